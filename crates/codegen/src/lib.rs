@@ -1,0 +1,1 @@
+//! An AMD GPU back end for Cranelift: CLIF in, HSA code object out.

@@ -1,0 +1,1 @@
+//! Internal to cranelift-amdgpu: AMD GPUs and their instructions.

@@ -1,0 +1,1 @@
+//! Translates LLVM IR text to Cranelift IR for cranelift-amdgpu.

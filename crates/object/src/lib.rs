@@ -1,0 +1,1 @@
+//! Internal to cranelift-amdgpu: writes and reads HSA code objects.

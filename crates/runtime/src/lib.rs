@@ -1,0 +1,1 @@
+//! Launches AMD GPU code objects.

@@ -1,0 +1,1 @@
+//! Internal to cranelift-amdgpu: the ISLE lowering rules.
