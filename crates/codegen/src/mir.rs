@@ -1,0 +1,205 @@
+//! Machine IR: real instructions on virtual registers, in SSA form.
+//!
+//! One list of instructions is seen through two graphs. [`Block`]s are the path of the wave, and
+//! scalar registers are in SSA form on it. [`LaneBlock`]s are the path of one lane, and vector
+//! registers are in SSA form on it. Neither graph has a critical edge, and both list their blocks
+//! in reverse postorder with the entry first and each loop contiguous.
+//!
+//! Only instructions inside a lane block touch vector registers, and EXEC is that block's mask at
+//! its start, at its end and around every instruction that names a virtual vector register. So a
+//! copy or spill placed there is right for exactly the lanes that pass. SCC and a
+//! [`Operand::Fixed`] VCC are never live from one block to the next.
+
+use std::ops::Range;
+
+use amdgpu_isa::{self as isa, Form, Mods, Op};
+use cranelift_codegen::entity::{PrimaryMap, entity_impl};
+
+use crate::machine::{BlockId, Condition, Pseudo};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Bank {
+    Scalar,
+    Vector,
+}
+
+/// A virtual register of one or more dwords.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) struct VReg(u32);
+entity_impl!(VReg, "r");
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Shape {
+    pub bank: Bank,
+    /// In dwords: up to 16 for scalars and 32 for vectors.
+    pub width: u8,
+}
+
+/// Consecutive dwords of a virtual register. A part starts as aligned within its register as the
+/// GPU wants a tuple of its width to be.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Part {
+    pub vreg: VReg,
+    pub bank: Bank,
+    pub offset: u8,
+    pub width: u8,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Operand {
+    /// Definitions, block parameters and block arguments always name a whole register.
+    Reg(Part),
+    /// A constant, a special register, or nothing.
+    Fixed(isa::Operand),
+    /// One of a few VGPRs that no lane's values ever live in, for code that writes inactive lanes.
+    WholeWave(u8),
+}
+
+impl Operand {
+    pub const NONE: Self = Self::Fixed(isa::Operand::None);
+
+    pub fn part(self) -> Option<Part> {
+        match self {
+            Self::Reg(part) => Some(part),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Kind {
+    /// Operands are in the order of [`isa::Inst`], less any absent ones at the end. A plain ALU
+    /// operation has [`Form::Full`] whatever it will be encoded as; its operands suit that form,
+    /// or else the short one.
+    Machine(Op, Form),
+    /// The first instruction. Each definition arrives in the fixed register of the same index
+    /// among the sources.
+    Entry,
+    /// Defines a register as its sources laid end to end; with one source it is a copy. A source
+    /// is a part (of either bank for a vector result), a 32-bit constant, or [`Operand::NONE`] for
+    /// a dword that nobody reads. It leaves SCC alone.
+    Tuple,
+    /// Passes through register allocation as it is. Only [`Pseudo::AddressOf`] has an operand.
+    Pseudo(Pseudo),
+}
+
+/// A run of [`Function::operands`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct List {
+    pub start: u32,
+    pub end: u32,
+}
+
+impl List {
+    pub fn range(self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Inst {
+    pub kind: Kind,
+    pub mods: Mods,
+    pub defs: List,
+    pub srcs: List,
+}
+
+/// How the wave leaves a block.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Exit {
+    Jump {
+        target: BlockId,
+        args: List,
+    },
+    /// Each target has no other predecessor, and so no parameters.
+    Branch {
+        condition: Condition,
+        taken: BlockId,
+        other: BlockId,
+    },
+    End,
+}
+
+/// A block on the path of the wave.
+#[derive(Clone, Debug)]
+pub(crate) struct Block {
+    pub insts: Range<u32>,
+    /// Scalar registers.
+    pub params: List,
+    pub exit: Exit,
+    pub loop_depth: u16,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) struct LaneBlockId(u32);
+entity_impl!(LaneBlockId, "lane");
+
+/// How a lane leaves a lane block.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum LaneExit {
+    Jump {
+        target: LaneBlockId,
+        args: List,
+    },
+    /// Each target has no other predecessor, and so no parameters.
+    Branch([LaneBlockId; 2]),
+    End,
+}
+
+/// A block on the path of one lane.
+#[derive(Clone, Debug)]
+pub(crate) struct LaneBlock {
+    /// The block that holds `insts`. It may hold several lane blocks, in their order.
+    pub within: BlockId,
+    /// May be empty, and still marks the place where EXEC is this block's mask.
+    pub insts: Range<u32>,
+    /// Vector registers.
+    pub params: List,
+    pub exit: LaneExit,
+}
+
+#[derive(Default)]
+pub(crate) struct Function {
+    pub vregs: PrimaryMap<VReg, Shape>,
+    pub operands: Vec<Operand>,
+    /// In the order of `blocks`, with no gaps.
+    pub insts: Vec<Inst>,
+    pub blocks: PrimaryMap<BlockId, Block>,
+    pub lane_blocks: PrimaryMap<LaneBlockId, LaneBlock>,
+    /// How many [`Operand::WholeWave`] registers are in use.
+    pub whole_wave_vgprs: u8,
+    /// Bytes of scratch memory per lane that stack slots take, from address 0. Spills go above.
+    pub stack_bytes: u32,
+}
+
+impl Function {
+    pub fn clear(&mut self) {
+        self.vregs.clear();
+        self.operands.clear();
+        self.insts.clear();
+        self.blocks.clear();
+        self.lane_blocks.clear();
+        self.whole_wave_vgprs = 0;
+        self.stack_bytes = 0;
+    }
+
+    pub fn new_reg(&mut self, bank: Bank, width: u8) -> Part {
+        let vreg = self.vregs.push(Shape { bank, width });
+        Part { vreg, bank, offset: 0, width }
+    }
+
+    pub fn new_list(&mut self, operands: &[Operand]) -> List {
+        let start = self.operands.len() as u32;
+        self.operands.extend_from_slice(operands);
+        List { start, end: self.operands.len() as u32 }
+    }
+
+    pub fn list(&self, list: List) -> &[Operand] {
+        &self.operands[list.range()]
+    }
+
+    pub fn push(&mut self, kind: Kind, defs: &[Operand], srcs: &[Operand], mods: Mods) {
+        let (defs, srcs) = (self.new_list(defs), self.new_list(srcs));
+        self.insts.push(Inst { kind, mods, defs, srcs });
+    }
+}
