@@ -96,9 +96,23 @@ impl List {
     }
 }
 
+/// How freely an instruction may be moved, merged or dropped, beyond what its operands say.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Effect {
+    /// Arithmetic, or a load of memory that nothing writes before it.
+    None,
+    /// A plain load or store. Accesses with different regions never overlap, unless one region is
+    /// 0, which stands for anywhere in the instruction's address space.
+    Memory { region: u16 },
+    /// Volatile and atomic accesses, fences, barriers and traps. They keep their order with each
+    /// other and with `Memory`, and are never dropped.
+    Ordered,
+}
+
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Inst {
     pub kind: Kind,
+    pub effect: Effect,
     pub mods: Mods,
     pub defs: List,
     pub srcs: List,
@@ -130,9 +144,17 @@ pub(crate) struct Block {
     pub loop_depth: u16,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) struct LaneBlockId(u32);
 entity_impl!(LaneBlockId, "lane");
+
+impl LaneBlockId {
+    pub const FIRST: Self = Self(0);
+
+    pub fn successor(self) -> Self {
+        Self(self.0 + 1)
+    }
+}
 
 /// How a lane leaves a lane block.
 #[derive(Clone, Copy, Debug)]
@@ -200,6 +222,6 @@ impl Function {
 
     pub fn push(&mut self, kind: Kind, defs: &[Operand], srcs: &[Operand], mods: Mods) {
         let (defs, srcs) = (self.new_list(defs), self.new_list(srcs));
-        self.insts.push(Inst { kind, mods, defs, srcs });
+        self.insts.push(Inst { kind, effect: Effect::None, mods, defs, srcs });
     }
 }
