@@ -1,0 +1,118 @@
+//! The one error type: what is wrong, and where.
+
+use cranelift_codegen::ir::{Function, Inst, SourceLoc, UserFuncName};
+use std::fmt;
+
+/// Why a module could not be read or compiled.
+///
+/// The place is an instruction's [`SourceLoc`]. The text readers set that to a byte offset in
+/// their input, which [`Error::report`] turns into a line and a column. A front end that builds
+/// functions itself gets back whatever it passed to `set_srcloc`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Error(Box<Details>);
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+struct Details {
+    message: String,
+    function: Option<String>,
+    location: SourceLoc,
+}
+
+impl Error {
+    /// An error with no place. Front ends use this to report in the same form as the compiler.
+    pub fn new(message: impl Into<String>) -> Self {
+        let location = SourceLoc::default();
+        Self(Box::new(Details { message: message.into(), function: None, location }))
+    }
+
+    /// Names the function at fault.
+    #[must_use]
+    pub fn with_function(mut self, name: impl Into<String>) -> Self {
+        self.0.function = Some(name.into());
+        self
+    }
+
+    /// Sets the place.
+    #[must_use]
+    pub fn with_source_loc(mut self, location: SourceLoc) -> Self {
+        self.0.location = location;
+        self
+    }
+
+    /// An error about a whole function, placed at its start.
+    pub(crate) fn in_function(func: &Function, message: impl Into<String>) -> Self {
+        Self::new(message)
+            .with_function(function_name(func))
+            .with_source_loc(func.params.base_srcloc())
+    }
+
+    /// An error about one instruction. The optimiser drops the places of instructions that it
+    /// rebuilds, so the next instruction that has one stands in for those.
+    pub(crate) fn at(func: &Function, inst: Inst, message: impl Into<String>) -> Self {
+        let error = Self::in_function(func, message);
+        let location = std::iter::successors(Some(inst), |&inst| func.layout.next_inst(inst))
+            .map(|inst| func.srcloc(inst))
+            .find(|location| !location.is_default());
+        match location {
+            Some(location) => error.with_source_loc(location),
+            None => error,
+        }
+    }
+
+    /// The cause, without the place.
+    pub fn message(&self) -> &str {
+        &self.0.message
+    }
+
+    /// The kernel or helper at fault.
+    pub fn function(&self) -> Option<&str> {
+        self.0.function.as_deref()
+    }
+
+    /// The place, where it is known.
+    pub fn source_loc(&self) -> Option<SourceLoc> {
+        Some(self.0.location).filter(|location| !location.is_default())
+    }
+
+    /// The line and the column, both counted from 1, in the text that the module was read from.
+    pub fn line_and_column(&self, source: &str) -> Option<(usize, usize)> {
+        let before = source.get(..self.source_loc()?.bits() as usize)?;
+        let before = before.trim_start_matches('\u{feff}');
+        let line_start = before.rfind('\n').map_or(0, |newline| newline + 1);
+        Some((before.matches('\n').count() + 1, before[line_start..].chars().count() + 1))
+    }
+
+    /// The error as `file:line:column: message`, followed by that line of `source` and a caret.
+    pub fn report(&self, file: &str, source: &str) -> String {
+        /// How many characters to show on either side of the caret.
+        const CONTEXT: usize = 100;
+        let Some((line, column)) = self.line_and_column(source) else {
+            return format!("{file}: {self}");
+        };
+        let text = source.trim_start_matches('\u{feff}').lines().nth(line - 1).unwrap_or("");
+        let skipped = (column - 1).saturating_sub(CONTEXT);
+        let shown = text.chars().skip(skipped).take(2 * CONTEXT);
+        let shown: String = shown.map(|c| if c.is_control() { ' ' } else { c }).collect();
+        let caret = column - skipped;
+        format!("{file}:{line}:{column}: {self}\n  {}\n  {:>caret$}", shown.trim_end(), '^')
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(function) = self.function() {
+            write!(f, "in `{function}`: ")?;
+        }
+        f.write_str(self.message())
+    }
+}
+
+impl std::error::Error for Error {}
+
+/// A function's name as its author wrote it, without CLIF's `%`.
+pub(crate) fn function_name(func: &Function) -> String {
+    match &func.name {
+        UserFuncName::Testcase(name) => String::from_utf8_lossy(name.raw()).into_owned(),
+        UserFuncName::User(name) => name.to_string(),
+    }
+}

@@ -1,0 +1,167 @@
+//! The parts from which families of operations are named.
+
+keywords! {
+    /// A dimension of the grid.
+    pub enum Axis {
+        X = "x",
+        Y = "y",
+        Z = "z",
+    }
+}
+
+keywords! {
+    /// A memory order, as in C++.
+    pub enum Order implies SeqCst {
+        Relaxed = "relaxed",
+        Acquire = "acquire",
+        Release = "release",
+        AcqRel = "acq_rel",
+        SeqCst = "seq_cst",
+    }
+}
+
+impl Order {
+    pub(crate) fn acquires(self) -> bool {
+        !matches!(self, Self::Relaxed | Self::Release)
+    }
+
+    pub(crate) fn releases(self) -> bool {
+        !matches!(self, Self::Relaxed | Self::Acquire)
+    }
+}
+
+keywords! {
+    /// Who an atomic or a fence synchronises with. Each scope includes the ones before it.
+    #[derive(PartialOrd, Ord)]
+    pub enum Scope implies Device {
+        Thread = "thread",
+        Wave = "wave",
+        Workgroup = "workgroup",
+        Device = "device",
+        /// The host and other devices too.
+        System = "system",
+    }
+}
+
+keywords! {
+    /// What an atomic read-modify-write stores, given the `old` contents and its `value`.
+    pub enum AtomicOp {
+        Add = "add",
+        Sub = "sub",
+        And = "and",
+        Or = "or",
+        Xor = "xor",
+        Nand = "nand",
+        Smin = "smin",
+        Smax = "smax",
+        Umin = "umin",
+        Umax = "umax",
+        Xchg = "xchg",
+        /// `if old >= value { 0 } else { old + 1 }`, unsigned.
+        Inc = "inc",
+        /// `if old == 0 || old > value { value } else { old - 1 }`, unsigned.
+        Dec = "dec",
+        Fadd = "fadd",
+        /// The lesser, ignoring a NaN.
+        Fmin = "fmin",
+        /// The greater, ignoring a NaN.
+        Fmax = "fmax",
+    }
+}
+
+impl AtomicOp {
+    pub(crate) fn is_float(self) -> bool {
+        matches!(self, Self::Fadd | Self::Fmin | Self::Fmax)
+    }
+}
+
+keywords! {
+    /// How a reduction or a scan combines lanes. Floats combine in an unspecified order.
+    pub enum ReduceOp {
+        Add = "add",
+        Mul = "mul",
+        And = "and",
+        Or = "or",
+        Xor = "xor",
+        Smin = "smin",
+        Smax = "smax",
+        Umin = "umin",
+        Umax = "umax",
+        Fadd = "fadd",
+        Fmul = "fmul",
+        /// The least, ignoring NaNs.
+        Fmin = "fmin",
+        /// The greatest, ignoring NaNs.
+        Fmax = "fmax",
+    }
+}
+
+impl ReduceOp {
+    pub(crate) fn is_float(self) -> bool {
+        matches!(self, Self::Fadd | Self::Fmul | Self::Fmin | Self::Fmax)
+    }
+}
+
+keywords! {
+    /// A matrix instruction, named for its result's type, its shape M×N×K and its inputs' type.
+    /// Each lane holds the elements that AMD's manual for the GPU assigns to it.
+    pub enum MatrixOp {
+        WmmaF32F16 = "wmma_f32_16x16x16_f16",
+        WmmaF32Bf16 = "wmma_f32_16x16x16_bf16",
+        WmmaF16F16 = "wmma_f16_16x16x16_f16",
+        WmmaBf16Bf16 = "wmma_bf16_16x16x16_bf16",
+        /// Takes three more constants: whether `a` is signed, whether `b` is, and whether to clamp.
+        WmmaI32Iu8 = "wmma_i32_16x16x16_iu8",
+        Mfma16x16x4F32 = "mfma_f32_16x16x4_f32",
+        Mfma32x32x2F32 = "mfma_f32_32x32x2_f32",
+        Mfma16x16x16F16 = "mfma_f32_16x16x16_f16",
+        Mfma32x32x8F16 = "mfma_f32_32x32x8_f16",
+        Mfma16x16x32F16 = "mfma_f32_16x16x32_f16",
+        Mfma32x32x16F16 = "mfma_f32_32x32x16_f16",
+        Mfma16x16x16Bf16 = "mfma_f32_16x16x16_bf16",
+        Mfma32x32x8Bf16 = "mfma_f32_32x32x8_bf16",
+        Mfma16x16x32Bf16 = "mfma_f32_16x16x32_bf16",
+        Mfma32x32x16Bf16 = "mfma_f32_32x32x16_bf16",
+        Mfma16x16x16I8 = "mfma_i32_16x16x16_i8",
+        Mfma32x32x8I8 = "mfma_i32_32x32x8_i8",
+        Mfma16x16x32I8 = "mfma_i32_16x16x32_i8",
+        Mfma32x32x16I8 = "mfma_i32_32x32x16_i8",
+    }
+}
+
+keywords! {
+    /// A function of the built-in math library, with C's meaning and OpenCL's error bounds.
+    pub enum MathFn {
+        Exp = "exp",
+        Exp2 = "exp2",
+        Exp10 = "exp10",
+        Expm1 = "expm1",
+        Log = "log",
+        Log2 = "log2",
+        Log10 = "log10",
+        Log1p = "log1p",
+        Pow = "pow",
+        Sin = "sin",
+        Cos = "cos",
+        Tan = "tan",
+        Asin = "asin",
+        Acos = "acos",
+        Atan = "atan",
+        Atan2 = "atan2",
+        Sinh = "sinh",
+        Cosh = "cosh",
+        Tanh = "tanh",
+        Erf = "erf",
+        Cbrt = "cbrt",
+        Hypot = "hypot",
+        Fmod = "fmod",
+        /// To the nearest integer, ties away from zero.
+        Round = "round",
+    }
+}
+
+impl MathFn {
+    pub(crate) fn is_binary(self) -> bool {
+        matches!(self, Self::Pow | Self::Atan2 | Self::Hypot | Self::Fmod)
+    }
+}

@@ -1,0 +1,161 @@
+//! What a row of the table says about an operation, and checking a call's signature against it.
+
+use super::GpuOp;
+use cranelift_codegen::ir::{Signature, Type, types};
+
+/// What an operation does besides computing its result.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Effect {
+    /// Nothing, so it may be moved, merged or dropped.
+    Pure,
+    /// It sees other lanes, so it may be dropped but must run under its own block's mask.
+    ReadsLanes,
+    /// It reads, writes or orders memory.
+    Memory,
+}
+
+/// Whether a wave's active lanes all get the same result.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Uniformity {
+    Uniform,
+    Divergent,
+    /// Uniform when every operand is.
+    Operands,
+}
+
+/// The type of an operand or a result.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Operand {
+    /// The type that the call chooses among [`Row::types`]: the same everywhere in one call.
+    T,
+    Is(Type),
+    /// This type, with as many lanes as `T`.
+    PerLane(Type),
+    /// Any integer type with as many lanes as `T`.
+    Integer,
+    /// `i32` for LDS, or `i64`.
+    Address,
+    /// An `i32` that must be known at compile time.
+    Constant,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Row {
+    pub params: &'static [Operand],
+    pub result: Option<Operand>,
+    /// The choices for `T`.
+    pub types: &'static [Type],
+    /// Whether `T` may also be a vector of one of those.
+    pub vectors: bool,
+    pub effect: Effect,
+    pub uniformity: Uniformity,
+}
+
+impl Row {
+    pub fn over(self, types: &'static [Type]) -> Self {
+        Self { types, ..self }
+    }
+
+    pub fn over_lanes_of(self, types: &'static [Type]) -> Self {
+        Self { types, vectors: true, ..self }
+    }
+
+    /// The type that a call with these parameters binds `T` to.
+    fn bound_type(&self, params: impl IntoIterator<Item = Type>) -> Option<Type> {
+        let mut pairs = self.params.iter().zip(params);
+        pairs.find(|(operand, _)| **operand == Operand::T).map(|(_, ty)| ty)
+    }
+
+    fn accepts(&self, operand: Operand, bound: Type, ty: Type) -> bool {
+        let choice = if self.vectors { ty.lane_type() } else { ty };
+        let same_lanes = ty.lane_count() == bound.lane_count();
+        match operand {
+            Operand::T => ty == bound && self.types.contains(&choice),
+            Operand::Is(wanted) => ty == wanted,
+            Operand::PerLane(lane) => ty.lane_type() == lane && same_lanes,
+            Operand::Integer => ty.lane_type().is_int() && ty.lane_bits() <= 64 && same_lanes,
+            Operand::Address => ty == types::I32 || ty == types::I64,
+            Operand::Constant => ty == types::I32,
+        }
+    }
+
+    fn describe(&self) -> String {
+        let word = |operand: &Operand| match operand {
+            Operand::T => "T".to_owned(),
+            Operand::Is(ty) | Operand::PerLane(ty) => ty.to_string(),
+            Operand::Integer => "any integer".to_owned(),
+            Operand::Address => "i32 or i64 address".to_owned(),
+            Operand::Constant => "constant i32".to_owned(),
+        };
+        let params: Vec<_> = self.params.iter().map(word).collect();
+        let mut text = format!("({})", params.join(", "));
+        if let Some(result) = &self.result {
+            text += &format!(" -> {}", word(result));
+        }
+        if !self.types.is_empty() {
+            let choices: Vec<_> = self.types.iter().map(Type::to_string).collect();
+            let vectors = if self.vectors { " or a vector of those" } else { "" };
+            text += &format!(", where T is one of {}{vectors}", choices.join(", "));
+        }
+        text
+    }
+}
+
+impl GpuOp {
+    pub(crate) fn effect(self) -> Effect {
+        self.row().effect
+    }
+
+    pub(crate) fn uniformity(self) -> Uniformity {
+        self.row().uniformity
+    }
+
+    /// Whether it has neither operands nor effects, so that it is one value for the whole kernel.
+    pub(crate) fn is_nullary(self) -> bool {
+        let row = self.row();
+        row.params.is_empty() && row.effect == Effect::Pure
+    }
+
+    /// Whether a vector operand means the operation on each of its lanes.
+    pub(crate) fn maps_over_lanes(self) -> bool {
+        let row = self.row();
+        row.vectors && row.effect != Effect::Memory
+    }
+
+    /// The positions of the operands that must be known at compile time.
+    pub(crate) fn constant_operands(self) -> impl Iterator<Item = usize> {
+        let params = self.row().params;
+        (0..params.len()).filter(move |&index| params[index] == Operand::Constant)
+    }
+
+    /// The result's type for these operands; `i32` where the caller is free to choose it.
+    pub(crate) fn result_type(self, params: &[Type]) -> Option<Type> {
+        let row = self.row();
+        let bound = row.bound_type(params.iter().copied()).unwrap_or(types::I32);
+        let per_lane = |lane: Type| lane.by(bound.lane_count()).unwrap_or(lane);
+        Some(match row.result? {
+            Operand::T => bound,
+            Operand::Is(ty) => ty,
+            Operand::PerLane(lane) => per_lane(lane),
+            Operand::Integer | Operand::Address | Operand::Constant => per_lane(types::I32),
+        })
+    }
+
+    /// Checks the signature that a function declares for this operation.
+    pub(crate) fn check_signature(self, signature: &Signature) -> Result<(), String> {
+        let row = self.row();
+        let params = signature.params.iter().map(|param| param.value_type);
+        let results = signature.returns.iter().map(|param| param.value_type);
+        let bound = row.bound_type(params.clone()).or(results.clone().next());
+        let bound = bound.unwrap_or(types::I32);
+        let counts_match =
+            params.len() == row.params.len() && results.len() == row.result.iter().len();
+        let mut pairs = row.params.iter().chain(&row.result).zip(params.chain(results));
+        if counts_match && pairs.all(|(&operand, ty)| row.accepts(operand, bound, ty)) {
+            return Ok(());
+        }
+        let declared = signature.to_string();
+        let declared = declared.rsplit_once(' ').map_or("", |(types, _convention)| types);
+        Err(format!("`%{self}` is declared as {declared}, but must be {}", row.describe()))
+    }
+}

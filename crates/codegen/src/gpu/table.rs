@@ -1,0 +1,385 @@
+//! The table of GPU operations: each one's name, signature, effect and uniformity.
+
+use super::parts::{AtomicOp, Axis, MathFn, MatrixOp, Order, ReduceOp, Scope};
+use super::signature::Operand::{self, Address, Constant, Integer, Is, PerLane, T};
+use super::signature::Uniformity::{self, Divergent, Operands, Uniform};
+use super::signature::{Effect, Row};
+use crate::keyword::Keyword;
+use cranelift_codegen::ir::{Type, types::*};
+use std::fmt;
+
+/// Declares [`GpuOp`]. A name is the row's stem and then the word of each field, joined by `_`.
+macro_rules! operations {
+    ($(
+        $(#[$meta:meta])*
+        $variant:ident $(($($field:ident: $part:ty),*))? = $stem:literal => $row:expr;
+    )*) => {
+        /// An operation that CLIF has no instruction for, written as a call to a reserved name.
+        ///
+        /// The name is the variant's in snake case followed by its fields, as in `%workitem_id_x`
+        /// and `%atomic_add_relaxed_workgroup`. `seq_cst` and `device` may be left out. The
+        /// declared signature chooses the types. "Active" lanes are those that reach the call.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[non_exhaustive]
+        pub enum GpuOp {
+            $($(#[$meta])* $variant $(($($part),*))?,)*
+        }
+
+        impl GpuOp {
+            /// The operation with this name, given without the `%`. `Display` is the inverse.
+            pub fn from_name(name: &str) -> Option<Self> {
+                $(if let Some(op) = read_name(name, $stem, |_rest| {
+                    Some(Self::$variant $(($(read_part::<$part>(name, _rest)?),*))?)
+                }) {
+                    return Some(op);
+                })*
+                None
+            }
+
+            #[allow(unused_variables, reason = "few rows depend on their fields")]
+            pub(super) fn row(self) -> Row {
+                match self {
+                    $(Self::$variant $(($($field),*))? => $row,)*
+                }
+            }
+
+            /// One operation of each row.
+            #[cfg(test)]
+            pub(crate) const SAMPLES: &[Self] = &[$(Self::$variant $(($(<$part>::ALL[0]),*))?),*];
+        }
+
+        impl fmt::Display for GpuOp {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                match *self {
+                    $(Self::$variant $(($($field),*))? => {
+                        f.write_str($stem)?;
+                        $($(write_part(f, $stem, $field)?;)*)?
+                    })*
+                }
+                Ok(())
+            }
+        }
+    };
+}
+
+operations! {
+    /// `() -> i32`: the work-item's position in its workgroup.
+    WorkitemId(axis: Axis) = "workitem_id" => input(I32, Divergent);
+    /// `() -> i32`: the workgroup's position in the grid.
+    WorkgroupId(axis: Axis) = "workgroup_id" => input(I32, Uniform);
+    /// `() -> i32`: how many work-items a workgroup has.
+    WorkgroupSize(axis: Axis) = "workgroup_size" => input(I32, Uniform);
+    /// `() -> i32`: how many workgroups the grid has.
+    WorkgroupCount(axis: Axis) = "workgroup_count" => input(I32, Uniform);
+    /// `() -> i32`: the work-item's position in its wave.
+    LaneId = "lane_id" => input(I32, Divergent);
+    /// `() -> i32`: 32 or 64.
+    WaveSize = "wave_size" => input(I32, Uniform);
+    /// `() -> i64`: the address of the read-only HSA dispatch packet.
+    DispatchPtr = "dispatch_ptr" => input(I64, Uniform);
+    /// `() -> i64`: the address of the read-only arguments.
+    KernargPtr = "kernarg_ptr" => input(I64, Uniform);
+    /// `() -> i64`: the address of the read-only hidden arguments.
+    ImplicitArgPtr = "implicit_arg_ptr" => input(I64, Uniform);
+    /// `() -> i32`: how many bytes of LDS the launch added.
+    DynamicLdsSize = "dynamic_lds_size" => input(I32, Uniform);
+
+    /// `()`: waits for the whole workgroup, and makes its earlier writes visible to it.
+    Barrier = "barrier" => memory(&[], None, Uniform);
+    /// `()`: waits for the whole workgroup, but orders no memory.
+    BarrierUnfenced = "barrier_unfenced" => memory(&[], None, Uniform);
+    /// `()`: keeps the compiler from moving memory accesses past it. It is no instruction.
+    WaveBarrier = "wave_barrier" => memory(&[], None, Uniform);
+    /// `()`: a fence, as in C++.
+    Fence(order: Order, scope: Scope) = "fence" => memory(&[], None, Uniform);
+    /// `(address, T) -> T`: updates memory, and returns what it held. Named `%atomic_add` and so on.
+    AtomicRmw(op: AtomicOp, order: Order, scope: Scope) = "atomic" =>
+        memory(&[Address, T], Some(T), Divergent).over(atomic_types(op));
+    /// `(address, expected: T, replacement: T) -> T`: compare-and-swap. Returns what memory held.
+    AtomicCas(order: Order, scope: Scope) = "atomic_cas" =>
+        memory(&[Address, T, T], Some(T), Divergent).over(ALL_INTEGERS);
+    /// `(address) -> T`
+    AtomicLoad(order: Order, scope: Scope) = "atomic_load" =>
+        memory(&[Address], Some(T), Divergent).over(SCALARS);
+    /// `(address, T)`
+    AtomicStore(order: Order, scope: Scope) = "atomic_store" =>
+        memory(&[Address, T], None, Uniform).over(SCALARS);
+    /// `(address) -> T`: a load that is never merged, moved or dropped.
+    VolatileLoad = "volatile_load" => memory(&[Address], Some(T), Divergent).over_lanes_of(SCALARS);
+    /// `(address, T)`: a store that is never merged, moved or dropped.
+    VolatileStore = "volatile_store" => memory(&[Address, T], None, Uniform).over_lanes_of(SCALARS);
+
+    /// `(i64) -> i64`: the same address, marked as possibly in LDS or on the stack.
+    Flat = "flat" => pure(&[Is(I64)], Is(I64));
+    /// `(i64) -> i64`: the same address, promised to be in global memory.
+    Global = "global" => pure(&[Is(I64)], Is(I64));
+    /// `(i32) -> i64`: the flat address of an LDS address. Null gets no special treatment.
+    LdsToFlat = "lds_to_flat" => pure(&[Is(I32)], Is(I64));
+    /// `(i64) -> i32`: the LDS address of a flat address that is in LDS.
+    FlatToLds = "flat_to_lds" => pure(&[Is(I64)], Is(I32));
+    /// `(i32) -> i64`: the flat address of an offset in the work-item's scratch memory.
+    ScratchToFlat = "scratch_to_flat" => pure(&[Is(I32)], Is(I64));
+    /// `(i64) -> i32`: the scratch offset of a flat address that is on the stack.
+    FlatToScratch = "flat_to_scratch" => pure(&[Is(I64)], Is(I32));
+    /// `(i64) -> i8`: whether a flat address is in LDS.
+    IsLds = "is_lds" => pure(&[Is(I64)], Is(I8));
+    /// `(i64) -> i8`: whether a flat address is on the stack.
+    IsScratch = "is_scratch" => pure(&[Is(I64)], Is(I8));
+
+    /// `(T, T) -> T`: `sdiv`, with any result where that traps.
+    SdivUnchecked = "sdiv_unchecked" => pure(&[T, T], T).over_lanes_of(ALL_INTEGERS);
+    /// `(T, T) -> T`: `udiv`, with any result where that traps.
+    UdivUnchecked = "udiv_unchecked" => pure(&[T, T], T).over_lanes_of(ALL_INTEGERS);
+    /// `(T, T) -> T`: `srem`, with any result where that traps.
+    SremUnchecked = "srem_unchecked" => pure(&[T, T], T).over_lanes_of(ALL_INTEGERS);
+    /// `(T, T) -> T`: `urem`, with any result where that traps.
+    UremUnchecked = "urem_unchecked" => pure(&[T, T], T).over_lanes_of(ALL_INTEGERS);
+    /// `(float) -> integer`: `fcvt_to_sint`, with any result where that traps.
+    FcvtToSintUnchecked = "fcvt_to_sint_unchecked" => pure(&[T], Integer).over_lanes_of(FLOATS);
+    /// `(float) -> integer`: `fcvt_to_uint`, with any result where that traps.
+    FcvtToUintUnchecked = "fcvt_to_uint_unchecked" => pure(&[T], Integer).over_lanes_of(FLOATS);
+
+    /// `(a, b, c) -> T`: `a * b + c`, fused if that is faster.
+    Fmuladd = "fmuladd" => pure(&[T, T, T], T).over_lanes_of(FLOATS);
+    /// `(T, T) -> T`: the lesser, or the one that is not a NaN.
+    FminNum = "fmin_num" => pure(&[T, T], T).over_lanes_of(FLOATS);
+    /// `(T, T) -> T`: the greater, or the one that is not a NaN.
+    FmaxNum = "fmax_num" => pure(&[T, T], T).over_lanes_of(FLOATS);
+    /// `(T, T, T) -> T`: the median.
+    Fmed3 = "fmed3" => pure(&[T, T, T], T).over_lanes_of(&[F16, F32]);
+    /// `(T, mask: i32) -> i8`: whether the mask has the value's class. From bit 0: signalling NaN,
+    /// quiet NaN, −∞, negative normal, negative denormal, −0, +0, denormal, normal, +∞.
+    Fclass = "fclass" => pure(&[T, Is(I32)], PerLane(I8)).over_lanes_of(FLOATS);
+    /// `(T) -> T`: `x - floor(x)`, kept below 1.
+    Fract = "fract" => pure(&[T], T).over_lanes_of(FLOATS);
+    /// `(T) -> T`: quiets a signalling NaN, and flushes a denormal if the kernel's mode does.
+    Fcanonicalize = "fcanonicalize" => pure(&[T], T).over_lanes_of(FLOATS);
+    /// `(T) -> T`: the hardware's approximation of `1 / x`.
+    NativeRcp = "native_rcp" => pure(&[T], T).over_lanes_of(FLOATS);
+    /// `(T) -> T`: the hardware's approximation of `1 / sqrt(x)`.
+    NativeRsq = "native_rsq" => pure(&[T], T).over_lanes_of(FLOATS);
+    /// `(T) -> T`: the hardware's approximation of `sqrt(x)`.
+    NativeSqrt = "native_sqrt" => pure(&[T], T).over_lanes_of(FLOATS);
+    /// `(T) -> T`: the hardware's approximation of `2^x`.
+    NativeExp2 = "native_exp2" => pure(&[T], T).over_lanes_of(&[F16, F32]);
+    /// `(T) -> T`: the hardware's approximation of `log2(x)`.
+    NativeLog2 = "native_log2" => pure(&[T], T).over_lanes_of(&[F16, F32]);
+    /// `(T) -> T`: the hardware's approximation of `sin(2πx)`.
+    NativeSin = "native_sin" => pure(&[T], T).over_lanes_of(&[F16, F32]);
+    /// `(T) -> T`: the hardware's approximation of `cos(2πx)`.
+    NativeCos = "native_cos" => pure(&[T], T).over_lanes_of(&[F16, F32]);
+    /// `(T, i32) -> T`: `x * 2^n`.
+    Ldexp = "ldexp" => pure(&[T, PerLane(I32)], T).over_lanes_of(FLOATS);
+    /// `(T) -> T`: the significand, of magnitude in `[0.5, 1)`. Zero, ∞ and NaN are unchanged.
+    FrexpMant = "frexp_mant" => pure(&[T], T).over_lanes_of(FLOATS);
+    /// `(T) -> i32`: the exponent that goes with `frexp_mant`; 0 for zero, ∞ and NaN.
+    FrexpExp = "frexp_exp" => pure(&[T], PerLane(I32)).over_lanes_of(FLOATS);
+    /// `(i16) -> f32`: widens the bits of a bfloat16.
+    Bf16ToF32 = "bf16_to_f32" => pure(&[T], PerLane(F32)).over_lanes_of(&[I16]);
+    /// `(f32) -> i16`: the bits of the nearest bfloat16, ties to even.
+    F32ToBf16 = "f32_to_bf16" => pure(&[T], PerLane(I16)).over_lanes_of(&[F32]);
+
+    /// `(x, offset, width) -> i32`: a zero-extended bit field. Offset and width count modulo 32.
+    Ubfe = "ubfe" => pure(&[T, T, T], T).over_lanes_of(&[I32]);
+    /// `(x, offset, width) -> i32`: a sign-extended bit field. Offset and width count modulo 32.
+    Sbfe = "sbfe" => pure(&[T, T, T], T).over_lanes_of(&[I32]);
+    /// `(high, low, selectors) -> i32`: picks four of eight bytes, as `v_perm_b32` does.
+    BytePermute = "byte_permute" => pure(&[T, T, T], T).over_lanes_of(&[I32]);
+    /// `(i32, i32) -> i32`: the product of the low 24 bits of each, unsigned.
+    MulU24 = "mul_u24" => pure(&[T, T], T).over_lanes_of(&[I32]);
+    /// `(i32, i32) -> i32`: the product of the low 24 bits of each, signed.
+    MulI24 = "mul_i24" => pure(&[T, T], T).over_lanes_of(&[I32]);
+    /// `(high, low, amount) -> i32`: the low half of `high:low >> (amount % 32)`.
+    FunnelShiftRight = "funnel_shift_right" => pure(&[T, T, T], T).over_lanes_of(&[I32]);
+
+    /// `(condition) -> i64`: a bit for each active lane whose condition is not zero.
+    Ballot = "ballot" => lanes(&[T], Is(I64), Uniform).over(INTEGERS);
+    /// `(condition) -> i8`: whether it holds in some active lane.
+    Any = "any" => lanes(&[T], Is(I8), Uniform).over(INTEGERS);
+    /// `(condition) -> i8`: whether it holds in every active lane.
+    All = "all" => lanes(&[T], Is(I8), Uniform).over(INTEGERS);
+    /// `(T) -> T`: the lowest active lane's value.
+    ReadFirstLane = "read_first_lane" => lanes(&[T], T, Uniform).over_lanes_of(SCALARS);
+    /// `(T, lane: i32) -> T`: one active lane's value. Every lane must name the same one.
+    Broadcast = "broadcast" => lanes(&[T, Is(I32)], T, Uniform).over_lanes_of(SCALARS);
+    /// `(T, lane: i32) -> T`: the value of `lane % wave_size`, which must be active.
+    Shuffle = "shuffle" => lanes(&[T, Is(I32)], T, Divergent).over_lanes_of(SCALARS);
+    /// `(T, mask: i32) -> T`: `shuffle` from `lane_id ^ mask`.
+    ShuffleXor = "shuffle_xor" => lanes(&[T, Is(I32)], T, Divergent).over_lanes_of(SCALARS);
+    /// `(T, delta: i32) -> T`: the value of `lane_id - delta`, or its own if there is no such lane.
+    ShuffleUp = "shuffle_up" => lanes(&[T, Is(I32)], T, Divergent).over_lanes_of(SCALARS);
+    /// `(T, delta: i32) -> T`: the value of `lane_id + delta`, or its own if there is no such lane.
+    ShuffleDown = "shuffle_down" => lanes(&[T, Is(I32)], T, Divergent).over_lanes_of(SCALARS);
+    /// `(T) -> T`: combines all active lanes.
+    Reduce(op: ReduceOp) = "reduce" => lanes(&[T], T, Uniform).over_lanes_of(reduce_types(op));
+    /// `(T) -> T`: combines the active lanes up to and including this one.
+    Scan(op: ReduceOp) = "scan" => lanes(&[T], T, Divergent).over_lanes_of(reduce_types(op));
+    /// `(T) -> T`: combines the active lanes below this one. The lowest gets the identity.
+    ExclusiveScan(op: ReduceOp) = "exclusive_scan" =>
+        lanes(&[T], T, Divergent).over_lanes_of(reduce_types(op));
+    /// `(mask: i64) -> i32`: how many of the mask's bits are set below this lane's.
+    Mbcnt = "mbcnt" => Row { uniformity: Divergent, ..pure(&[Is(I64)], Is(I32)) };
+    /// `(old: T, source: T, control, row_mask, bank_mask, bound_ctrl) -> T`: a DPP move. The last
+    /// four are constants.
+    Dpp = "dpp" =>
+        lanes(&[T, T, Constant, Constant, Constant, Constant], T, Divergent).over_lanes_of(SCALARS);
+    /// `(T, pattern) -> T`: `ds_swizzle_b32`. The pattern is a constant.
+    DsSwizzle = "ds_swizzle" => lanes(&[T, Constant], T, Divergent).over_lanes_of(SCALARS);
+    /// `(old: T, source: T, low: i32, high: i32, fetch_inactive, bound_ctrl) -> T`:
+    /// `v_permlane16_b32`. The selectors are the same in every lane; the last two are constants.
+    Permlane16 = "permlane16" => lanes(PERMLANE, T, Divergent).over_lanes_of(SCALARS);
+    /// `v_permlanex16_b32`, with the operands of `permlane16`.
+    Permlanex16 = "permlanex16" => lanes(PERMLANE, T, Divergent).over_lanes_of(SCALARS);
+    /// `(index: i32, T) -> T`: `ds_permute_b32`, which sends the value to lane `index / 4`.
+    DsPermute = "ds_permute" => lanes(&[Is(I32), T], T, Divergent).over_lanes_of(SCALARS);
+    /// `(index: i32, T) -> T`: `ds_bpermute_b32`, which fetches the value of lane `index / 4`.
+    DsBpermute = "ds_bpermute" => lanes(&[Is(I32), T], T, Divergent).over_lanes_of(SCALARS);
+
+    /// `(f16x2, f16x2, f32) -> f32`: a dot product plus an accumulator.
+    Dot2F16 = "dot2_f16" => pure(&[Is(F16X2), Is(F16X2), Is(F32)], Is(F32));
+    /// `(i16x2, i16x2, i32) -> i32`: a signed dot product plus an accumulator.
+    Dot2I16 = "dot2_i16" => pure(&[Is(I16X2), Is(I16X2), Is(I32)], Is(I32));
+    /// `(i16x2, i16x2, i32) -> i32`: an unsigned dot product plus an accumulator.
+    Dot2U16 = "dot2_u16" => pure(&[Is(I16X2), Is(I16X2), Is(I32)], Is(I32));
+    /// `(i8x4, i8x4, i32) -> i32`: a signed dot product plus an accumulator.
+    Dot4I8 = "dot4_i8" => pure(&[Is(I8X4), Is(I8X4), Is(I32)], Is(I32));
+    /// `(i8x4, i8x4, i32) -> i32`: an unsigned dot product plus an accumulator.
+    Dot4U8 = "dot4_u8" => pure(&[Is(I8X4), Is(I8X4), Is(I32)], Is(I32));
+    /// `(a, b, c) -> d`: `a × b + c` across the wave, all of whose lanes must be active. It has
+    /// the [`MatrixOp`]'s name.
+    Matrix(op: MatrixOp) = "" => matrix(op);
+    /// `(T) -> T` or `(T, T) -> T`. It has the [`MathFn`]'s name.
+    Math(function: MathFn) = "" =>
+        pure(if function.is_binary() { &[T, T] } else { &[T] }, T).over_lanes_of(FLOATS);
+}
+
+const INTEGERS: &[Type] = &[I8, I16, I32, I64];
+const ALL_INTEGERS: &[Type] = &[I8, I16, I32, I64, I128];
+const FLOATS: &[Type] = &[F16, F32, F64];
+const SCALARS: &[Type] = &[I8, I16, I32, I64, I128, F16, F32, F64];
+const PERMLANE: &[Operand] = &[T, T, Is(I32), Is(I32), Constant, Constant];
+
+fn memory(params: &'static [Operand], result: Option<Operand>, uniformity: Uniformity) -> Row {
+    Row { params, result, types: &[], vectors: false, effect: Effect::Memory, uniformity }
+}
+
+fn lanes(params: &'static [Operand], result: Operand, uniformity: Uniformity) -> Row {
+    Row { effect: Effect::ReadsLanes, ..memory(params, Some(result), uniformity) }
+}
+
+fn pure(params: &'static [Operand], result: Operand) -> Row {
+    Row { effect: Effect::Pure, ..memory(params, Some(result), Operands) }
+}
+
+fn input(ty: Type, uniformity: Uniformity) -> Row {
+    Row { uniformity, ..pure(&[], Is(ty)) }
+}
+
+fn atomic_types(op: AtomicOp) -> &'static [Type] {
+    match op {
+        AtomicOp::Xchg => SCALARS,
+        _ if op.is_float() => &[F16, F16X2, F32, F64],
+        _ => ALL_INTEGERS,
+    }
+}
+
+fn reduce_types(op: ReduceOp) -> &'static [Type] {
+    if op.is_float() { FLOATS } else { INTEGERS }
+}
+
+/// WMMA has two input types because RDNA3 holds each input twice, and RDNA4 once.
+fn matrix(op: MatrixOp) -> Row {
+    use MatrixOp::*;
+    let (params, inputs): (&[Operand], &[Type]) = match op {
+        WmmaF32F16 => (&[T, T, Is(F32X8)], &[F16X16, F16X8]),
+        WmmaF32Bf16 => (&[T, T, Is(F32X8)], &[I16X16, I16X8]),
+        WmmaF16F16 => (&[T, T, T], &[F16X16, F16X8]),
+        WmmaBf16Bf16 => (&[T, T, T], &[I16X16, I16X8]),
+        WmmaI32Iu8 => (&[T, T, Is(I32X8), Constant, Constant, Constant], &[I8X16, I8X8]),
+        Mfma16x16x4F32 => (&[T, T, Is(F32X4)], &[F32]),
+        Mfma32x32x2F32 => (&[T, T, Is(F32X16)], &[F32]),
+        Mfma16x16x16F16 => (&[T, T, Is(F32X4)], &[F16X4]),
+        Mfma32x32x8F16 => (&[T, T, Is(F32X16)], &[F16X4]),
+        Mfma16x16x32F16 => (&[T, T, Is(F32X4)], &[F16X8]),
+        Mfma32x32x16F16 => (&[T, T, Is(F32X16)], &[F16X8]),
+        Mfma16x16x16Bf16 => (&[T, T, Is(F32X4)], &[I16X4]),
+        Mfma32x32x8Bf16 => (&[T, T, Is(F32X16)], &[I16X4]),
+        Mfma16x16x32Bf16 => (&[T, T, Is(F32X4)], &[I16X8]),
+        Mfma32x32x16Bf16 => (&[T, T, Is(F32X16)], &[I16X8]),
+        Mfma16x16x16I8 => (&[T, T, Is(I32X4)], &[I8X4]),
+        Mfma32x32x8I8 => (&[T, T, Is(I32X16)], &[I8X4]),
+        Mfma16x16x32I8 => (&[T, T, Is(I32X4)], &[I8X8]),
+        Mfma32x32x16I8 => (&[T, T, Is(I32X16)], &[I8X8]),
+    };
+    lanes(params, params[2], Divergent).over(inputs)
+}
+
+/// Reads a name that is `stem` followed by exactly what `fields` consumes.
+fn read_name<'a>(
+    name: &'a str,
+    stem: &str,
+    fields: impl FnOnce(&mut &'a str) -> Option<GpuOp>,
+) -> Option<GpuOp> {
+    let mut rest = name.strip_prefix(stem)?;
+    fields(&mut rest).filter(|_| rest.is_empty())
+}
+
+/// Takes one field's word off `rest`, which is the end of `name`.
+fn read_part<Part: Keyword>(name: &str, rest: &mut &str) -> Option<Part> {
+    let text = if rest.len() == name.len() { Some(*rest) } else { rest.strip_prefix('_') };
+    for &part in Part::ALL {
+        if let Some(after) = text.and_then(|text| text.strip_prefix(part.word()))
+            && (after.is_empty() || after.starts_with('_'))
+        {
+            *rest = after;
+            return Some(part);
+        }
+    }
+    Part::IMPLIED
+}
+
+fn write_part<Part: Keyword>(f: &mut fmt::Formatter<'_>, stem: &str, part: Part) -> fmt::Result {
+    if Part::IMPLIED == Some(part) {
+        return Ok(());
+    }
+    if !stem.is_empty() {
+        f.write_str("_")?;
+    }
+    f.write_str(part.word())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_round_trip() {
+        let mut ops = GpuOp::SAMPLES.to_vec();
+        ops.extend(MathFn::ALL.iter().map(|&function| GpuOp::Math(function)));
+        ops.extend(MatrixOp::ALL.iter().map(|&op| GpuOp::Matrix(op)));
+        ops.extend(ReduceOp::ALL.iter().map(|&op| GpuOp::ExclusiveScan(op)));
+        for &order in Order::ALL {
+            for &scope in Scope::ALL {
+                ops.push(GpuOp::Fence(order, scope));
+                ops.extend(AtomicOp::ALL.iter().map(|&op| GpuOp::AtomicRmw(op, order, scope)));
+            }
+        }
+        for op in ops {
+            assert_eq!(GpuOp::from_name(&op.to_string()), Some(op));
+        }
+    }
+
+    #[test]
+    fn order_and_scope_are_optional() {
+        let add = |order, scope| Some(GpuOp::AtomicRmw(AtomicOp::Add, order, scope));
+        assert_eq!(GpuOp::from_name("atomic_add"), add(Order::SeqCst, Scope::Device));
+        assert_eq!(GpuOp::from_name("atomic_add_wave"), add(Order::SeqCst, Scope::Wave));
+        assert_eq!(
+            GpuOp::from_name("atomic_add_acq_rel_device"),
+            add(Order::AcqRel, Scope::Device)
+        );
+        for name in ["", "atomic", "atomic_add_", "atomic_add_wave_relaxed", "_exp", "lane_id_x"] {
+            assert_eq!(GpuOp::from_name(name), None, "{name}");
+        }
+    }
+}

@@ -1,0 +1,123 @@
+//! A kernel: a function, and what CLIF has no way to say about it.
+
+use super::Argument;
+use cranelift_codegen::ir::{Function, UserFuncName};
+
+/// The most work-items that a workgroup can have.
+pub(crate) const MAX_WORKGROUP_SIZE: u32 = 1024;
+
+keywords! {
+    /// A departure from CLIF's exact meaning that a kernel allows, for speed.
+    pub enum Mode {
+        /// `f32` denormals count as zero, in operands and in results.
+        FlushF32Denormals = "flush_f32_denormals",
+        /// `f16` and `f64` denormals count as zero. The hardware has one switch for both.
+        FlushF16F64Denormals = "flush_f16_f64_denormals",
+        /// A multiplication and an addition may fuse, rounding once.
+        Fuse = "fuse",
+        /// `fdiv` may multiply by an approximate reciprocal.
+        ApproximateDivision = "approximate_division",
+        /// `sqrt` need not round correctly.
+        ApproximateSqrt = "approximate_sqrt",
+        /// Math functions may use the hardware's approximations.
+        ApproximateMath = "approximate_math",
+        /// No operand or result is a NaN.
+        NoNans = "no_nans",
+        /// Integer division by zero and its overflow give any value instead of a trap.
+        UncheckedDivision = "unchecked_division",
+        /// A float that doesn't fit the integer type converts to any value instead of a trap.
+        UncheckedConversion = "unchecked_conversion",
+    }
+}
+
+/// A function that the host launches. It says what one work-item does, its parameters are the
+/// launch's arguments, and it returns nothing.
+#[derive(Clone, Debug)]
+pub struct Kernel {
+    name: String,
+    pub(crate) function: Function,
+    workgroup_size: Option<[u32; 3]>,
+    max_workgroup_size: u32,
+    /// Sparse, so that an index past the signature can be reported.
+    pub(crate) arguments: std::collections::BTreeMap<usize, Argument>,
+    modes: u32,
+}
+
+impl Kernel {
+    /// A kernel with the symbol `name`, which also replaces the function's own name.
+    pub fn new(name: impl Into<String>, mut function: Function) -> Self {
+        let name = name.into();
+        function.name = UserFuncName::testcase(&name);
+        Self {
+            name,
+            function,
+            workgroup_size: None,
+            max_workgroup_size: MAX_WORKGROUP_SIZE,
+            arguments: Default::default(),
+            modes: 0,
+        }
+    }
+
+    /// Promises that every launch has workgroups of exactly this shape.
+    #[must_use]
+    pub fn with_workgroup_size(mut self, size: [u32; 3]) -> Self {
+        self.workgroup_size = Some(size);
+        self
+    }
+
+    /// Promises that no workgroup has more work-items than this; the default is 1,024. Smaller
+    /// workgroups leave each work-item more registers.
+    #[must_use]
+    pub fn with_max_workgroup_size(mut self, work_items: u32) -> Self {
+        self.max_workgroup_size = work_items;
+        self
+    }
+
+    /// Describes the parameter at `index`. One that is not described is a plain value.
+    #[must_use]
+    pub fn with_argument(mut self, index: usize, argument: Argument) -> Self {
+        self.arguments.insert(index, argument);
+        self
+    }
+
+    /// Allows a departure from CLIF's exact meaning.
+    #[must_use]
+    pub fn with_mode(mut self, mode: Mode) -> Self {
+        self.modes |= 1 << mode as u32;
+        self
+    }
+
+    /// The name that the host launches it by.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// What one work-item does.
+    pub fn function(&self) -> &Function {
+        &self.function
+    }
+
+    /// The exact shape of its workgroups, if that was promised.
+    pub fn workgroup_size(&self) -> Option<[u32; 3]> {
+        self.workgroup_size
+    }
+
+    /// The most work-items in a workgroup. An exact shape overrides the stated maximum.
+    pub fn max_workgroup_size(&self) -> u32 {
+        match self.workgroup_size {
+            Some([x, y, z]) => x.saturating_mul(y).saturating_mul(z),
+            None => self.max_workgroup_size,
+        }
+    }
+
+    /// The description of the parameter at `index`.
+    pub fn argument(&self, index: usize) -> &Argument {
+        static PLAIN: Argument = Argument::value();
+        self.arguments.get(&index).unwrap_or(&PLAIN)
+    }
+
+    /// Whether the kernel allows `mode`.
+    pub fn has_mode(&self, mode: Mode) -> bool {
+        self.modes & (1 << mode as u32) != 0
+    }
+}

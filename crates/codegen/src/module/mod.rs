@@ -1,0 +1,71 @@
+//! What the compiler takes: kernels, the helpers that they call, and variables.
+//!
+//! The builders accept anything. Compiling checks the module, so that a mistake is one
+//! [`Error`](crate::Error) in one place and never a panic.
+
+mod argument;
+mod kernel;
+mod variable;
+
+pub use argument::{Argument, ArgumentKind};
+pub use kernel::{Kernel, Mode};
+pub use variable::{Variable, VariableKind};
+
+use cranelift_codegen::ir::Function;
+
+/// Everything that goes into one code object.
+///
+/// A call names a function of the module or, failing that, a [`GpuOp`](crate::GpuOp).
+#[derive(Clone, Debug, Default)]
+pub struct Module {
+    pub(crate) kernels: Vec<Kernel>,
+    pub(crate) helpers: Vec<Function>,
+    pub(crate) variables: Vec<Variable>,
+}
+
+impl Module {
+    /// An empty module.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Adds a function that the host can launch.
+    pub fn add_kernel(&mut self, kernel: Kernel) -> &mut Self {
+        self.kernels.push(kernel);
+        self
+    }
+
+    /// Adds a function that others call by its `name`, either `%text` or `u0:1`. It is inlined
+    /// into each kernel that calls it, and takes on that kernel's modes.
+    pub fn add_helper(&mut self, function: Function) -> &mut Self {
+        self.helpers.push(function);
+        self
+    }
+
+    /// Adds a variable in LDS or in device memory.
+    pub fn add_variable(&mut self, variable: Variable) -> &mut Self {
+        self.variables.push(variable);
+        self
+    }
+
+    /// The kernels, in the order in which they were added.
+    pub fn kernels(&self) -> &[Kernel] {
+        &self.kernels
+    }
+
+    /// The helpers, in the order in which they were added.
+    pub fn helpers(&self) -> &[Function] {
+        &self.helpers
+    }
+
+    /// The variables, in the order in which they were added.
+    pub fn variables(&self) -> &[Variable] {
+        &self.variables
+    }
+}
+
+impl From<Kernel> for Module {
+    fn from(kernel: Kernel) -> Self {
+        Self { kernels: vec![kernel], ..Self::default() }
+    }
+}

@@ -1,0 +1,72 @@
+//! Choices that apply to every kernel that a compiler sees.
+
+/// How hard the compiler works on the code.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum OptLevel {
+    /// Skip Cranelift's optimiser and the optional passes.
+    None,
+    /// Make the fastest code.
+    #[default]
+    Speed,
+}
+
+/// A compiler's settings. The default optimises, verifies its input, and assumes that atomics go
+/// to the device's own memory.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Options {
+    opt_level: OptLevel,
+    pcie_atomics: bool,
+    verifier: bool,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self { opt_level: OptLevel::Speed, pcie_atomics: false, verifier: true }
+    }
+}
+
+impl Options {
+    /// The default settings.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Sets how hard the compiler works on the code.
+    #[must_use]
+    pub fn with_opt_level(mut self, level: OptLevel) -> Self {
+        self.opt_level = level;
+        self
+    }
+
+    /// Says that atomics may reach host memory over PCIe, which carries only add, exchange and
+    /// compare-and-swap. The other operations then become compare-and-swap loops.
+    #[must_use]
+    pub fn with_pcie_atomics(mut self, enable: bool) -> Self {
+        self.pcie_atomics = enable;
+        self
+    }
+
+    /// Turns Cranelift's verifier on or off. Without it compiling is faster, but a function that
+    /// is not valid CLIF may panic or give wrong code.
+    #[must_use]
+    pub fn with_verifier(mut self, enable: bool) -> Self {
+        self.verifier = enable;
+        self
+    }
+
+    /// How hard the compiler works on the code.
+    pub fn opt_level(&self) -> OptLevel {
+        self.opt_level
+    }
+
+    /// Whether atomics may reach host memory over PCIe.
+    pub fn pcie_atomics(&self) -> bool {
+        self.pcie_atomics
+    }
+
+    /// Whether Cranelift's verifier checks the input.
+    pub fn verifier(&self) -> bool {
+        self.verifier
+    }
+}
