@@ -1,6 +1,7 @@
 //! The one error type: what is wrong, and where.
 
-use cranelift_codegen::ir::{Function, Inst, SourceLoc, UserFuncName};
+use crate::module::function_name;
+use cranelift_codegen::ir::{Function, Inst, SourceLoc};
 use std::fmt;
 
 /// Why a module could not be read or compiled.
@@ -108,11 +109,3 @@ impl fmt::Display for Error {
 }
 
 impl std::error::Error for Error {}
-
-/// A function's name as its author wrote it, without CLIF's `%`.
-pub(crate) fn function_name(func: &Function) -> String {
-    match &func.name {
-        UserFuncName::Testcase(name) => String::from_utf8_lossy(name.raw()).into_owned(),
-        UserFuncName::User(name) => name.to_string(),
-    }
-}

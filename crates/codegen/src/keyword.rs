@@ -12,6 +12,11 @@ pub(crate) trait Keyword: Copy + PartialEq + 'static {
     fn from_word(word: &str) -> Option<Self> {
         Self::ALL.iter().copied().find(|variant| variant.word() == word)
     }
+
+    /// Every spelling, for an error message.
+    fn words() -> String {
+        Self::ALL.iter().map(|variant| variant.word()).collect::<Vec<_>>().join(", ")
+    }
 }
 
 /// Declares a public enum and its [`Keyword`] spellings.

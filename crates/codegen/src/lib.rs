@@ -9,6 +9,7 @@ mod error;
 mod gpu;
 mod module;
 mod options;
+mod text;
 
 pub use cranelift_codegen;
 pub use cranelift_frontend;

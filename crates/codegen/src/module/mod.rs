@@ -5,11 +5,16 @@
 
 mod argument;
 mod kernel;
+mod names;
 mod variable;
 
 pub use argument::{Argument, ArgumentKind};
 pub use kernel::{Kernel, Mode};
 pub use variable::{Variable, VariableKind};
+
+pub(crate) use kernel::MAX_WORKGROUP_SIZE;
+pub(crate) use names::{function_name, reference_name, rename_references};
+pub(crate) use variable::InitialPointer;
 
 use cranelift_codegen::ir::Function;
 
@@ -61,6 +66,11 @@ impl Module {
     /// The variables, in the order in which they were added.
     pub fn variables(&self) -> &[Variable] {
         &self.variables
+    }
+
+    /// The kernels' functions, and then the helpers.
+    pub(crate) fn functions(&self) -> impl Iterator<Item = &Function> {
+        self.kernels.iter().map(Kernel::function).chain(&self.helpers)
     }
 }
 

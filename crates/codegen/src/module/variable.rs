@@ -1,6 +1,6 @@
 //! Memory that a module declares.
 
-use cranelift_codegen::ir::{Type, types};
+use cranelift_codegen::ir::{SourceLoc, Type, types};
 
 keywords! {
     /// Where a variable lives.
@@ -37,7 +37,7 @@ pub(crate) struct InitialPointer {
 
 /// Named memory. Its address is the `symbol_value` of `symbol %name`, which
 /// [`GpuBuilder::variable_address`](crate::GpuBuilder::variable_address) builds.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug)]
 pub struct Variable {
     pub(crate) name: String,
     pub(crate) kind: VariableKind,
@@ -46,6 +46,8 @@ pub struct Variable {
     /// The first bytes. The rest are zero.
     pub(crate) bytes: Vec<u8>,
     pub(crate) pointers: Vec<InitialPointer>,
+    /// Where the text declares it.
+    pub(crate) location: SourceLoc,
 }
 
 impl Variable {
@@ -53,8 +55,8 @@ impl Variable {
     pub(crate) const DEFAULT_ALIGN: u32 = 16;
 
     pub(crate) fn new(name: String, kind: VariableKind, size: u64) -> Self {
-        let align = Self::DEFAULT_ALIGN;
-        Self { name, kind, size, align, bytes: Vec::new(), pointers: Vec::new() }
+        let (align, location) = (Self::DEFAULT_ALIGN, SourceLoc::default());
+        Self { name, kind, size, align, bytes: Vec::new(), pointers: Vec::new(), location }
     }
 
     /// `size` bytes of LDS. Only kernels that use it pay for it.
