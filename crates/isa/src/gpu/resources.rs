@@ -1,0 +1,117 @@
+//! What fits: registers, LDS, offsets and operands, worked out from a GPU's features.
+
+use std::ops::RangeInclusive;
+
+use crate::{EXEC, Flags, Format, Gpu, InstructionSet, Op, Operand, VCC};
+
+/// The SIMDs over which one workgroup's waves spread.
+const SIMDS: u32 = 4;
+
+impl Gpu {
+    /// The most work-items in a workgroup.
+    pub const MAX_WORKGROUP_SIZE: u32 = 1024;
+    /// The VGPRs that an instruction can name.
+    pub const VGPRS: u32 = 256;
+
+    /// Lanes in a wave.
+    #[inline]
+    pub fn wave_size(self) -> u32 {
+        self.features().wave_size
+    }
+
+    /// SGPRs in a lane mask.
+    #[inline]
+    pub fn mask_dwords(self) -> u8 {
+        (self.wave_size() / 32) as u8
+    }
+
+    /// VCC, as wide as a lane mask.
+    #[inline]
+    pub fn vcc(self) -> Operand {
+        Operand::sgprs(VCC, self.mask_dwords())
+    }
+
+    /// EXEC, as wide as a lane mask.
+    #[inline]
+    pub fn exec(self) -> Operand {
+        Operand::sgprs(EXEC, self.mask_dwords())
+    }
+
+    /// A tuple of that many SGPRs starts at a multiple of this.
+    #[inline]
+    pub fn sgpr_alignment(self, count: u8) -> u8 {
+        if count <= 2 { count.max(1) } else { 4 }
+    }
+
+    /// A tuple of that many VGPRs or AGPRs starts at a multiple of this.
+    #[inline]
+    pub fn vgpr_alignment(self, count: u8) -> u8 {
+        if count > 1 { self.features().vgpr_tuple_alignment } else { 1 }
+    }
+
+    /// How many distinct SGPRs and literals a vector operation can read, lane masks included.
+    #[inline]
+    pub fn scalar_source_limit(self, op: Op) -> u32 {
+        if op.is(Flags::WIDE_SHIFT) { 1 } else { self.features().scalar_sources }
+    }
+
+    /// The offsets that a memory format can encode. Not all are safe to fold: see
+    /// [`Scratch`](crate::Scratch).
+    #[inline]
+    pub fn offsets(self, format: Format) -> RangeInclusive<i32> {
+        let features = self.features();
+        match format {
+            Format::Global | Format::Scratch => features.global_offsets.clone(),
+            Format::Flat => features.flat_offsets.clone(),
+            Format::Smem => features.scalar_offsets.clone(),
+            Format::Buffer => features.buffer_offsets.clone(),
+            Format::Lds => 0..=0xffff,
+            _ => 0..=0,
+        }
+    }
+
+    /// The most VGPRs that a wave can use if a workgroup of that size is to fit.
+    pub fn vgpr_budget(self, workgroup_size: u32) -> u32 {
+        self.vector_allocation_limit(workgroup_size).min(Self::VGPRS)
+    }
+
+    /// The same for VGPRs and AGPRs together, as the descriptor counts them.
+    pub fn vector_allocation_limit(self, workgroup_size: u32) -> u32 {
+        self.vgprs_for_occupancy(self.waves_in(workgroup_size).div_ceil(SIMDS))
+    }
+
+    /// The most vector registers that a wave can have if a SIMD is to hold `waves` of them.
+    pub fn vgprs_for_occupancy(self, waves: u32) -> u32 {
+        let features = self.features();
+        features.vgpr_pool / waves.max(1) / features.vgpr_granule * features.vgpr_granule
+    }
+
+    /// How many waves a SIMD holds at once. `vgprs` includes AGPRs, and `sgprs` the extra ones.
+    pub fn occupancy(self, vgprs: u32, sgprs: u32, lds_bytes: u32, workgroup_size: u32) -> u32 {
+        let features = self.features();
+        let granules = vgprs.max(1).div_ceil(features.vgpr_granule);
+        let by_vgprs = features.vgpr_pool / features.vgpr_granule / granules;
+        let by_sgprs = if features.allocates_sgprs && sgprs > 100 { 7 } else { u32::MAX };
+
+        let units = if features.wgp_mode { 2 } else { 1 };
+        let waves = self.waves_in(workgroup_size);
+        // A workgroup of several waves takes one of a compute unit's 16 barriers.
+        let by_barriers = if waves > 1 { 16 * units } else { u32::MAX };
+        let by_lds = units * features.lds_bytes / lds_bytes.max(1);
+        let workgroups = (SIMDS * features.max_waves_per_simd / waves).min(by_barriers).min(by_lds);
+        (workgroups * waves).div_ceil(SIMDS).min(by_vgprs).min(by_sgprs)
+    }
+
+    fn waves_in(self, workgroup_size: u32) -> u32 {
+        workgroup_size.div_ceil(self.wave_size()).max(1)
+    }
+
+    /// How many passes through the matrix unit an MFMA takes, which decides its hazards.
+    pub fn mfma_passes(self, op: Op) -> Option<u8> {
+        let info = Some(op.info()).filter(|info| info.format == Format::Mfma)?;
+        let is_f32 = info.srcs[0].value == crate::Value::F32;
+        let is_slow = is_f32 || self.features().instruction_set == InstructionSet::Cdna2;
+        let is_32_by_32 = info.defs[0].value.dwords(64) == 16;
+        Some(4 << u8::from(is_slow) << u8::from(is_32_by_32))
+    }
+}
