@@ -1,0 +1,146 @@
+"""Derives the math library's constants: `python3 derive.py > constants.rs`. Needs mpmath.
+
+Each polynomial is the shortest whose weighted least-squares fit on Chebyshev nodes, which is close
+to the minimax fit, leaves an error well under the format's rounding error. Coefficients are rounded
+to the format one at a time, and the rest are fitted again to make up for it.
+"""
+
+import struct
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import mpmath as mp  # type: ignore[import-untyped]
+
+Real = Any
+SINGLE, DOUBLE = 24, 53
+NODES = 120
+
+
+@dataclass
+class Fit:
+    """A polynomial that approximates `target`, where an error counts `weight` times."""
+
+    name: str
+    meaning: str
+    interval: tuple[float, float]
+    target: Callable[[Real], Real]
+    weight: Callable[[Real], Real]
+    error_in_ulp: float = 0.12
+
+
+def rounded(value: Real, bits: int, direction: str = "n") -> Real:
+    return mp.fadd(value, 0, prec=bits, rounding=direction)
+
+
+def solve(fit: Fit, bits: int, terms: int) -> tuple[list[Real], Real]:
+    """Returns the coefficients, lowest first, and their worst weighted error."""
+    low, high = fit.interval
+    nodes = [low + (high - low) * mp.sinpi((node + 0.5) / mp.mpf(2 * NODES)) ** 2 for node in range(NODES)]
+    columns = [[fit.weight(node) * node**power for node in nodes] for power in range(terms)]
+    residual = [fit.weight(node) * fit.target(node) for node in nodes]
+    gram = mp.matrix([[mp.fdot(left, right) for left in columns] for right in columns])
+    coefficients = []
+    for power in range(terms):
+        moments = mp.matrix([mp.fdot(column, residual) for column in columns[power:]])
+        coefficient = rounded(mp.lu_solve(gram[power:, power:], moments)[0], bits)
+        coefficients.append(coefficient)
+        residual = [rest - coefficient * term for rest, term in zip(residual, columns[power], strict=True)]
+    return coefficients, max(map(abs, residual))
+
+
+def shortest(fit: Fit, bits: int) -> list[Real]:
+    for terms in range(2, 30):
+        coefficients, error = solve(fit, bits, terms)
+        if error < fit.error_in_ulp * mp.ldexp(1, 1 - bits):
+            return coefficients
+    raise ValueError(f"no polynomial is good enough for {fit.name}")
+
+
+def odd(name: str, function: Callable[[Real], Real], limit: float) -> Fit:
+    return Fit(
+        name.upper(),
+        f"`{name}(x) = x + x³ P(x²)` for `|x| ≤ {limit}`",
+        (0, limit**2),
+        lambda square: (function(mp.sqrt(square)) / mp.sqrt(square) - 1) / square,
+        lambda square: square * mp.sqrt(square) / function(mp.sqrt(square)),
+    )
+
+
+def split(value: Real, bits: int, parts: int, direction: str) -> list[Real]:
+    """Numbers of the format whose sum is `value`, largest first."""
+    pieces: list[Real] = []
+    for _ in range(parts):
+        pieces.append(rounded(value - sum(pieces), bits, "n" if pieces else direction))
+    return pieces
+
+
+def print_table(name: str, meaning: str, single: list[Real], double: list[Real]) -> None:
+    print(f"\n/// {meaning}.\npub const {name}: Table = Table {{")
+    single_bits = [f"{struct.unpack('I', struct.pack('f', value))[0]:#010x}," for value in single]
+    double_bits = [f"{struct.unpack('Q', struct.pack('d', value))[0]:#018x}," for value in double]
+    for field, words, per_line in ("single", single_bits, 7), ("double", double_bits, 4):
+        print(f"    {field}: &[")
+        print_rows(words, per_line, "        ")
+        print("    ],")
+    print("};")
+
+
+def print_rows(words: list[str], per_line: int, indent: str) -> None:
+    for start in range(0, len(words), per_line):
+        print(indent + " ".join(words[start : start + per_line]))
+
+
+def fits() -> list[Fit]:
+    return [
+        Fit("EXP2", "`2^x = 1 + x P(x)` for `|x| ≤ 0.501`", (-0.501, 0.501),
+            lambda x: (2**x - 1) / x, lambda x: abs(x) / 2**x),
+        Fit("EXPM1", "`e^x - 1 = x + x² P(x)` for `|x| ≤ 0.35`", (-0.35, 0.35),
+            lambda x: (mp.expm1(x) - x) / x**2, lambda x: abs(x**2 / mp.expm1(x))),
+        # `pow` multiplies this error by as much as the largest exponent.
+        Fit("ATANH", "`2 atanh(x) = 2x + x³ (2/3 + x² P(x²))` for `|x| ≤ 0.172`", (0, 0.172**2),
+            lambda z: (2 * mp.atanh(mp.sqrt(z)) / mp.sqrt(z) - 2 - 2 * z / 3) / z**2,
+            lambda z: z**2 / 2, error_in_ulp=0.001),
+        odd("sin", mp.sin, 0.81),
+        Fit("COS", "`cos(x) = 1 + x² P(x²)` for `|x| ≤ 0.81`", (0, 0.81**2),
+            lambda z: (mp.cos(mp.sqrt(z)) - 1) / z, lambda z: z / mp.cos(mp.sqrt(z))),
+        odd("asin", mp.asin, 0.5),
+        odd("atan", mp.atan, 1),
+        odd("sinh", mp.sinh, 1),
+        odd("tanh", mp.tanh, 0.625),
+        Fit("ERF", "`erf(x) = x + x P(x²)` for `|x| ≤ 1`", (0, 1),
+            lambda z: mp.erf(mp.sqrt(z)) / mp.sqrt(z) - 1, lambda z: mp.sqrt(z) / mp.erf(mp.sqrt(z)),
+            error_in_ulp=0.5),
+        Fit("ERF_TAIL", "`erf(1 + x) = 1 - 2^P(x)` for `0 ≤ x ≤ 5`", (0, 5),
+            lambda x: mp.log(mp.erfc(1 + x), 2), lambda x: max(mp.erfc(1 + x), 1e-9 * mp.exp(-4 * x)),
+            error_in_ulp=0.5),
+    ]  # fmt: skip
+
+
+def main() -> None:
+    mp.mp.prec = 400
+    print("//! The bits of constants and of coefficients, lowest power first. Written by `derive.py`.")
+    print("\nuse super::formula::Table;")
+    # Where the first part is rounded down, both are positive, so multiplying ∞ by them gives no NaN.
+    for name, meaning, value, parts, direction in [
+        ("LN_2", "ln 2", mp.ln2, 2, "d"),
+        ("LOG2_E", "log₂ e", 1 / mp.ln2, 2, "n"),
+        ("LOG2_10", "log₂ 10", mp.ln10 / mp.ln2, 2, "n"),
+        ("LOG10_2", "log₁₀ 2", mp.ln2 / mp.ln10, 2, "d"),
+        ("LOG10_E", "log₁₀ e", 1 / mp.ln10, 2, "n"),
+        ("TWO_THIRDS", "2/3", mp.mpf(2) / 3, 2, "n"),
+        ("HALF_PI", "π/2", mp.pi / 2, 3, "n"),
+    ]:
+        single, double = (split(value, bits, parts, direction) for bits in (SINGLE, DOUBLE))
+        print_table(name, f"{meaning} as a sum", single, double)
+    for fit in fits():
+        print_table(fit.name, fit.meaning, shortest(fit, SINGLE), shortest(fit, DOUBLE))
+    with mp.workprec(1400):
+        words = [f"{int(mp.ldexp(2 / mp.pi, 64 * word)) % 2**64:#018x}," for word in range(20)]
+    print("\n/// 2/π in words of 64 bits, from its whole part on.\npub const TWO_OVER_PI: [u64; 20] = [")
+    print_rows(words, 4, "    ")
+    print("];")
+
+
+if __name__ == "__main__":
+    main()
