@@ -7,6 +7,7 @@ mod keyword;
 
 mod error;
 mod gpu;
+mod math;
 mod module;
 mod options;
 mod text;

@@ -308,7 +308,9 @@ impl<'a> Real<'a> {
 
     pub fn convert(self, ty: Type) -> Self {
         match ty.bits().cmp(&self.ty().bits()) {
-            std::cmp::Ordering::Less => Self::build(self.body, |at| at.ins().fdemote(ty, self.value)),
+            std::cmp::Ordering::Less => {
+                Self::build(self.body, |at| at.ins().fdemote(ty, self.value))
+            }
             std::cmp::Ordering::Equal => self,
             std::cmp::Ordering::Greater => {
                 Self::build(self.body, |at| at.ins().fpromote(ty, self.value))

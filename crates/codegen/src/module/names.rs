@@ -13,7 +13,10 @@ pub(crate) fn function_name(func: &Function) -> Cow<'_, str> {
 }
 
 /// The name that a call or a symbol refers to, without CLIF's `%`.
-pub(crate) fn reference_name<'a>(name: &'a ExternalName, func: &FunctionParameters) -> Cow<'a, str> {
+pub(crate) fn reference_name<'a>(
+    name: &'a ExternalName,
+    func: &FunctionParameters,
+) -> Cow<'a, str> {
     match name {
         ExternalName::TestCase(name) => String::from_utf8_lossy(name.raw()),
         ExternalName::User(user) => {

@@ -156,10 +156,15 @@ impl<'a> Reader<'a> {
         if let Some((_, stray)) = self.functions.range(functions.len()..).next() {
             return Err(error_at(stray.offset, "no function follows this directive"));
         }
-        let variable_names: FxHashMap<&str, String> =
-            self.labels.iter().map(|(&label, &i)| (label, self.variables[i].name.clone())).collect();
+        let variable_names: FxHashMap<&str, String> = self
+            .labels
+            .iter()
+            .map(|(&label, &i)| (label, self.variables[i].name.clone()))
+            .collect();
         let function_names: FxHashMap<String, String> = (self.functions.iter())
-            .filter_map(|(&i, props)| Some((function_name(&functions[i]).into(), props.name.clone()?)))
+            .filter_map(|(&i, props)| {
+                Some((function_name(&functions[i]).into(), props.name.clone()?))
+            })
             .collect();
         let mut module = Module::new();
         for (index, mut func) in functions.into_iter().enumerate() {
@@ -210,7 +215,8 @@ impl Properties {
             }
             "mode" => {
                 while let Some(word) = line.next_plain() {
-                    let unknown = || word.error(format!("unknown mode: expected {}", Mode::words()));
+                    let unknown =
+                        || word.error(format!("unknown mode: expected {}", Mode::words()));
                     self.modes.push(Mode::from_word(word.text).ok_or_else(unknown)?);
                 }
             }

@@ -80,7 +80,8 @@ fn data_is_little_endian() {
 
 #[test]
 fn errors_name_the_cause_and_the_place() {
-    let body = |line: &str| format!("function %f(i32) {{\nblock0(v0: i32):\n  {line}\n  return\n}}");
+    let body =
+        |line: &str| format!("function %f(i32) {{\nblock0(v0: i32):\n  {line}\n  return\n}}");
     let cases = [
         (";! kernal".into(), (1, 4), "unknown directive `kernal`"),
         (";! version 2".into(), (1, 12), "reads version 1"),
