@@ -3,6 +3,8 @@
 //! [`Descriptor`] keeps the words as stored, so that a checker sees reserved bits too, and names
 //! each field through an accessor.
 
+use crate::InputSgpr;
+
 /// A run of bits in one of the descriptor's words.
 #[derive(Clone, Copy)]
 pub(crate) struct Field {
@@ -13,6 +15,13 @@ pub(crate) struct Field {
 impl Field {
     const fn new(shift: u32, width: u32) -> Self {
         Self { shift, width }
+    }
+
+    /// `value`, moved to this field's bits.
+    pub(crate) fn place(self, value: impl Into<u32>) -> u32 {
+        let value = value.into();
+        debug_assert!(value >> self.width == 0, "{value} overflows a descriptor field");
+        value << self.shift
     }
 
     fn get(self, word: u32) -> u32 {
@@ -78,94 +87,6 @@ impl Denormals {
     }
 }
 
-/// A value that a wave can ask to find in SGPRs when it starts, in register order.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum InputSgpr {
-    /// The buffer resource for scratch.
-    ScratchBuffer,
-    /// The address of the dispatch packet.
-    DispatchPointer,
-    /// The address of the queue.
-    QueuePointer,
-    /// The address of the arguments.
-    KernargPointer,
-    /// The packet's index in its queue.
-    DispatchId,
-    /// The queue's scratch base, where the kernel sets up scratch itself.
-    FlatScratchInit,
-    /// Scratch bytes per lane.
-    ScratchSize,
-    /// The workgroup's X index.
-    WorkgroupIdX,
-    /// The workgroup's Y index.
-    WorkgroupIdY,
-    /// The workgroup's Z index.
-    WorkgroupIdZ,
-    /// The wave's place in its workgroup.
-    WorkgroupInfo,
-    /// This wave's offset from the scratch base, where the kernel sets up scratch itself.
-    ScratchWaveOffset,
-}
-
-impl InputSgpr {
-    /// The inputs that the command processor fills, from s0 up.
-    pub const USER: [Self; 7] = [
-        Self::ScratchBuffer,
-        Self::DispatchPointer,
-        Self::QueuePointer,
-        Self::KernargPointer,
-        Self::DispatchId,
-        Self::FlatScratchInit,
-        Self::ScratchSize,
-    ];
-
-    /// The inputs that differ from wave to wave. They follow the user SGPRs.
-    pub const SYSTEM: [Self; 5] = [
-        Self::WorkgroupIdX,
-        Self::WorkgroupIdY,
-        Self::WorkgroupIdZ,
-        Self::WorkgroupInfo,
-        Self::ScratchWaveOffset,
-    ];
-
-    /// How many SGPRs it takes.
-    pub fn dwords(self) -> u32 {
-        match self {
-            Self::ScratchBuffer => 4,
-            Self::DispatchPointer
-            | Self::QueuePointer
-            | Self::KernargPointer
-            | Self::DispatchId
-            | Self::FlatScratchInit => 2,
-            _ => 1,
-        }
-    }
-}
-
-/// A set of [`InputSgpr`]s.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct InputSgprs(u32);
-
-impl InputSgprs {
-    /// Adds `input`.
-    pub fn insert(&mut self, input: InputSgpr) {
-        self.0 |= 1 << input as u32;
-    }
-
-    /// Whether `input` is in the set.
-    pub fn contains(self, input: InputSgpr) -> bool {
-        self.0 & (1 << input as u32) != 0
-    }
-}
-
-impl FromIterator<InputSgpr> for InputSgprs {
-    fn from_iter<Inputs: IntoIterator<Item = InputSgpr>>(inputs: Inputs) -> Self {
-        let mut set = Self::default();
-        inputs.into_iter().for_each(|input| set.insert(input));
-        set
-    }
-}
-
 /// A kernel descriptor.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Descriptor {
@@ -192,6 +113,9 @@ pub struct Descriptor {
 impl Descriptor {
     /// Its size in a code object, and also its alignment.
     pub const BYTES: usize = 64;
+
+    /// The unit of [`Self::vgpr_granules`] on CDNA, and on RDNA in wave32.
+    pub const VGPR_GRANULE: u32 = 8;
 
     /// Reads the stored form.
     pub fn from_bytes(bytes: &[u8; Self::BYTES]) -> Self {
@@ -297,7 +221,7 @@ impl Descriptor {
     pub fn enables(&self, input: InputSgpr) -> bool {
         let user = properties::USER_SGPRS.get(self.properties.into());
         let system = rsrc2::SYSTEM_SGPRS.get(self.rsrc2) | u32::from(self.scratch_enabled()) << 4;
-        InputSgprs(user | system << InputSgpr::USER.len()).contains(input)
+        (user | system << InputSgpr::USER.len()) >> input as u32 & 1 != 0
     }
 
     /// How many of the work-item's IDs are set up: 1 to 3, or 4 in a bad descriptor.

@@ -1,13 +1,19 @@
 //! HSA code objects: the ELF files in which AMD GPU kernels are loaded.
 //!
-//! [`CodeObject::parse`] reads versions 4 to 6, whoever made them.
+//! [`CodeObject::parse`] reads versions 4 to 6, whoever made them. [`write()`] makes version 5.
 
 mod descriptor;
+mod inputs;
+mod launch;
 mod metadata;
 mod read;
+mod write;
 
-pub use descriptor::{Denormals, Descriptor, InputSgpr, InputSgprs};
+pub use descriptor::{Denormals, Descriptor};
+pub use inputs::{InputSgpr, InputSgprs, SgprLayout};
+pub use launch::{LaunchError, LaunchShape};
 pub use metadata::{Access, AddressSpace, Argument, ArgumentKind, Hidden, KernelMetadata};
 pub use read::{
     CodeObject, Kernel, ReadError, Relocation, RelocationKind, Segment, Symbol, SymbolKind,
 };
+pub use write::{CodeFixup, DataPointer, KernelSpec, VariableSpec, WriteError, write};

@@ -6,6 +6,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 
+use amdgpu_isa::{Gpu, GpuError, Setting};
 use object::read::elf::{FileHeader, ProgramHeader, Rela, SectionHeader, Sym};
 use object::{LittleEndian as LE, SymbolIndex, elf};
 
@@ -38,6 +39,9 @@ pub enum ReadError {
     /// Its version is not 4, 5 or 6.
     #[error("code object version {0} is not supported: 4, 5 and 6 are")]
     Version(u32),
+    /// Its GPU is not supported.
+    #[error(transparent)]
+    Gpu(#[from] GpuError),
     /// The note is broken.
     #[error("bad metadata: {0}")]
     Metadata(String),
@@ -136,6 +140,8 @@ pub struct CodeObject {
     pub version: u32,
     /// The ELF header's flags: the GPU and its features.
     pub e_flags: u32,
+    /// The GPU that the flags name.
+    pub gpu: Gpu,
     /// The target as the note spells it, such as `amdgcn-amd-amdhsa--gfx1100`.
     pub target_id: Option<String>,
     /// The loadable segments, ascending.
@@ -160,6 +166,7 @@ impl CodeObject {
         let mut object = Self {
             version,
             e_flags: header.e_flags(LE),
+            gpu: Gpu::from_elf_flags(header.e_flags(LE))?,
             target_id: None,
             segments: read_segments(header, &file)?,
             symbols: read_symbols(&sections, &file)?,
@@ -172,6 +179,14 @@ impl CodeObject {
         object.kernels = object.locate_kernels(metadata)?;
         object.check_addresses()?;
         Ok(object)
+    }
+
+    /// Whether `device` is its chip, and contradicts no setting that its code relies on.
+    pub fn runs_on(&self, device: Gpu) -> bool {
+        let agree = |code, device| code == device || code == Setting::Any || device == Setting::Any;
+        self.gpu.name() == device.name()
+            && agree(self.gpu.xnack(), device.xnack())
+            && agree(self.gpu.sramecc(), device.sramecc())
     }
 
     /// The bytes that it was read from.
@@ -383,7 +398,7 @@ fn read_relocations(sections: &Sections, file: &[u8]) -> Result<Vec<Relocation>,
     let mut relocations = Vec::new();
     for section in sections.iter() {
         // A linker can be told to keep relocations that it has already applied. Those aren't loaded.
-        if section.sh_flags(LE) & u64::from(elf::SHF_ALLOC) == 0 {
+        if section.sh_flags(LE) & u64::from(elf::SHF_ALLOC) == 0 || section.sh_size(LE) == 0 {
             continue;
         }
         let Some((entries, link)) = section.rela(LE, file)? else { continue };
