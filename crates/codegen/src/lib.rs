@@ -7,9 +7,12 @@ mod keyword;
 
 mod error;
 mod gpu;
+mod machine;
 mod math;
+mod mir;
 mod module;
 mod options;
+mod regalloc;
 mod text;
 
 pub use cranelift_codegen;

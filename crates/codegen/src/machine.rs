@@ -49,7 +49,11 @@ pub(crate) enum Item {
     /// A plain ALU operation has [`isa::Form::Full`] here; its operands suit that form, or else
     /// the short one.
     Inst(isa::Inst),
-    Pseudo { pseudo: Pseudo, def: isa::Operand, imm: i32 },
+    Pseudo {
+        pseudo: Pseudo,
+        def: isa::Operand,
+        imm: i32,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

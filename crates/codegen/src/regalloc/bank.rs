@@ -1,0 +1,141 @@
+//! Allocates one bank: offers regalloc2 fewer registers until its ranges can be placed.
+
+use amdgpu_isa::{self as isa, Regs};
+
+use super::Error;
+use super::groups::Groups;
+use super::place::{Order, Placement};
+use super::pools::{Pools, Supply};
+use super::program::{Outside, Program};
+use super::ranges::{self, PieceId, Ranges};
+use super::rules::File;
+use crate::machine::BlockId;
+use crate::mir::{Bank, Function, LaneBlockId};
+
+/// How many ever smaller supplies are tried before everything is spilled.
+const TIGHT_ATTEMPTS: u32 = 4;
+
+/// Where a dword is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Home {
+    Register(u8),
+    Slot(u32),
+    Outside(Outside),
+}
+
+/// A move of one dword, just before the instruction at `position` or the end of `block`.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Move {
+    pub block: BlockId,
+    /// For a vector move, the lanes that make it.
+    pub lane_block: Option<LaneBlockId>,
+    pub position: u32,
+    pub to: Home,
+    pub from: Home,
+}
+
+/// What allocating a bank gives, besides its operands.
+#[derive(Default)]
+pub(super) struct Outcome {
+    /// In the order they happen.
+    pub moves: Vec<Move>,
+    pub registers: u16,
+    pub slots: u32,
+}
+
+#[derive(Default)]
+pub(super) struct BankAllocator {
+    program: Program,
+    pools: Pools,
+    ranges: Ranges,
+    groups: Groups,
+    placement: Placement,
+}
+
+impl BankAllocator {
+    /// Sets the entry of `operands` for each operand of an instruction in this bank.
+    pub fn run(
+        &mut self,
+        function: &Function,
+        file: &File,
+        check: bool,
+        operands: &mut [isa::Operand],
+        outcome: &mut Outcome,
+    ) -> Result<(), Error> {
+        self.fit(function, file, check)?;
+        self.report(file.bank, operands, outcome);
+        Ok(())
+    }
+
+    fn fit(&mut self, function: &Function, file: &File, check: bool) -> Result<(), Error> {
+        self.program.build(function, file, false);
+        if self.attempt(file, Supply::Roomy, check)? {
+            return Ok(());
+        }
+        // Constants are cheaper to set again than to spill, and doing so may be enough.
+        let (pressure, limit) = (self.ranges.peak_pressure(), u32::from(file.limit));
+        let constants = self.program.constant_count() as u32;
+        self.program.build(function, file, true);
+        if constants > 0
+            && pressure <= limit + constants
+            && self.attempt(file, Supply::Roomy, check)?
+        {
+            return Ok(());
+        }
+        // Tuples leave gaps, so the pools must be somewhat smaller than the file.
+        for attempt in 0..TIGHT_ATTEMPTS {
+            let slack = (limit / 32).max(1) << attempt;
+            let supply = pressure.min(limit).saturating_sub(slack);
+            if self.attempt(file, Supply::Tight(supply as u16), check)? {
+                return Ok(());
+            }
+        }
+        if self.attempt(file, Supply::Fleeting, check)? {
+            return Ok(());
+        }
+        Err(Error::TooFewRegisters { bank: file.bank, available: file.limit })
+    }
+
+    fn attempt(&mut self, file: &File, supply: Supply, check: bool) -> Result<bool, Error> {
+        let Self { program, pools, ranges, groups, placement } = self;
+        pools.allocate(program, supply, check)?;
+        ranges.rebuild(program, pools);
+        groups.form(program, ranges, file.limit, supply != Supply::Roomy);
+        let mut place = |order| placement.place(program, ranges, groups, file, order);
+        Ok(place(Order::Widest) || place(Order::Earliest))
+    }
+
+    fn report(&mut self, bank: Bank, operands: &mut [isa::Operand], outcome: &mut Outcome) {
+        let Self { program, ranges, groups, placement, .. } = self;
+        for mention in &program.mentions {
+            let web = groups.web_of(ranges.piece_of[mention.first as usize]);
+            let registers = Regs { first: placement.homes[web] as u8, count: mention.width };
+            operands[mention.operand as usize] = super::rules::operand(bank, registers);
+        }
+
+        let home = |piece: PieceId| {
+            let web = groups.web_of(piece);
+            match placement.homes[web] {
+                slot if groups.webs[web].in_memory => Home::Slot(slot),
+                register => Home::Register(register as u8),
+            }
+        };
+        let source = |source| match source {
+            ranges::Source::Piece(piece) => home(piece),
+            ranges::Source::Outside(outside) => Home::Outside(outside),
+        };
+        ranges.moves.retain(|copy| home(copy.to) != source(copy.from));
+        let within = |copy: &ranges::Move| program.blocks[copy.block as usize].within;
+        ranges.moves.sort_by_key(|copy| (within(copy), copy.position, copy.point));
+        outcome.moves.clear();
+        outcome.moves.extend(ranges.moves.iter().map(|copy| Move {
+            block: within(copy),
+            lane_block: (bank == Bank::Vector).then_some(LaneBlockId::from_u32(copy.block)),
+            position: copy.position,
+            to: home(copy.to),
+            from: source(copy.from),
+        }));
+        outcome.registers = placement.registers;
+        outcome.slots = placement.slots;
+    }
+}

@@ -1,0 +1,245 @@
+//! Writes the kernel: the function's instructions on real registers, with moves and spill code.
+//!
+//! Nothing added here writes SCC, and EXEC is always put back.
+
+use amdgpu_isa::{Gpu, Inst, Op, Operand, Regs, Value};
+
+use super::bank::{Home, Move};
+use super::frame::{self, Frame};
+use super::program::{Outside, span};
+use super::rules;
+use crate::machine::{self, BlockId, Item, Kernel};
+use crate::mir::{self, Bank, Function, Kind, LaneBlockId};
+
+/// Why an item is in the kernel.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Origin {
+    /// The index of the function's instruction that the item is, or comes before.
+    pub position: u32,
+    pub purpose: Purpose,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Purpose {
+    Inst,
+    ScalarMove,
+    VectorMove(LaneBlockId),
+}
+
+pub(super) struct Emitter<'a> {
+    pub function: &'a Function,
+    pub gpu: Gpu,
+    pub frame: &'a Frame,
+    /// For each of [`Function::operands`] that is a virtual register.
+    pub operands: &'a [Operand],
+    pub kernel: &'a mut Kernel,
+    pub origins: &'a mut Vec<Origin>,
+}
+
+impl Emitter<'_> {
+    pub fn emit(&mut self, mut scalar_moves: &[Move], mut vector_moves: &[Move]) {
+        self.kernel.items.clear();
+        self.kernel.blocks.clear();
+        self.origins.clear();
+        for (id, block) in &self.function.blocks {
+            let start = self.kernel.items.len() as u32;
+            for position in block.insts.start..=block.insts.end {
+                // Scalars go first, since a vector move may read one that was just reloaded.
+                self.moves(Bank::Scalar, due(&mut scalar_moves, id, position));
+                self.moves(Bank::Vector, due(&mut vector_moves, id, position));
+                if span(&block.insts).contains(&(position as usize)) {
+                    self.inst(&self.function.insts[position as usize]);
+                    self.attribute(position, Purpose::Inst);
+                }
+            }
+            let exit = match block.exit {
+                mir::Exit::Jump { target, .. } => machine::Exit::Jump(target),
+                mir::Exit::Branch { condition, taken, other } => {
+                    machine::Exit::Branch { condition, taken, other }
+                }
+                mir::Exit::End => machine::Exit::End,
+            };
+            let items = start..self.kernel.items.len() as u32;
+            self.kernel.blocks.push(machine::Block { items, exit, loop_depth: block.loop_depth });
+        }
+        debug_assert!(vector_moves.is_empty(), "a lane block lies outside the block that holds it");
+        self.kernel.sgprs = self.frame.sgprs;
+        self.kernel.vgprs = self.frame.vgprs;
+        self.kernel.scratch_bytes = self.frame.scratch_bytes;
+    }
+
+    fn inst(&mut self, inst: &mir::Inst) {
+        if rules::copied_register(self.function, inst).is_some() {
+            return;
+        }
+        let item = match inst.kind {
+            Kind::Machine(op, form) => {
+                let (defs, srcs) = (self.list(inst.defs), self.list(inst.srcs));
+                Item::Inst(Inst { op, form, defs, srcs, mods: inst.mods })
+            }
+            Kind::Pseudo(pseudo) => {
+                let [def] = self.list(inst.defs);
+                Item::Pseudo { pseudo, def, imm: inst.mods.imm }
+            }
+            Kind::Entry | Kind::Tuple => return,
+        };
+        self.kernel.items.push(item);
+    }
+
+    fn list<const LENGTH: usize>(&self, list: mir::List) -> [Operand; LENGTH] {
+        let mut operands = [Operand::None; LENGTH];
+        for (operand, index) in operands.iter_mut().zip(list.range()) {
+            *operand = self.operand(index);
+        }
+        operands
+    }
+
+    fn operand(&self, index: usize) -> Operand {
+        match self.function.operands[index] {
+            mir::Operand::Reg(_) => self.operands[index],
+            mir::Operand::Fixed(operand) => operand,
+            mir::Operand::WholeWave(index) => {
+                Operand::vgprs(self.frame.first_whole_wave as u8 + index, 1)
+            }
+        }
+    }
+
+    fn moves(&mut self, bank: Bank, mut moves: &[Move]) {
+        while let [first, rest @ ..] = moves {
+            let pair = rest.first().filter(|second| second.lane_block == first.lane_block);
+            match pair.and_then(|second| self.paired(bank, first, second)) {
+                Some(inst) => {
+                    self.kernel.items.push(Item::Inst(inst));
+                    moves = &rest[1..];
+                }
+                None => {
+                    self.single(bank, first);
+                    moves = rest;
+                }
+            }
+            let purpose = first.lane_block.map_or(Purpose::ScalarMove, Purpose::VectorMove);
+            self.attribute(first.position, purpose);
+        }
+    }
+
+    /// One 64-bit move that does the work of two. Both pairs are aligned, so they cannot overlap
+    /// in part, and the order of the two does not matter.
+    fn paired(&self, bank: Bank, first: &Move, second: &Move) -> Option<Inst> {
+        let op = if bank == Bank::Scalar { Op::s_mov_b64 } else { Op::v_mov_b64 };
+        if !self.gpu.has(op) {
+            return None;
+        }
+        let starts_pair = matches!(first.to, Home::Register(register) if register % 2 == 0);
+        let (low, high) = if starts_pair { (first, second) } else { (second, first) };
+        let join = |low: Home, high: Home| match (self.source(bank, low)?, self.source(bank, high)?)
+        {
+            (Operand::Scalar(low), Operand::Scalar(high)) if low.first < amdgpu_isa::M0 => {
+                pair(low, high).map(Operand::Scalar)
+            }
+            (Operand::Vector(low), Operand::Vector(high)) => pair(low, high).map(Operand::Vector),
+            (low, high) => {
+                let bits = high.constant_bits(Value::B32)? << 32 | low.constant_bits(Value::B32)?;
+                Operand::inline(bits, Value::B64)
+            }
+        };
+        Some(Inst::new(op, &[join(low.to, high.to)?], &[join(low.from, high.from)?]))
+    }
+
+    /// What an instruction calls `home`, unless that is a spill slot.
+    fn source(&self, bank: Bank, home: Home) -> Option<Operand> {
+        match home {
+            Home::Register(first) => Some(rules::operand(bank, Regs { first, count: 1 })),
+            Home::Outside(Outside::Fixed(operand)) => Some(operand),
+            Home::Outside(Outside::Operand { index, dword }) => {
+                Some(rules::dword_of(self.operand(index as usize), dword))
+            }
+            Home::Outside(Outside::Undefined) | Home::Slot(_) => None,
+        }
+    }
+
+    fn single(&mut self, bank: Bank, copy: &Move) {
+        let (to, from) = (self.source(bank, copy.to), self.source(bank, copy.from));
+        let (slot, register, is_reload) = match (copy.to, copy.from, to, from) {
+            (_, _, Some(to), Some(from)) => {
+                let op = if bank == Bank::Scalar { Op::s_mov_b32 } else { Op::v_mov_b32 };
+                return self.push(op, &[to], &[from]);
+            }
+            (Home::Slot(slot), _, _, Some(from)) => (slot, from, false),
+            (_, Home::Slot(slot), Some(to), _) => (slot, to, true),
+            _ => unreachable!("regalloc2 moves between slots through a register"),
+        };
+        match bank {
+            Bank::Scalar => self.scalar_slot(slot, register, is_reload),
+            Bank::Vector => self.scratch(self.frame.vector_base + 4 * slot, register, is_reload),
+        }
+    }
+
+    fn scalar_slot(&mut self, slot: u32, register: Operand, is_reload: bool) {
+        let (frame, lanes) = (self.frame, self.gpu.wave_size());
+        let Some(index) = slot.checked_sub(frame.scalar_spills.in_lanes) else {
+            let holder =
+                Operand::vgprs((u32::from(frame.first_lane_register) + slot / lanes) as u8, 1);
+            let lane = constant(slot % lanes);
+            return match is_reload {
+                true => self.push(Op::v_readlane_b32, &[register], &[holder, lane]),
+                false => self.push(Op::v_writelane_b32, &[holder], &[register, lane, holder]),
+            };
+        };
+        // No lane need be active, so lane 0 is switched on for the purpose.
+        let (exec, carrier) = (self.gpu.exec(), Operand::vgprs((frame.vgprs - 1) as u8, 1));
+        let move_mask = if self.gpu.mask_dwords() == 1 { Op::s_mov_b32 } else { Op::s_mov_b64 };
+        if !is_reload {
+            self.push(Op::v_writelane_b32, &[carrier], &[register, Operand::ZERO, carrier]);
+        }
+        self.push(move_mask, &[frame.saved_exec], &[exec]);
+        self.push(move_mask, &[exec], &[constant(1)]);
+        self.scratch(frame.scalar_base + 4 * index, carrier, is_reload);
+        self.push(move_mask, &[exec], &[frame.saved_exec]);
+        if is_reload {
+            self.push(Op::v_readlane_b32, &[register], &[carrier, Operand::ZERO]);
+        }
+    }
+
+    fn scratch(&mut self, address: u32, register: Operand, is_reload: bool) {
+        let (base, offset) = if frame::offset_reaches(self.gpu, address) {
+            (Operand::None, address as i32)
+        } else {
+            self.push(Op::s_mov_b32, &[self.frame.address], &[constant(address)]);
+            (self.frame.address, 0)
+        };
+        let inst = match is_reload {
+            true => {
+                Inst::new(Op::scratch_load_b32, &[register], &[Operand::None, Operand::None, base])
+            }
+            false => Inst::new(Op::scratch_store_b32, &[], &[Operand::None, register, base]),
+        };
+        self.kernel.items.push(Item::Inst(inst.with_imm(offset)));
+    }
+
+    fn push(&mut self, op: Op, defs: &[Operand], srcs: &[Operand]) {
+        self.kernel.items.push(Item::Inst(Inst::new(op, defs, srcs)));
+    }
+
+    /// Gives an origin to the items that have none yet.
+    fn attribute(&mut self, position: u32, purpose: Purpose) {
+        self.origins.resize(self.kernel.items.len(), Origin { position, purpose });
+    }
+}
+
+/// Takes the moves for one place from the front of `moves`.
+fn due<'a>(moves: &mut &'a [Move], block: BlockId, position: u32) -> &'a [Move] {
+    let count =
+        moves.iter().take_while(|copy| copy.position == position && copy.block == block).count();
+    let (due, later) = moves.split_at(count);
+    *moves = later;
+    due
+}
+
+fn pair(low: Regs, high: Regs) -> Option<Regs> {
+    (low.first.is_multiple_of(2) && high.first == low.first + 1)
+        .then_some(Regs { first: low.first, count: 2 })
+}
+
+fn constant(bits: u32) -> Operand {
+    Operand::small_integer(bits.into()).unwrap_or(Operand::Literal(bits))
+}

@@ -1,0 +1,441 @@
+//! Joins webs into groups of neighbouring registers, so that every operand is a legal tuple.
+//!
+//! An operand that is wide, tied, fixed or must outlast its instruction gets a *window*: a group of
+//! temporaries that meets the constraint by construction. Each temporary then merges with the web
+//! that it stands for, unless two values would meet in one register; then it stays, and costs a
+//! move. Inner loops choose first. Moves between webs are coalesced by the same merge.
+
+use std::cmp::Reverse;
+use std::ops::Range;
+
+use smallvec::{SmallVec, smallvec};
+
+use super::program::{Mention, Program, Role};
+use super::ranges::{Move, PieceId, Point, Ranges, Source};
+
+const VACANT: u32 = u32::MAX;
+/// Tuples that overlap only in part make a group wider than either, which is harder to place.
+const MAX_GROWN_WIDTH: usize = 8;
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Span {
+    pub start: Point,
+    pub end: Point,
+    /// Spans that hold the same piece's value may overlap.
+    holds: PieceId,
+}
+
+/// Webs that share one register.
+#[derive(Default)]
+pub(super) struct Web {
+    /// Sorted and disjoint.
+    pub spans: SmallVec<[Span; 2]>,
+    pub group: u32,
+    /// The register's place in its group.
+    pub offset: u8,
+    pub in_memory: bool,
+    merged_into: u32,
+}
+
+impl Web {
+    /// The spans, with those that touch joined.
+    pub fn stretches(&self) -> impl Iterator<Item = Range<Point>> {
+        let runs = self.spans.chunk_by(|first, second| first.end == second.start);
+        runs.map(|run| run[0].start..run[run.len() - 1].end)
+    }
+}
+
+pub(super) struct Group {
+    /// The web in each register. Empty once the group has merged into another.
+    members: SmallVec<[u32; 4]>,
+    /// The first register must be `phase` modulo `align`.
+    pub align: u8,
+    pub phase: u8,
+    /// Whether the first register must be register 0.
+    pub pinned: bool,
+}
+
+impl Group {
+    pub fn width(&self) -> usize {
+        self.members.len()
+    }
+
+    /// Each web, after its offset.
+    pub fn members(&self) -> impl Iterator<Item = (usize, usize)> {
+        let members = self.members.iter().enumerate();
+        members.filter(|(_, web)| **web != VACANT).map(|(offset, web)| (offset, *web as usize))
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Wish {
+    /// Index in [`Program::mentions`].
+    Operand(u32),
+    /// Index in [`Ranges::moves`].
+    Move(u32),
+}
+
+/// A temporary of a window, and the dword that it stands in for.
+#[derive(Clone, Copy)]
+struct StandIn {
+    dword: usize,
+    temporary: PieceId,
+    is_def: bool,
+}
+
+#[derive(Default)]
+pub(super) struct Groups {
+    pub webs: Vec<Web>,
+    pub groups: Vec<Group>,
+    /// For each piece, the web that it first was in.
+    first_webs: Vec<u32>,
+    wishes: Vec<(Reverse<u16>, Wish)>,
+    stand_ins: Vec<StandIn>,
+    /// How wide a group may grow.
+    max_width: usize,
+    limit: usize,
+}
+
+impl Groups {
+    /// Without `spilling`, regalloc2's slots are taken as so many more registers.
+    pub fn form(&mut self, program: &Program, ranges: &mut Ranges, limit: u16, spilling: bool) {
+        self.limit = limit as usize;
+        self.max_width = if spilling { 0 } else { MAX_GROWN_WIDTH.min(self.limit / 4) };
+        self.collect_webs(ranges, spilling);
+        self.pin_arrivals(program, ranges);
+
+        let mut wishes = std::mem::take(&mut self.wishes);
+        wishes.clear();
+        let depth = |block: u32| Reverse(program.blocks[block as usize].loop_depth);
+        let mut follows_tied = false;
+        for (mention, index) in program.mentions.iter().zip(0..) {
+            let wanted = match mention.role {
+                Role::Use | Role::Def => !follows_tied && (mention.width > 1 || mention.align > 1),
+                Role::LateUse | Role::Tied | Role::TiedOrLate => true,
+                Role::Arrival(_) => false,
+            };
+            follows_tied = matches!(mention.role, Role::Tied | Role::TiedOrLate);
+            if wanted {
+                wishes
+                    .push((depth(ranges.step_blocks[mention.step as usize]), Wish::Operand(index)));
+            }
+        }
+        for (copy, index) in ranges.moves.iter().zip(0..) {
+            if matches!(copy.from, Source::Piece(_)) {
+                wishes.push((depth(copy.block), Wish::Move(index)));
+            }
+        }
+        wishes.sort_by_key(|wish| wish.0);
+        for &(_, wish) in &wishes {
+            match wish {
+                Wish::Operand(index) => {
+                    self.satisfy(program, ranges, &program.mentions[index as usize..])
+                }
+                Wish::Move(index) => {
+                    if let Move { to, from: Source::Piece(from), .. } = ranges.moves[index as usize]
+                    {
+                        self.merge(to, from);
+                    }
+                }
+            }
+        }
+        self.wishes = wishes;
+        for piece in 0..self.first_webs.len() {
+            self.find(piece as PieceId);
+        }
+    }
+
+    /// The index in `webs` of a piece's web, once groups are formed.
+    pub fn web_of(&self, piece: PieceId) -> usize {
+        self.first_webs[piece as usize] as usize
+    }
+
+    fn find(&mut self, piece: PieceId) -> usize {
+        let mut web = self.first_webs[piece as usize];
+        loop {
+            let next = self.webs[web as usize].merged_into;
+            if next == web {
+                self.first_webs[piece as usize] = web;
+                return web as usize;
+            }
+            let after_next = self.webs[next as usize].merged_into;
+            self.webs[web as usize].merged_into = after_next;
+            web = after_next;
+        }
+    }
+
+    fn collect_webs(&mut self, ranges: &mut Ranges, spilling: bool) {
+        self.webs.clear();
+        self.groups.clear();
+        self.first_webs.clear();
+        for (piece, id) in ranges.pieces.iter().zip(0..) {
+            let root = ranges.webs.find(id);
+            let web = if root == id {
+                let group = self.new_group(1, 1);
+                let web = self.new_web(group, 0);
+                self.webs[web as usize].in_memory = spilling && piece.in_slot;
+                web
+            } else {
+                self.first_webs[root as usize]
+            };
+            self.first_webs.push(web);
+            if piece.start < piece.end {
+                self.webs[web as usize].spans.push(Span {
+                    start: piece.start,
+                    end: piece.end,
+                    holds: id,
+                });
+            }
+        }
+        for web in self.webs.iter_mut().filter(|web| web.spans.len() > 1) {
+            web.spans.sort_unstable_by_key(|span| span.start);
+        }
+    }
+
+    fn new_group(&mut self, width: usize, align: u8) -> u32 {
+        self.groups.push(Group {
+            members: smallvec![VACANT; width],
+            align,
+            phase: 0,
+            pinned: false,
+        });
+        self.groups.len() as u32 - 1
+    }
+
+    fn new_web(&mut self, group: u32, offset: usize) -> u32 {
+        let id = self.webs.len() as u32;
+        self.webs.push(Web { group, offset: offset as u8, merged_into: id, ..Web::default() });
+        self.groups[group as usize].members[offset] = id;
+        id
+    }
+
+    fn pin_arrivals(&mut self, program: &Program, ranges: &mut Ranges) {
+        let arrivals = program.mentions.iter().map_while(|mention| match mention.role {
+            Role::Arrival(register) => Some((mention, register as usize)),
+            _ => None,
+        });
+        let ends = arrivals.clone().map(|(mention, register)| register + mention.width as usize);
+        let Some(width) = ends.max() else { return };
+        let window = self.new_group(width, 1);
+        self.groups[window as usize].pinned = true;
+        for (mention, register) in arrivals {
+            self.open(ranges, window, register, mention, false);
+        }
+        self.close(program, ranges, program.mentions[0].step);
+    }
+
+    /// Meets the constraint of the first of `mentions`.
+    fn satisfy(&mut self, program: &Program, ranges: &mut Ranges, mentions: &[Mention]) {
+        let mention = &mentions[0];
+        let written = ranges.step_points[mention.step as usize] + 1;
+        let pieces = &ranges.piece_of[mention.dwords()];
+        let dies = || pieces.iter().all(|&piece| ranges.pieces[piece as usize].end <= written);
+        match mention.role {
+            Role::Tied => self.window(program, ranges, &mentions[..2], false),
+            Role::TiedOrLate if dies() && mention.width == mentions[1].width => {
+                self.window(program, ranges, &mentions[..2], false)
+            }
+            Role::TiedOrLate => {
+                self.window(program, ranges, &mentions[..1], true);
+                self.window(program, ranges, &mentions[1..2], false);
+            }
+            Role::LateUse => self.window(program, ranges, &mentions[..1], true),
+            _ if self.line_up(pieces, mention.align) => {}
+            _ => self.window(program, ranges, &mentions[..1], false),
+        }
+    }
+
+    /// The two common cases, which need no window: the pieces are in line already, or are all free.
+    fn line_up(&mut self, pieces: &[PieceId], align: u8) -> bool {
+        let webs: SmallVec<[usize; 16]> = pieces.iter().map(|&piece| self.find(piece)).collect();
+        let Web { group, offset, .. } = self.webs[webs[0]];
+        let first = &self.groups[group as usize];
+        if first.width() > 1 {
+            let members = first.members[offset as usize..].iter().map(|&web| web as usize);
+            let is_aligned =
+                (first.pinned || first.align >= align) && (first.phase + offset) % align == 0;
+            return is_aligned && members.take(webs.len()).eq(webs);
+        }
+        let all_free = webs.iter().enumerate().all(|(index, web)| {
+            let group = &self.groups[self.webs[*web].group as usize];
+            group.width() == 1 && group.align == 1 && !group.pinned && !webs[..index].contains(web)
+        });
+        if all_free {
+            for (offset, &web) in webs.iter().enumerate() {
+                let web = &mut self.webs[web];
+                self.groups[web.group as usize].members.clear();
+                (web.group, web.offset) = (group, offset as u8);
+            }
+            let group = &mut self.groups[group as usize];
+            group.members.extend(webs.iter().map(|&web| web as u32));
+            group.align = align;
+        }
+        all_free
+    }
+
+    /// Puts `mentions` in the same registers.
+    fn window(&mut self, program: &Program, ranges: &mut Ranges, mentions: &[Mention], late: bool) {
+        let width = mentions.iter().map(|mention| mention.width).max().unwrap_or(0);
+        let align = mentions.iter().map(|mention| mention.align).max().unwrap_or(1);
+        let window = self.new_group(width as usize, align);
+        for mention in mentions {
+            self.open(ranges, window, 0, mention, late);
+        }
+        self.close(program, ranges, mentions[0].step);
+    }
+
+    /// Gives each dword of `mention` a temporary in `window`, from `offset` on.
+    fn open(
+        &mut self,
+        ranges: &mut Ranges,
+        window: u32,
+        offset: usize,
+        mention: &Mention,
+        late: bool,
+    ) {
+        let is_def = matches!(mention.role, Role::Def | Role::Arrival(_));
+        let start = ranges.step_points[mention.step as usize] + Point::from(is_def);
+        let end = start + 1 + Point::from(late);
+        for (dword, offset) in mention.dwords().zip(offset..) {
+            let web = match self.groups[window as usize].members[offset] {
+                VACANT => self.new_web(window, offset),
+                web => web,
+            };
+            self.webs[web as usize].spans.push(Span { start, end, holds: ranges.piece_of[dword] });
+            self.first_webs.push(web);
+            self.stand_ins.push(StandIn {
+                dword,
+                temporary: ranges.add_temporary(start, end),
+                is_def,
+            });
+        }
+    }
+
+    /// Merges each open temporary away, or else makes the instruction use it.
+    fn close(&mut self, program: &Program, ranges: &mut Ranges, step: u32) {
+        let step = step as usize;
+        let (block, point) = (ranges.step_blocks[step], ranges.step_points[step]);
+        let position = program.steps[step].position;
+        for index in 0..self.stand_ins.len() {
+            let StandIn { dword, temporary, is_def } = self.stand_ins[index];
+            let piece = ranges.piece_of[dword];
+            if self.merge(piece, temporary) {
+                continue;
+            }
+            ranges.piece_of[dword] = temporary;
+            if !is_def {
+                ranges.moves.push(Move {
+                    to: temporary,
+                    from: Source::Piece(piece),
+                    block,
+                    position,
+                    point,
+                });
+            } else if ranges.pieces[piece as usize].is_read {
+                let (position, point) = (position + 1, point + 1);
+                ranges.moves.push(Move {
+                    to: piece,
+                    from: Source::Piece(temporary),
+                    block,
+                    position,
+                    point,
+                });
+            }
+        }
+        self.stand_ins.clear();
+    }
+
+    /// Gives two pieces one register if their groups can be laid over each other that way.
+    fn merge(&mut self, first: PieceId, second: PieceId) -> bool {
+        let (first, second) = (self.find(first), self.find(second));
+        if first == second {
+            return true;
+        }
+        let (mut low, mut high) = (&self.webs[first], &self.webs[second]);
+        if low.in_memory || high.in_memory || low.group == high.group {
+            return false;
+        }
+        if low.offset < high.offset {
+            std::mem::swap(&mut low, &mut high);
+        }
+        // The group `high` starts `shift` registers into the group `low`.
+        let shift = (low.offset - high.offset) as usize;
+        let (low, high) = (low.group as usize, high.group as usize);
+        let Some((align, phase)) = self.overlay(&self.groups[low], &self.groups[high], shift)
+        else {
+            return false;
+        };
+
+        let incoming = std::mem::take(&mut self.groups[high].members);
+        let pinned = self.groups[high].pinned;
+        let group = &mut self.groups[low];
+        (group.align, group.phase, group.pinned) = (align, phase, group.pinned | pinned);
+        group.members.resize(group.members.len().max(shift + incoming.len()), VACANT);
+        for (web, offset) in incoming.into_iter().zip(shift..).filter(|(web, _)| *web != VACANT) {
+            let kept = match self.groups[low].members[offset] {
+                VACANT => web,
+                resident => self.unite(resident, web),
+            };
+            self.groups[low].members[offset] = kept;
+            let kept = &mut self.webs[kept as usize];
+            (kept.group, kept.offset) = (low as u32, offset as u8);
+        }
+        true
+    }
+
+    /// The alignment and phase of `low` with `high` laid over it at `shift`, if that is possible.
+    fn overlay(&self, low: &Group, high: &Group, shift: usize) -> Option<(u8, u8)> {
+        let width = low.width().max(shift + high.width());
+        let pinned = low.pinned || high.pinned;
+        let max_width = self.max_width.max(low.width()).max(high.width());
+        let high_phase = (high.phase.wrapping_sub(shift as u8)) & (high.align - 1);
+        let (align, phase) = (low.align, low.phase).max((high.align, high_phase));
+        let fits = (width <= max_width || (pinned && width <= self.max_width + low.width()))
+            && width + phase as usize <= self.limit
+            && phase % low.align == low.phase
+            && phase % high.align == high_phase
+            && !(high.pinned && shift > 0)
+            && !(pinned && phase > 0);
+        let clashes = |(offset, web): (usize, usize)| {
+            let resident = low.members.get(shift + offset).filter(|&&resident| resident != VACANT);
+            resident.is_some_and(|&resident| {
+                clash(&self.webs[resident as usize].spans, &self.webs[web].spans)
+            })
+        };
+        (fits && !high.members().any(clashes)).then_some((align, phase))
+    }
+
+    /// Makes one web of two that do not clash.
+    fn unite(&mut self, mut kept: u32, mut dropped: u32) -> u32 {
+        if self.webs[kept as usize].spans.len() < self.webs[dropped as usize].spans.len() {
+            std::mem::swap(&mut kept, &mut dropped);
+        }
+        self.webs[dropped as usize].merged_into = kept;
+        let incoming = std::mem::take(&mut self.webs[dropped as usize].spans);
+        let spans = &mut self.webs[kept as usize].spans;
+        for span in incoming {
+            let index = spans.partition_point(|other| other.end <= span.start);
+            let overlaps = spans[index..].iter().take_while(|other| other.start < span.end).count();
+            if overlaps == 0 {
+                spans.insert(index, span);
+            } else {
+                spans[index].start = spans[index].start.min(span.start);
+                spans[index].end = spans[index + overlaps - 1].end.max(span.end);
+                spans.drain(index + 1..index + overlaps);
+            }
+        }
+        kept
+    }
+}
+
+/// Whether two different values are live at one point.
+fn clash(first: &[Span], second: &[Span]) -> bool {
+    let (few, many) = if first.len() < second.len() { (first, second) } else { (second, first) };
+    few.iter().any(|span| {
+        let later = &many[many.partition_point(|other| other.end <= span.start)..];
+        later
+            .iter()
+            .take_while(|other| other.start < span.end)
+            .any(|other| other.holds != span.holds)
+    })
+}

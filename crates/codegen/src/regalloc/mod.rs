@@ -1,0 +1,141 @@
+//! Register allocation: from a [`mir::Function`](Function) to a [`machine::Kernel`](Kernel).
+//!
+//! SGPRs are allocated on the wave's graph, and then VGPRs on the lane's. A lane's VGPRs are its
+//! own and writes to them are masked, so a copy or spill on the lane's graph is right for exactly
+//! the lanes that pass there. Each bank goes through the same stages:
+//!
+//! | Stage | Does |
+//! |---|---|
+//! | [`program`] | Breaks registers into dwords, which makes tuples free |
+//! | [`pools`] | Has regalloc2 coalesce, split and spill the dwords |
+//! | [`ranges`] | Reads live ranges back from its result |
+//! | [`groups`] | Lines ranges up into the tuples that instructions need |
+//! | [`place`] | Puts the groups in the real file, lowest first |
+//!
+//! [`bank`] repeats them with smaller pools until the result fits. [`emit`] then writes the kernel,
+//! and [`check`] can prove it right.
+
+mod bank;
+mod check;
+mod emit;
+mod frame;
+mod groups;
+mod occupancy;
+mod place;
+mod pools;
+mod program;
+mod ranges;
+mod rules;
+mod sets;
+#[cfg(test)]
+mod tests;
+
+use amdgpu_isa::{self as isa, Gpu};
+
+use crate::machine::Kernel;
+use crate::mir::{Bank, Function};
+use bank::{BankAllocator, Outcome};
+use emit::{Emitter, Origin};
+use frame::{Frame, ScalarSpills, Usage};
+use rules::File;
+
+/// The most SGPRs that spill code needs for itself: an address, and an aligned copy of EXEC.
+const SPILL_TEMPORARIES: u16 = 4;
+
+/// How many registers a kernel may use. VCC is not counted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Limits {
+    pub sgprs: u16,
+    pub vgprs: u16,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub(crate) enum Error {
+    #[error(
+        "the kernel's inputs or the operands of one instruction need more than the {available} {} available",
+        if *bank == Bank::Scalar { "SGPRs" } else { "VGPRs" }
+    )]
+    TooFewRegisters { bank: Bank, available: u16 },
+    #[error(
+        "stack slots and spills need {needed} bytes of scratch memory a lane, but the limit is {limit}"
+    )]
+    TooMuchScratch { needed: u32, limit: u32 },
+    #[error("the kernel is too large: it has more than {limit} 32-bit values")]
+    TooManyValues { limit: usize },
+    #[error("internal error in register allocation: {0}")]
+    Internal(String),
+}
+
+/// Keeps its storage from one kernel to the next.
+#[derive(Default)]
+pub(crate) struct Allocator {
+    /// Whether to prove each result right, with regalloc2's checker and ours. This is slow.
+    pub check: bool,
+    bank: BankAllocator,
+    scalars: Outcome,
+    vectors: Outcome,
+    /// For each of the function's operands that is a virtual register, the real one.
+    operands: Vec<isa::Operand>,
+    origins: Vec<Origin>,
+}
+
+impl Allocator {
+    /// Replaces the contents of `kernel`.
+    pub fn run(
+        &mut self,
+        function: &Function,
+        gpu: Gpu,
+        limits: Limits,
+        kernel: &mut Kernel,
+    ) -> Result<(), Error> {
+        let limits = Limits {
+            sgprs: limits.sgprs.min(gpu.features().sgprs as u16),
+            vgprs: limits.vgprs.min(Gpu::VGPRS as u16),
+        };
+        self.operands.clear();
+        self.operands.resize(function.operands.len(), isa::Operand::None);
+        let mut frame = self.allocate(function, gpu, limits)?;
+        if frame.sgprs > limits.sgprs {
+            let sgprs = limits.sgprs.saturating_sub(SPILL_TEMPORARIES);
+            frame = self.allocate(function, gpu, Limits { sgprs, ..limits })?;
+        }
+        if frame.sgprs > limits.sgprs {
+            return Err(Error::TooFewRegisters { bank: Bank::Scalar, available: limits.sgprs });
+        }
+        let limit = gpu.features().max_scratch_bytes;
+        if frame.scratch_bytes > limit {
+            return Err(Error::TooMuchScratch { needed: frame.scratch_bytes, limit });
+        }
+
+        let Self { operands, origins, scalars, vectors, .. } = self;
+        Emitter { function, gpu, frame: &frame, operands, kernel, origins }
+            .emit(&scalars.moves, &vectors.moves);
+        if self.check {
+            check::check(function, gpu, kernel, &self.origins).map_err(Error::Internal)?;
+        }
+        Ok(())
+    }
+
+    fn allocate(&mut self, function: &Function, gpu: Gpu, limits: Limits) -> Result<Frame, Error> {
+        let file = File { gpu, bank: Bank::Scalar, limit: limits.sgprs };
+        self.bank.run(function, &file, self.check, &mut self.operands, &mut self.scalars)?;
+
+        let scalar_spills = ScalarSpills::new(gpu, self.scalars.slots, limits.vgprs);
+        let whole_wave_vgprs = u16::from(function.whole_wave_vgprs);
+        let too_few = Error::TooFewRegisters { bank: Bank::Vector, available: limits.vgprs };
+        let limit =
+            limits.vgprs.checked_sub(whole_wave_vgprs + scalar_spills.vgprs).ok_or(too_few)?;
+        let file = File { gpu, bank: Bank::Vector, limit };
+        self.bank.run(function, &file, self.check, &mut self.operands, &mut self.vectors)?;
+
+        let usage = Usage {
+            sgprs: self.scalars.registers,
+            vgprs: self.vectors.registers,
+            whole_wave_vgprs,
+            stack_bytes: function.stack_bytes,
+            vector_slots: self.vectors.slots,
+            scalar_spills,
+        };
+        Ok(Frame::new(gpu, &usage))
+    }
+}

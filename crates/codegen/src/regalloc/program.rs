@@ -1,0 +1,527 @@
+//! One bank's view of a function: its own graph, and only the instructions that touch the bank.
+//!
+//! Every dword of a virtual register is a [`Value`] of its own. Pressure is then exact, the parts
+//! of a wide load die one by one, and building a tuple is only a matter of naming: its dwords
+//! *are* its sources. That an operand's dwords lie side by side is left to placement.
+
+use std::ops::Range;
+
+use amdgpu_isa as isa;
+use cranelift_codegen::entity::{EntityRef, entity_impl};
+
+use super::rules::{self, Constraints, File};
+use crate::machine::BlockId;
+use crate::mir::{self, Bank, Function, Kind, LaneExit, List, Operand, Part};
+
+/// One dword, defined once.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Value(u32);
+entity_impl!(Value);
+
+/// Where a dword comes from when it is not in a register of this bank.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Outside {
+    /// A constant or a special register.
+    Fixed(isa::Operand),
+    /// A dword of the scalar or whole-wave operand of this index in [`Function::operands`].
+    Operand {
+        index: u32,
+        dword: u8,
+    },
+    Undefined,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Action {
+    /// The function's instruction at the step's position.
+    Inst,
+    /// Copies one value to another.
+    Copy,
+    /// Gives one value its contents.
+    Set(Outside),
+    /// Leaves the block. Its uses are the arguments of the jump.
+    Exit,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Step {
+    pub action: Action,
+    /// The index of the function's instruction that this step is, or comes just before.
+    pub position: u32,
+    /// Runs of [`Program::dwords`]; the definitions follow the uses.
+    pub uses: Range<u32>,
+    pub defs: Range<u32>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Role {
+    Use,
+    /// A use that no result of the instruction may overlap.
+    LateUse,
+    /// A use in the very registers of the first result, which is the next mention.
+    Tied,
+    /// A use that is either as [`Role::Tied`], or else as [`Role::LateUse`].
+    TiedOrLate,
+    Def,
+    /// A definition that arrives in this register.
+    Arrival(u8),
+}
+
+/// A register operand of an instruction.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Mention {
+    pub step: u32,
+    /// Index in [`Function::operands`].
+    pub operand: u32,
+    /// Index in [`Program::dwords`].
+    pub first: u32,
+    pub width: u8,
+    pub align: u8,
+    pub role: Role,
+    /// Whether this is a lane mask that a short encoding could name if it were in VCC.
+    pub likes_vcc: bool,
+}
+
+impl Mention {
+    pub fn dwords(&self) -> Range<usize> {
+        self.first as usize..self.first as usize + self.width as usize
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Block {
+    /// The block of the wave that holds this one.
+    pub within: BlockId,
+    pub loop_depth: u16,
+    /// Ends with an [`Action::Exit`].
+    pub steps: Range<u32>,
+    /// A run of [`Program::dwords`].
+    pub params: Range<u32>,
+    succs: [regalloc2::Block; 2],
+    succ_count: u8,
+    preds: Range<u32>,
+}
+
+impl Block {
+    pub fn succs(&self) -> &[regalloc2::Block] {
+        &self.succs[..self.succ_count as usize]
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Program {
+    pub blocks: Vec<Block>,
+    pub steps: Vec<Step>,
+    pub dwords: Vec<Value>,
+    /// In the order of their steps.
+    pub mentions: Vec<Mention>,
+    /// Pairs of indices in `dwords` that give a shorter instruction if they share a register.
+    pub affinities: Vec<(u32, u32)>,
+    /// Stretches of steps over which instructions name VCC themselves.
+    pub vcc_taken: Vec<(u32, u32)>,
+    preds: Vec<regalloc2::Block>,
+    values: Vec<ValueInfo>,
+    /// For each virtual register, where its dwords start in `names`.
+    name_starts: Vec<u32>,
+    names: Vec<Value>,
+    /// For each virtual register, the deepest loop that uses it as a tuple.
+    use_depths: Vec<u16>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct ValueInfo {
+    constant: Option<isa::Operand>,
+    in_tuple: bool,
+}
+
+pub(super) fn span(range: &Range<u32>) -> Range<usize> {
+    range.start as usize..range.end as usize
+}
+
+impl Program {
+    pub fn value_count(&self) -> usize {
+        self.values.len()
+    }
+
+    pub fn constant_count(&self) -> usize {
+        self.values.iter().filter(|value| value.constant.is_some()).count()
+    }
+
+    pub fn preds(&self, block: usize) -> &[regalloc2::Block] {
+        &self.preds[span(&self.blocks[block].preds)]
+    }
+
+    /// With `rebuild_constants`, a constant is set afresh for each use rather than held.
+    pub fn build(&mut self, function: &Function, file: &File, rebuild_constants: bool) {
+        self.blocks.clear();
+        self.steps.clear();
+        self.dwords.clear();
+        self.mentions.clear();
+        self.affinities.clear();
+        self.vcc_taken.clear();
+        self.values.clear();
+        self.names.clear();
+        self.name_starts.clear();
+        self.name_starts.resize(function.vregs.len(), u32::MAX);
+        self.find_use_depths(function);
+
+        let mut builder = Builder { program: self, function, file, rebuild_constants, position: 0 };
+        let none = List::default();
+        match file.bank {
+            Bank::Scalar => {
+                for (id, block) in &function.blocks {
+                    let mut add = |succs: &[usize], args| {
+                        builder.block(id, &block.insts, block.params, succs, args)
+                    };
+                    match block.exit {
+                        mir::Exit::Jump { target, args } => add(&[target.index()], args),
+                        mir::Exit::Branch { taken, other, .. } => {
+                            add(&[taken.index(), other.index()], none)
+                        }
+                        mir::Exit::End => add(&[], none),
+                    }
+                }
+            }
+            Bank::Vector => {
+                for block in function.lane_blocks.values() {
+                    let mut add = |succs: &[usize], args| {
+                        builder.block(block.within, &block.insts, block.params, succs, args)
+                    };
+                    match block.exit {
+                        LaneExit::Jump { target, args } => add(&[target.index()], args),
+                        LaneExit::Branch(targets) => add(&targets.map(|id| id.index()), none),
+                        LaneExit::End => add(&[], none),
+                    }
+                }
+            }
+        }
+        self.link_predecessors();
+    }
+
+    fn find_use_depths(&mut self, function: &Function) {
+        self.use_depths.clear();
+        self.use_depths.resize(function.vregs.len(), 0);
+        for block in function.blocks.values().filter(|block| block.loop_depth > 0) {
+            for inst in &function.insts[span(&block.insts)] {
+                let parts = function.list(inst.srcs).iter().filter_map(|source| source.part());
+                for part in parts.filter(|part| part.width > 1) {
+                    let depth = &mut self.use_depths[part.vreg.index()];
+                    *depth = block.loop_depth.max(*depth);
+                }
+            }
+        }
+    }
+
+    fn link_predecessors(&mut self) {
+        let edges = |block: &Block| block.succs.into_iter().take(block.succ_count as usize);
+        for index in 0..self.blocks.len() {
+            for succ in edges(&self.blocks[index]) {
+                self.blocks[succ.index()].preds.end += 1;
+            }
+        }
+        let mut total = 0;
+        for block in &mut self.blocks {
+            let count = block.preds.end;
+            block.preds = total..total;
+            total += count;
+        }
+        self.preds.clear();
+        self.preds.resize(total as usize, regalloc2::Block::invalid());
+        for index in 0..self.blocks.len() {
+            for succ in edges(&self.blocks[index]) {
+                let preds = &mut self.blocks[succ.index()].preds;
+                self.preds[preds.end as usize] = regalloc2::Block::new(index);
+                preds.end += 1;
+            }
+        }
+    }
+}
+
+struct Builder<'a> {
+    program: &'a mut Program,
+    function: &'a Function,
+    file: &'a File,
+    rebuild_constants: bool,
+    position: u32,
+}
+
+impl Builder<'_> {
+    fn block(
+        &mut self,
+        within: BlockId,
+        insts: &Range<u32>,
+        params: List,
+        succs: &[usize],
+        args: List,
+    ) {
+        let function = self.function;
+        let loop_depth = function.blocks[within].loop_depth;
+        let first_step = self.program.steps.len() as u32;
+        let first_param = self.mark();
+        for part in function.list(params).iter().filter_map(|param| param.part()) {
+            self.define(part);
+        }
+        let params = first_param..self.mark();
+
+        for position in insts.clone() {
+            self.position = position;
+            let inst = &function.insts[position as usize];
+            match rules::copied_register(function, inst) {
+                Some(result) if result.bank == self.file.bank => {
+                    self.tuple(result, inst.srcs, loop_depth)
+                }
+                _ if inst.kind == Kind::Entry => self.entry(inst),
+                _ => self.inst(inst, first_step),
+            }
+        }
+        self.position = insts.end;
+        self.exit(args);
+
+        let mut block = Block {
+            within,
+            loop_depth,
+            steps: first_step..self.program.steps.len() as u32,
+            params,
+            succs: [regalloc2::Block::invalid(); 2],
+            succ_count: succs.len() as u8,
+            preds: 0..0,
+        };
+        for (slot, &succ) in block.succs.iter_mut().zip(succs) {
+            *slot = regalloc2::Block::new(succ);
+        }
+        self.program.blocks.push(block);
+    }
+
+    fn exit(&mut self, args: List) {
+        // Setting a parameter costs no more than copying to it, and holds no register meanwhile.
+        let mut fresh = self.rebuild(args, true);
+        let start = self.mark();
+        for part in self.function.list(args).iter().filter_map(|arg| arg.part()) {
+            self.read(part, &mut fresh);
+        }
+        self.step(Action::Exit, start, self.mark());
+    }
+
+    fn inst(&mut self, inst: &mir::Inst, block_start: u32) {
+        let (function, bank) = (self.function, self.file.bank);
+        let in_bank = |operand: &Operand| operand.part().filter(|part| part.bank == bank);
+        let matters = |operand: &Operand| {
+            in_bank(operand).is_some() || (bank == Bank::Scalar && rules::is_vcc(operand))
+        };
+        let (defs, srcs) = (function.list(inst.defs), function.list(inst.srcs));
+        if !defs.iter().any(matters) && !srcs.iter().any(matters) {
+            return;
+        }
+        let constraints = Constraints::of(inst, self.file);
+        let mut fresh = self.rebuild(inst.srcs, self.rebuild_constants);
+        let has_result = defs.first().and_then(in_bank).is_some();
+        let start = self.mark();
+        let (mut tied, mut addend) = (None, None);
+        for (index, source) in srcs.iter().enumerate() {
+            let Some(part) = in_bank(source) else { continue };
+            let role = if has_result { constraints.role(index) } else { Role::Use };
+            let mut mention = self.mention(inst.srcs.start + index as u32, part, role);
+            mention.likes_vcc = constraints.mask_source == Some(index);
+            if constraints.even_source == Some(index) {
+                mention.align = 2;
+            }
+            if constraints.addend == Some(index) {
+                addend = Some(mention.first);
+            }
+            self.read(part, &mut fresh);
+            match role {
+                Role::Tied | Role::TiedOrLate => tied = Some(mention),
+                _ => self.program.mentions.push(mention),
+            }
+        }
+        self.program.mentions.extend(tied);
+        let first_def = self.mark();
+        for (index, def) in defs.iter().enumerate() {
+            let Some(part) = in_bank(def) else { continue };
+            let mut mention = self.mention(inst.defs.start + index as u32, part, Role::Def);
+            mention.likes_vcc = constraints.mask_def == Some(index);
+            self.program.mentions.push(mention);
+            self.define(part);
+        }
+        if let Some(addend) = addend.filter(|_| has_result) {
+            self.program.affinities.push((addend, first_def));
+        }
+        if bank == Bank::Scalar {
+            self.note_vcc(defs, srcs, block_start);
+        }
+        self.step(Action::Inst, start, first_def);
+    }
+
+    fn note_vcc(&mut self, defs: &[Operand], srcs: &[Operand], block_start: u32) {
+        let step = self.program.steps.len() as u32;
+        let taken = &mut self.program.vcc_taken;
+        if srcs.iter().any(rules::is_vcc) {
+            match taken.last_mut() {
+                Some((first, last)) if *first >= block_start => *last = step,
+                _ => taken.push((block_start, step)),
+            }
+        }
+        if defs.iter().any(rules::is_vcc) {
+            // A write to one half leaves the other half's contents wanted.
+            let whole = defs.contains(&Operand::Fixed(self.file.gpu.vcc()));
+            match taken.last_mut() {
+                Some((first, last)) if !whole && *first >= block_start => *last = step,
+                _ => taken.push((step, step)),
+            }
+        }
+    }
+
+    fn entry(&mut self, inst: &mir::Inst) {
+        let (function, bank) = (self.function, self.file.bank);
+        let arrivals = || {
+            let pairs = function.list(inst.defs).iter().zip(function.list(inst.srcs));
+            pairs.zip(inst.defs.start..).filter_map(move |((def, source), operand)| {
+                Some((operand, def.part().filter(|part| part.bank == bank)?, *source))
+            })
+        };
+        let start = self.mark();
+        for (operand, part, source) in arrivals() {
+            if let Some(register) = rules::ordinary_register(source) {
+                let mention = self.mention(operand, part, Role::Arrival(register));
+                self.program.mentions.push(mention);
+                self.define(part);
+            }
+        }
+        self.step(Action::Inst, start, start);
+        self.position += 1;
+        for (operand, part, source) in arrivals() {
+            if rules::ordinary_register(source).is_none() {
+                let index = inst.srcs.start + (operand - inst.defs.start);
+                self.tuple(part, List { start: index, end: index + 1 }, 0);
+            }
+        }
+    }
+
+    fn tuple(&mut self, result: Part, sources: List, loop_depth: u16) {
+        let is_wide = result.width > 1;
+        let used_in_inner_loop = self.program.use_depths[result.vreg.index()] > loop_depth;
+        self.program.name_starts[result.vreg.index()] = self.program.names.len() as u32;
+        for (source, operand) in self.function.list(sources).iter().zip(sources.start..) {
+            for dword in 0..rules::width(source) {
+                let value = match *source {
+                    Operand::Reg(part) if part.bank == result.bank => {
+                        let value = self.program.names[self.names(part).start + dword as usize];
+                        let info = self.program.values[value.index()];
+                        // A dword of two tuples may need a copy, which must not sink into a loop.
+                        match info.constant {
+                            Some(constant) if used_in_inner_loop => {
+                                self.set(Outside::Fixed(constant))
+                            }
+                            None if used_in_inner_loop && info.in_tuple => self.copy(value),
+                            _ => value,
+                        }
+                    }
+                    Operand::Reg(_) | Operand::WholeWave(_) => {
+                        self.set(Outside::Operand { index: operand, dword })
+                    }
+                    Operand::Fixed(isa::Operand::None) => self.set(Outside::Undefined),
+                    Operand::Fixed(fixed) => {
+                        self.set(Outside::Fixed(rules::dword_of(fixed, dword)))
+                    }
+                };
+                self.program.values[value.index()].in_tuple |= is_wide;
+                self.program.names.push(value);
+            }
+        }
+    }
+
+    /// If `wanted`, sets a new value for each constant among `sources`, and returns the first.
+    fn rebuild(&mut self, sources: List, wanted: bool) -> Option<Value> {
+        if !wanted {
+            return None;
+        }
+        let first = Value::new(self.program.values.len());
+        let parts = self.function.list(sources).iter().filter_map(|source| source.part());
+        for part in parts.filter(|part| part.bank == self.file.bank) {
+            for name in self.names(part) {
+                let value = self.program.names[name];
+                if let Some(constant) = self.program.values[value.index()].constant {
+                    self.set(Outside::Fixed(constant));
+                }
+            }
+        }
+        Some(first)
+    }
+
+    /// Lists the dwords of a source, taking constants from those that [`Self::rebuild`] set.
+    fn read(&mut self, part: Part, fresh: &mut Option<Value>) {
+        for name in self.names(part) {
+            let mut value = self.program.names[name];
+            if let Some(next) = fresh
+                && self.program.values[value.index()].constant.is_some()
+            {
+                value = std::mem::replace(next, Value(next.0 + 1));
+            }
+            self.program.dwords.push(value);
+        }
+    }
+
+    fn define(&mut self, part: Part) {
+        self.program.name_starts[part.vreg.index()] = self.program.names.len() as u32;
+        for _ in 0..part.width {
+            let value = self.new_value(None);
+            self.program.names.push(value);
+        }
+    }
+
+    fn set(&mut self, source: Outside) -> Value {
+        let constant = match source {
+            Outside::Fixed(fixed @ (isa::Operand::Inline(_) | isa::Operand::Literal(_))) => {
+                Some(fixed)
+            }
+            _ => None,
+        };
+        let start = self.mark();
+        let value = self.new_value(constant);
+        self.step(Action::Set(source), start, start);
+        value
+    }
+
+    fn copy(&mut self, source: Value) -> Value {
+        let start = self.mark();
+        self.program.dwords.push(source);
+        let value = self.new_value(None);
+        self.step(Action::Copy, start, start + 1);
+        value
+    }
+
+    fn new_value(&mut self, constant: Option<isa::Operand>) -> Value {
+        let value = Value::new(self.program.values.len());
+        self.program.values.push(ValueInfo { constant, in_tuple: false });
+        self.program.dwords.push(value);
+        value
+    }
+
+    fn names(&self, part: Part) -> Range<usize> {
+        let start = self.program.name_starts[part.vreg.index()];
+        debug_assert!(start != u32::MAX, "{} is used before it is defined", part.vreg);
+        let start = start as usize + part.offset as usize;
+        start..start + part.width as usize
+    }
+
+    fn mention(&self, operand: u32, part: Part, role: Role) -> Mention {
+        Mention {
+            step: self.program.steps.len() as u32,
+            operand,
+            first: self.mark(),
+            width: part.width,
+            align: self.file.alignment(part.width),
+            role,
+            likes_vcc: false,
+        }
+    }
+
+    fn mark(&self) -> u32 {
+        self.program.dwords.len() as u32
+    }
+
+    fn step(&mut self, action: Action, start: u32, first_def: u32) {
+        let (uses, defs) = (start..first_def, first_def..self.mark());
+        self.program.steps.push(Step { action, position: self.position, uses, defs });
+    }
+}

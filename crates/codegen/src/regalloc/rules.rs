@@ -1,0 +1,133 @@
+//! What the GPU asks of the registers of a file and of an instruction.
+
+use amdgpu_isa::{self as isa, Flags, Form, Gpu, Mods, Op, Regs, VCC, Value};
+
+use super::program::Role;
+use crate::mir::{Bank, Function, Inst, Kind, Operand, Part};
+
+/// The registers that one bank may use: those below `limit`.
+#[derive(Clone, Copy)]
+pub(super) struct File {
+    pub gpu: Gpu,
+    pub bank: Bank,
+    pub limit: u16,
+}
+
+impl File {
+    pub fn alignment(&self, width: u8) -> u8 {
+        match self.bank {
+            Bank::Scalar => self.gpu.sgpr_alignment(width),
+            Bank::Vector => self.gpu.vgpr_alignment(width),
+        }
+    }
+}
+
+/// An instruction's demands and wishes. Sources and results are given by index.
+#[derive(Default)]
+pub(super) struct Constraints {
+    tied: Option<usize>,
+    /// A matrix instruction's C, which is either exactly the result or apart from it.
+    accumulator: Option<usize>,
+    /// Whether the result is written before the last source is read.
+    writes_early: bool,
+    /// A source that must be in an even register, and so not in the last of a group of eight.
+    pub even_source: Option<usize>,
+    /// A source whose register, if the result takes it too, makes this a two-address instruction.
+    pub addend: Option<usize>,
+    pub mask_source: Option<usize>,
+    pub mask_def: Option<usize>,
+}
+
+impl Constraints {
+    pub fn of(inst: &Inst, file: &File) -> Self {
+        let Kind::Machine(op, _) = inst.kind else { return Self::default() };
+        let info = op.info();
+        if file.bank == Bank::Scalar {
+            // The carry of a 64-bit multiply-add has no short form to enable.
+            let has_short_form = || file.gpu.has_form(op, Form::Short);
+            let mask = |types: &[isa::OperandType]| {
+                types
+                    .iter()
+                    .position(|operand| operand.value == Value::Mask)
+                    .filter(|_| has_short_form())
+            };
+            let (mask_source, mask_def) = (mask(info.srcs), mask(info.defs));
+            return Self { tied: info.tied_source(), mask_source, mask_def, ..Self::default() };
+        }
+        let hazards = file.gpu.hazards();
+        let is_matrix = info.is(Flags::MATRIX);
+        let is_mad64 = matches!(op, Op::v_mad_u64_u32 | Op::v_mad_i64_i32);
+        let is_fma = matches!(op, Op::v_fma_f32 | Op::v_fma_f16 | Op::v_fma_f64);
+        Self {
+            tied: info.tied_source(),
+            accumulator: is_matrix.then_some(2),
+            writes_early: is_matrix || (is_mad64 && hazards.mad64_overlap),
+            even_source: (info.is(Flags::WIDE_SHIFT) && hazards.shift_amount_in_last_vgpr)
+                .then_some(0),
+            addend: is_fma.then_some(2),
+            ..Self::default()
+        }
+    }
+
+    pub fn role(&self, source: usize) -> Role {
+        match Some(source) {
+            source if source == self.tied => Role::Tied,
+            source if source == self.accumulator => Role::TiedOrLate,
+            _ if self.writes_early => Role::LateUse,
+            _ => Role::Use,
+        }
+    }
+}
+
+/// The result of a tuple, or of a plain move of a constant. Allocation replaces such instructions
+/// by whatever moves turn out to be needed.
+pub(super) fn copied_register(function: &Function, inst: &Inst) -> Option<Part> {
+    let is_copy = match inst.kind {
+        Kind::Tuple => true,
+        Kind::Machine(Op::v_mov_b32 | Op::s_mov_b32, Form::Full | Form::Short) => {
+            let is_constant = matches!(
+                function.list(inst.srcs),
+                [Operand::Fixed(isa::Operand::Inline(_) | isa::Operand::Literal(_))]
+            );
+            is_constant && inst.mods == Mods::default()
+        }
+        _ => false,
+    };
+    if is_copy { function.list(inst.defs).first()?.part() } else { None }
+}
+
+pub(super) fn is_vcc(operand: &Operand) -> bool {
+    matches!(operand, Operand::Fixed(isa::Operand::Scalar(regs)) if regs.first & !1 == VCC)
+}
+
+/// The first register of a fixed operand, if it is one that allocation hands out.
+pub(super) fn ordinary_register(operand: Operand) -> Option<u8> {
+    match operand {
+        Operand::Fixed(isa::Operand::Scalar(regs)) if regs.first < VCC => Some(regs.first),
+        Operand::Fixed(isa::Operand::Vector(regs)) => Some(regs.first),
+        _ => None,
+    }
+}
+
+/// How many dwords a source gives to a tuple.
+pub(super) fn width(source: &Operand) -> u8 {
+    match source {
+        Operand::Reg(part) => part.width,
+        Operand::Fixed(isa::Operand::Scalar(regs)) => regs.count,
+        _ => 1,
+    }
+}
+
+pub(super) fn dword_of(operand: isa::Operand, dword: u8) -> isa::Operand {
+    match operand {
+        isa::Operand::Scalar(regs) => isa::Operand::sgprs(regs.first + dword, 1),
+        _ => operand,
+    }
+}
+
+pub(super) fn operand(bank: Bank, registers: Regs) -> isa::Operand {
+    match bank {
+        Bank::Scalar => isa::Operand::Scalar(registers),
+        Bank::Vector => isa::Operand::Vector(registers),
+    }
+}
