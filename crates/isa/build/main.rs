@@ -70,7 +70,7 @@ fn option(prefix: &str, value: Option<String>) -> String {
     value.map_or("None".into(), |value| format!("Some({prefix}{value})"))
 }
 
-/// For each column, its operations sorted by opcode.
+/// For each column, its operations sorted by opcode; and those that can dual-issue.
 fn decoder_index(rows: &[Row]) -> String {
     let mut source = format!("static BY_OPCODE: [&[Op]; {COLUMNS}] = [\n");
     for column in 0..COLUMNS {
@@ -85,5 +85,7 @@ fn decoder_index(rows: &[Row]) -> String {
         let names: String = present.iter().map(|row| format!("Op::{},", row.name)).collect();
         source += &format!("&[{names}],\n");
     }
-    source + "];\n"
+    let dual = rows.iter().filter(|row| row.dual_opcode.is_some());
+    let dual: String = dual.map(|row| format!("Op::{},", row.name)).collect();
+    format!("{source}];\nstatic DUAL: &[Op] = &[{dual}];\n")
 }

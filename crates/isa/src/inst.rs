@@ -58,6 +58,15 @@ impl Inst {
         self
     }
 
+    /// The value of its literal. A legal instruction has at most one.
+    #[inline]
+    pub fn literal(&self) -> Option<u32> {
+        self.srcs.iter().find_map(|src| match *src {
+            Operand::Literal(literal) => Some(literal),
+            _ => None,
+        })
+    }
+
     /// The same instruction in another form.
     #[inline]
     pub fn with_form(self, form: Form) -> Self {

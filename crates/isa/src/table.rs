@@ -29,6 +29,10 @@ impl Op {
     pub fn unit(self) -> Unit {
         self.info().format.unit()
     }
+
+    pub(crate) fn with_dual_opcode(opcode: u8) -> Option<Self> {
+        DUAL.iter().copied().find(|op| op.info().dual_opcode == Some(opcode))
+    }
 }
 
 /// One row of the table.
@@ -89,6 +93,26 @@ impl Info {
     /// Whether the row takes an output multiplier.
     pub fn accepts_omod(&self) -> bool {
         self.format == Format::Valu && self.has_float_result()
+    }
+
+    /// Whether this is an atomic that returns the old value only if it is given a result.
+    pub fn has_optional_result(&self) -> bool {
+        self.is(Flags::ATOMIC) && self.format != Format::Lds
+    }
+
+    pub(crate) fn has_signed_immediate(&self) -> bool {
+        self.is(Flags::BRANCH) || self.format == Format::Sopk && !self.is(Flags::UNSIGNED)
+    }
+
+    /// Whether it exchanges data between its two results.
+    pub(crate) fn is_swap(&self) -> bool {
+        matches!(self.srcs, [_, OperandType { place: Place::Tied, .. }]) && self.defs.len() == 2
+    }
+
+    /// The source in an encoding's second field: `v_fmamk` has its literal before that one.
+    #[inline]
+    pub(crate) fn second_encoded_source(&self) -> usize {
+        1 + usize::from(self.srcs.get(1).is_some_and(|src| src.place == Place::Literal))
     }
 
     fn has_float_result(&self) -> bool {
@@ -285,6 +309,8 @@ impl Flags {
     pub const INDEXED: Self = Self(1 << 24);
     /// SCC says whether the result is not zero.
     pub const SCC_NONZERO: Self = Self(1 << 25);
+    /// Has 16-bit operands, but cannot pick their halves.
+    pub const NO_OP_SEL: Self = Self(1 << 26);
 
     /// The union of two sets.
     pub const fn with(self, other: Self) -> Self {
@@ -370,7 +396,13 @@ impl Gpu {
         if self.features().instruction_set.is_cdna() { 0x140 } else { 0x180 }
     }
 
-    #[allow(dead_code)]
+    /// False for a `v_cmpx` that writes only EXEC, and true for all else.
+    #[inline]
+    pub(crate) fn has_mask_result(self, op: Op) -> bool {
+        self.features().cmpx_has_result
+            || !(op.is(Flags::WRITES_EXEC) && op.unit() == Unit::VectorAlu)
+    }
+
     pub(crate) fn find_op(self, format: Format, opcode: u32) -> Option<Op> {
         let sorted = BY_OPCODE[self.features().instruction_set as usize];
         let start = sorted.partition_point(|&op| self.opcode(op) < Some(opcode));

@@ -45,6 +45,8 @@ pub struct Features {
     /// Whether VOP3 and comparisons take DPP.
     pub full_dpp: bool,
     pub dual_issue: bool,
+    /// Whether two moves can pair even if their sources are in one bank.
+    pub dual_moves_share_banks: bool,
     /// Whether every 16-bit operand can be either half of a VGPR. Short forms then reach only
     /// `v0` to `v127` with such operands.
     pub true16: bool,

@@ -103,6 +103,7 @@ const CDNA2: Features = Features {
     dpp_row_bcast: true,
     full_dpp: false,
     dual_issue: false,
+    dual_moves_share_banks: false,
     true16: false,
     short_16_bit_zeroes_high: true,
     cmpx_has_result: true,
@@ -262,6 +263,7 @@ const RDNA3_5: Features = Features {
 const RDNA4: Features = Features {
     instruction_set: InstructionSet::Rdna4,
     max_scratch_bytes: 2_097_144,
+    dual_moves_share_banks: true,
     global_offsets: signed(24),
     flat_offsets: signed(24),
     scalar_offsets: signed(24),

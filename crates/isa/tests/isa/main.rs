@@ -1,0 +1,5 @@
+//! The table, the encoder, the decoder and the printer, against each other and against LLVM.
+
+mod generate;
+mod llvm;
+mod round_trip;
