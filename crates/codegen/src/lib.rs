@@ -6,6 +6,7 @@
 mod keyword;
 
 mod error;
+mod finish;
 mod gpu;
 mod machine;
 mod math;

@@ -21,6 +21,21 @@ pub(crate) enum Condition {
     AnyLaneActive,
 }
 
+impl Condition {
+    pub fn inverse(self) -> Self {
+        match self {
+            Self::SccSet => Self::SccClear,
+            Self::SccClear => Self::SccSet,
+            Self::NoLaneActive => Self::AnyLaneActive,
+            Self::AnyLaneActive => Self::NoLaneActive,
+        }
+    }
+
+    pub fn tests_scc(self) -> bool {
+        matches!(self, Self::SccSet | Self::SccClear)
+    }
+}
+
 /// The kinds of earlier memory operation that the memory model wants finished.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Drain {
@@ -63,6 +78,27 @@ pub(crate) enum Exit {
     End,
 }
 
+impl Exit {
+    pub fn targets(self) -> impl Iterator<Item = BlockId> {
+        let targets = match self {
+            Self::Jump(target) => [Some(target), None],
+            Self::Branch { taken, other, .. } => [Some(taken), Some(other)],
+            Self::End => [None, None],
+        };
+        targets.into_iter().flatten()
+    }
+
+    pub fn retarget(&mut self, replacement: impl Fn(BlockId) -> BlockId) {
+        match self {
+            Self::Jump(target) => *target = replacement(*target),
+            Self::Branch { taken, other, .. } => {
+                (*taken, *other) = (replacement(*taken), replacement(*other));
+            }
+            Self::End => {}
+        }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub(crate) struct Block {
     pub items: Range<u32>,
@@ -79,4 +115,10 @@ pub(crate) struct Kernel {
     pub vgprs: u16,
     /// Per lane, for stack slots and spills together.
     pub scratch_bytes: u32,
+}
+
+impl Kernel {
+    pub fn items_of(&self, block: &Block) -> &[Item] {
+        &self.items[block.items.start as usize..block.items.end as usize]
+    }
 }

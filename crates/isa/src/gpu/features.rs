@@ -220,6 +220,9 @@ pub struct Hazards {
     pub dot_to_valu: u8,
     pub valu_vgpr_to_mfma: u8,
     pub valu_exec_to_mfma: u8,
+    pub mfma: MfmaHazards,
+    /// The same for those with f32 factors.
+    pub mfma_f32: MfmaHazards,
     pub valu_vgpr_to_permlane_swap: u8,
     pub cmpx_to_permlane_swap: u8,
     pub float_atomic_to_denorm_mode: u8,
@@ -237,4 +240,15 @@ pub struct Hazards {
     pub sgpr_rewrite: bool,
     /// A vector operation must lie between a WMMA and one that takes its result as A or B.
     pub wmma_to_wmma: bool,
+}
+
+/// The wait states after an MFMA, beyond its [passes](crate::Gpu::mfma_passes).
+#[derive(Debug)]
+pub struct MfmaHazards {
+    /// Before anything touches its result, except as below.
+    pub result: u8,
+    /// Before another MFMA adds to a part of its result. One operation can accumulate without any.
+    pub addend: u8,
+    /// Whether it reads its own addend until its last pass.
+    pub reads_addend_late: bool,
 }

@@ -71,6 +71,8 @@ const NO_HAZARDS: Hazards = Hazards {
     dot_to_valu: 0,
     valu_vgpr_to_mfma: 0,
     valu_exec_to_mfma: 0,
+    mfma: MfmaHazards { result: 0, addend: 0, reads_addend_late: false },
+    mfma_f32: MfmaHazards { result: 0, addend: 0, reads_addend_late: false },
     valu_vgpr_to_permlane_swap: 0,
     cmpx_to_permlane_swap: 0,
     float_atomic_to_denorm_mode: 0,
@@ -137,6 +139,8 @@ const CDNA2: Features = Features {
         dot_to_valu: 3,
         valu_vgpr_to_mfma: 2,
         valu_exec_to_mfma: 4,
+        mfma: MfmaHazards { result: 3, addend: 0, reads_addend_late: true },
+        mfma_f32: MfmaHazards { result: 3, addend: 0, reads_addend_late: true },
         shift_amount_in_last_vgpr: true,
         ..NO_HAZARDS
     },
@@ -168,6 +172,8 @@ const CDNA3: Features = Features {
         trans_to_valu: 1,
         partial_write_to_valu: 1,
         wide_store_to_valu_write: 2,
+        mfma: MfmaHazards { result: 3, addend: 1, reads_addend_late: true },
+        mfma_f32: MfmaHazards { result: 2, addend: 0, reads_addend_late: false },
         shift_amount_in_last_vgpr: false,
         ..CDNA2.hazards
     },
@@ -177,7 +183,12 @@ const CDNA3: Features = Features {
 const CDNA4: Features = Features {
     instruction_set: InstructionSet::Cdna4,
     lds_bytes: 160 << 10,
-    hazards: Hazards { valu_vgpr_to_permlane_swap: 2, cmpx_to_permlane_swap: 4, ..CDNA3.hazards },
+    hazards: Hazards {
+        valu_vgpr_to_permlane_swap: 2,
+        cmpx_to_permlane_swap: 4,
+        mfma: MfmaHazards { result: 4, addend: 2, reads_addend_late: true },
+        ..CDNA3.hazards
+    },
     ..CDNA3
 };
 

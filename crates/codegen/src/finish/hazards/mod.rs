@@ -1,0 +1,36 @@
+//! Keeps apart the instructions that the hardware does not interlock.
+//!
+//! Each file states its hazards as a trigger and a cure. They hold across branches and back edges.
+//! This runs after the waits are placed, because a wait is distance too.
+
+mod clauses;
+mod forwarding;
+mod sgpr_rewrite;
+mod shift_amount;
+mod wait_states;
+
+use amdgpu_isa::Gpu;
+
+pub(super) use self::shift_amount::{has_bad_shift_amount, rewrite_shift};
+use super::code::Code;
+use super::flow::Flow;
+
+#[derive(Default)]
+pub(super) struct Hazards {
+    wait_states: Flow<wait_states::Windows>,
+    forwarding: Flow<forwarding::Recent>,
+    sgpr_rewrite: Flow<sgpr_rewrite::Rewrites>,
+}
+
+impl Hazards {
+    pub fn run(&mut self, gpu: Gpu, code: &mut Code) {
+        if gpu.may_replay() {
+            clauses::run(code);
+        }
+        wait_states::run(gpu, code, &mut self.wait_states);
+        forwarding::run(gpu, code, &mut self.forwarding);
+        if gpu.hazards().sgpr_rewrite {
+            sgpr_rewrite::run(code, &mut self.sgpr_rewrite);
+        }
+    }
+}

@@ -1,0 +1,111 @@
+//! Finishes random instructions on few registers, so that they depend on each other in every way,
+//! and has LLVM look for a missing wait or hazard cure.
+
+use std::fmt::Write;
+use std::process::Command;
+
+use amdgpu_isa::{Flags, Gpu, Op};
+use amdgpu_object::KernelSpec;
+use fastrand::Rng;
+
+use super::{Settings, finish, text};
+
+/// `V2` stands for two VGPRs, `S1` for an SGPR, `M` for a mask, and `T` for one VGPR throughout.
+const TEMPLATES: &str = "
+    v_add_f32 V1 = V1 V1; v_mul_f32 V1 = S1 V1; v_mov_b32 V1 = V1; v_mov_b32 V1 = 1000
+    v_fma_f32 T = V1 V1 T; v_fma_f32 V1 = V1 V1 V1; v_and_b32 V1 = V1 V1; v_add_f64 V2 = V2 V2
+    v_fmamk_f32 V1 = V1 1000 V1; v_fmaak_f32 V1 = V1 V1 1000
+    v_cmp_lt_u32 M = V1 V1; v_cndmask_b32 V1 = V1 V1 M; v_add_co_ci_u32 V1 M = V1 V1 M
+    v_div_fmas_f32 V1 = V1 V1 V1 vcc; v_rcp_f32 V1 = V1; v_sqrt_f64 V2 = V2
+    v_lshlrev_b64 V2 = V1 V2; v_pk_add_f16 V1 = V1 V1; v_dot2_f32_f16 V1 = V1 V1 V1
+    v_readfirstlane_b32 S1 = V1; v_readlane_b32 S1 = V1 S1; v_writelane_b32 T = 1 S1 T
+    dpp v_add_f32 V1 = V1 V1; v_permlanex16_b32 T = V1 S1 S1 T
+    s_add_u32 S1 = S1 S1; s_mov_b32 S1 = 1000; s_and_b64 S2 = S2 S2; s_cmp_lt_u32 S1 S1
+    s_load_b32 S1 = S2; s_load_b64 S2 = S2; address_of S2 = 0 0
+    global_load_b32 V1 = V2; global_load_b128 V4 = V1 _ S2; global_store_b32 V1 V1 S2
+    global_store_b128 V2 V4; global_atomic_add_u32 V1 = V2 V1; global_atomic_add_u32 V2 V1
+    flat_load_b32 V1 = V2; flat_store_b32 V2 V1; scratch_load_b32 V1 = V1
+    ds_load_b32 V1 = V1; ds_load_b64 V2 = V1; ds_store_b32 V1 V1; ds_bpermute_b32 V1 = V1 V1
+    buffer_gl0_inv; buffer_wbl2; buffer_wbinvl1_vol; global_inv; global_wb
+    drain loads; drain stores lds; trap_if scc";
+
+#[test]
+#[ignore = "needs LLVM 22"]
+fn llvm_adds_nothing_to_random_code() {
+    let seed = std::env::var("SEED").map_or(1, |seed| seed.parse().unwrap());
+    let mut rng = Rng::with_seed(seed);
+    let directory = tempfile::tempdir().unwrap();
+    for gpu in Gpu::representatives() {
+        let settings = Settings { optimize: true, force_waits: false };
+        let kernels: Vec<_> = (0..3)
+            .map(|index| {
+                (format!("k{index}"), finish(gpu, settings, &random_kernel(gpu, &mut rng)))
+            })
+            .collect();
+        let specs: Vec<_> = kernels
+            .iter()
+            .map(|(name, code)| KernelSpec { name, code: &code.bytes, ..Default::default() })
+            .collect();
+        let path = directory.path().join("random.hsaco");
+        std::fs::write(&path, amdgpu_object::write(gpu, &specs, &[]).unwrap()).unwrap();
+
+        let script = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tools/mircheck/mircheck.py");
+        let report =
+            Command::new("python3").args([script, gpu.name()]).arg(&path).output().unwrap();
+        let text = String::from_utf8_lossy(&[report.stdout, report.stderr].concat()).into_owned();
+        assert!(report.status.success(), "{gpu}, in {:?}: {text}", directory.keep());
+    }
+}
+
+fn random_kernel(gpu: Gpu, rng: &mut Rng) -> String {
+    let mut templates: Vec<String> = text::lines(TEMPLATES).map(String::from).collect();
+    templates
+        .extend(Op::ALL.iter().filter(|op| op.is(Flags::MATRIX)).map(|&op| matrix_template(op)));
+    templates.retain(|template| {
+        let name = template.split(' ').next().unwrap();
+        Op::ALL.iter().all(|&op| op.name() != name || gpu.has(op))
+    });
+
+    let mut source = String::new();
+    let blocks = 80;
+    for block in 0..blocks {
+        // Some blocks have few kinds of instruction, which then follow each other often.
+        rng.shuffle(&mut templates);
+        let favourites = &templates[..if rng.bool() { 4 } else { templates.len() }];
+        for _ in 0..rng.usize(0..16) {
+            let tied = format!("v{}", rng.u8(0..12));
+            for word in rng.choice(favourites).unwrap().split(' ') {
+                source += &if word == "T" { tied.clone() } else { fill_in(gpu, rng, word) };
+                source += " ";
+            }
+            source += "\n";
+        }
+        let (next, near) = (block + 1, rng.usize(block.max(3) - 2..=blocks.min(block + 4)));
+        match rng.u8(0..4) {
+            0 => writeln!(source, "jump {next}"),
+            1 => writeln!(source, "if !exec {near} else {next}"),
+            _ => writeln!(source, "if scc {near} else {next}"),
+        }
+        .unwrap();
+    }
+    source
+}
+
+fn matrix_template(op: Op) -> String {
+    let info = op.info();
+    let [result, left, right] =
+        [info.defs[0], info.srcs[0], info.srcs[1]].map(|operand| operand.value.dwords(64));
+    format!("{} V{result} = V{left} V{right} V{result}", op.name())
+}
+
+fn fill_in(gpu: Gpu, rng: &mut Rng, word: &str) -> String {
+    let (file, count) = match word.split_at(1) {
+        ("M", _) if rng.bool() => return "vcc".into(),
+        ("M", _) => ("s", gpu.mask_dwords()),
+        ("S", count) => ("s", count.parse().unwrap()),
+        ("V", count) => ("v", count.parse().unwrap()),
+        _ => return word.into(),
+    };
+    let first = rng.u8(0..(12 / count).max(3)) * count;
+    format!("{file}[{first}:{}]", first + count - 1)
+}

@@ -1,0 +1,273 @@
+//! Waits for each load before its register is touched, and for what the memory model asks.
+//!
+//! The hardware only counts pending operations, and a wait names how many may remain. Vector loads
+//! finish in order, and so do LDS accesses. So a register is ready once no more remain than were
+//! issued after its load: its *age*. Where paths meet, the lower age holds. Scalar loads finish in
+//! any order, so only a count of zero says anything about them, or about a counter that they share.
+
+use amdgpu_isa::{Counters, Flags, Format, Gpu, Inst, Op, Operand, Regs, Unit};
+
+use super::code::{Code, Counts, Pause, Role, Step, scalar_bits};
+use super::flow::{Flow, Unfinished};
+use crate::machine::Drain;
+
+const ANY: u8 = Counts::ANY;
+/// The largest count of vector memory operations. Like each counter's limit, it does not wait.
+const MAX_VECTOR_COUNT: u8 = 63;
+/// How much of a loop is searched for uses of what is pending at its entry.
+const LOOP_SEARCH: usize = 4096;
+
+#[derive(Default)]
+pub(super) struct Waits {
+    flow: Flow<Pending>,
+}
+
+impl Waits {
+    pub fn run(&mut self, gpu: Gpu, force: bool, code: &mut Code) {
+        self.flow.run(code, |pending, steps, pause: &mut Pause, code| {
+            let mut counts = Counts::NO_WAIT;
+            if force {
+                counts = Counts { loads: 0, stores: 0, lds: 0, scalar: 0 };
+            } else if !pending.is_idle() {
+                pending.drain(steps[0].drain, &mut counts);
+                steps.iter().for_each(|step| pending.require(gpu, &step.inst, &mut counts));
+                if let Role::LoopEntry { header, latch } = steps[0].role {
+                    let body = code.blocks[header].steps.start..code.blocks[latch].steps.end;
+                    pending.require_for_loop(gpu, &code.steps[body], &mut counts);
+                }
+            }
+            if counts != Counts::NO_WAIT {
+                counts = pending.wait(gpu, counts);
+            }
+            pause.counts = counts;
+            pending.issue(gpu, &steps[0].inst);
+        });
+    }
+}
+
+/// Operations that finish in order.
+#[derive(Clone)]
+struct Queue {
+    /// Whether any may be pending, with a result or without.
+    is_busy: bool,
+    /// Whether one may be a flat access that can overtake the others.
+    has_unordered: bool,
+    /// For each VGPR the age of its pending load, or [`ANY`]. An AGPR shares the entry of the VGPR
+    /// with its number, which can only add waits.
+    ages: [u8; 256],
+}
+
+impl Default for Queue {
+    fn default() -> Self {
+        Self { is_busy: false, has_unordered: false, ages: [ANY; 256] }
+    }
+}
+
+impl Queue {
+    fn age(&self, regs: Regs) -> u8 {
+        self.ages[regs.range()].iter().copied().fold(ANY, u8::min)
+    }
+
+    fn push(&mut self, result: Operand, limit: u8) {
+        if self.is_busy {
+            for age in &mut self.ages {
+                *age += u8::from(*age < limit - 1);
+            }
+        }
+        self.is_busy = true;
+        if let Operand::Vector(regs) | Operand::Accumulator(regs) = result {
+            self.ages[regs.range()].fill(0);
+        }
+    }
+
+    fn retire(&mut self, count: u8) {
+        if count == 0 {
+            *self = Self::default();
+        } else if count != ANY {
+            for age in &mut self.ages {
+                *age = if *age >= count { ANY } else { *age };
+            }
+        }
+    }
+
+    fn absorb(&mut self, other: &Self) -> bool {
+        if !other.is_busy {
+            return false;
+        }
+        let mut changed = !self.is_busy || other.has_unordered && !self.has_unordered;
+        self.is_busy = true;
+        self.has_unordered |= other.has_unordered;
+        for (ours, &theirs) in self.ages.iter_mut().zip(&other.ages) {
+            changed |= theirs < *ours;
+            *ours = theirs.min(*ours);
+        }
+        changed
+    }
+}
+
+#[derive(Clone, Default)]
+struct Pending {
+    /// Holds the stores too where they share the loads' counter.
+    vector: Queue,
+    lds: Queue,
+    /// Whether a vector load, or a store, may be pending, whichever counter it is in.
+    loads: bool,
+    stores: bool,
+    /// The SGPRs that scalar loads have yet to write.
+    sgprs: u128,
+}
+
+impl Unfinished for Pending {
+    fn absorb(&mut self, other: &Self) -> bool {
+        let before = (self.loads, self.stores, self.sgprs);
+        self.loads |= other.loads;
+        self.stores |= other.stores;
+        self.sgprs |= other.sgprs;
+        self.vector.absorb(&other.vector)
+            | self.lds.absorb(&other.lds)
+            | (before != (self.loads, self.stores, self.sgprs))
+    }
+}
+
+impl Pending {
+    fn is_idle(&self) -> bool {
+        !(self.vector.is_busy || self.lds.is_busy || self.stores) && self.sgprs == 0
+    }
+
+    fn drain(&self, drain: Drain, counts: &mut Counts) {
+        if drain.loads && self.loads {
+            counts.loads = 0;
+        }
+        if drain.stores && self.stores {
+            counts.stores = 0;
+        }
+        if drain.lds && self.lds.is_busy {
+            counts.lds = 0;
+        }
+    }
+
+    /// Lowers `counts` to what `inst` needs.
+    fn require(&self, gpu: Gpu, inst: &Inst, counts: &mut Counts) {
+        if self.sgprs != 0 && self.sgprs & (scalar_bits(&inst.srcs) | scalar_bits(&inst.defs)) != 0
+        {
+            counts.scalar = 0;
+        }
+        if !self.vector.is_busy && !self.lds.is_busy {
+            return;
+        }
+        let format = inst.op.info().format;
+        let writes_in_order = gpu.features().loads_write_in_order
+            && matches!(format, Format::Global | Format::Scratch | Format::Buffer);
+        for regs in vector_regs(&inst.srcs) {
+            counts.loads = counts.loads.min(self.vector.age(regs));
+            counts.lds = counts.lds.min(self.lds.age(regs));
+        }
+        for regs in vector_regs(&inst.defs) {
+            if !writes_in_order {
+                counts.loads = counts.loads.min(self.vector.age(regs));
+            }
+            counts.lds = counts.lds.min(self.lds.age(regs));
+        }
+        // A load that is still under way could bring a stale line back into these caches.
+        let invalidates = matches!(
+            inst.op,
+            Op::buffer_wbinvl1 | Op::buffer_wbinvl1_vol | Op::buffer_gl0_inv | Op::buffer_gl1_inv
+        );
+        if invalidates && self.vector.is_busy {
+            counts.loads = 0;
+        }
+    }
+
+    /// Waits before a loop for what its body would otherwise wait for in every iteration.
+    fn require_for_loop(&self, gpu: Gpu, body: &[Step], counts: &mut Counts) {
+        if !self.loads && !self.lds.is_busy && self.sgprs == 0 {
+            return;
+        }
+        let mut inside = Counts::NO_WAIT;
+        body.iter().take(LOOP_SEARCH).for_each(|step| self.require(gpu, &step.inst, &mut inside));
+        for (count, needed) in [
+            (&mut counts.loads, inside.loads),
+            (&mut counts.lds, inside.lds),
+            (&mut counts.scalar, inside.scalar),
+        ] {
+            if needed != ANY {
+                *count = 0;
+            }
+        }
+    }
+
+    /// Returns the counts that give what is `wanted` on this GPU, and retires what they cover.
+    fn wait(&mut self, gpu: Gpu, wanted: Counts) -> Counts {
+        let counters = gpu.features().counters;
+        let mut counts = wanted;
+        if counters == Counters::Shared {
+            (counts.loads, counts.stores) = (counts.loads.min(counts.stores), ANY);
+        }
+        if counters != Counters::Split {
+            (counts.lds, counts.scalar) = (counts.lds.min(counts.scalar), ANY);
+        }
+        let has_unordered = self.vector.has_unordered || self.lds.has_unordered;
+        if counts.loads != ANY && has_unordered {
+            counts.loads = 0;
+        }
+        if counts.lds != ANY && (has_unordered || counters != Counters::Split && self.sgprs != 0) {
+            counts.lds = 0;
+        }
+
+        self.vector.retire(counts.loads);
+        self.lds.retire(counts.lds);
+        self.loads &= counts.loads != 0;
+        self.stores &= 0 != if counters == Counters::Shared { counts.loads } else { counts.stores };
+        if 0 == if counters == Counters::Split { counts.scalar } else { counts.lds } {
+            self.sgprs = 0;
+        }
+        counts
+    }
+
+    fn issue(&mut self, gpu: Gpu, inst: &Inst) {
+        match inst.op.unit() {
+            Unit::ScalarMemory => self.sgprs |= scalar_bits(&inst.defs),
+            Unit::ScalarAlu if inst.op == Op::s_sendmsg_rtn_b32 => {
+                self.sgprs |= scalar_bits(&inst.defs);
+            }
+            Unit::Lds => self.lds.push(inst.defs[0], gpu.features().max_lds_count),
+            Unit::VectorMemory => self.issue_vector_memory(gpu, inst),
+            Unit::ScalarAlu | Unit::VectorAlu | Unit::Control => {}
+        }
+    }
+
+    fn issue_vector_memory(&mut self, gpu: Gpu, inst: &Inst) {
+        let features = gpu.features();
+        let shares_counter = features.counters == Counters::Shared;
+        let result = inst.defs[0];
+        if !inst.op.is(Flags::LOAD | Flags::STORE | Flags::ATOMIC) {
+            // Cache control ages nothing, as it need not finish in order with the loads.
+            let writes_back = matches!(inst.op, Op::buffer_wbl2 | Op::global_wb | Op::global_wbinv);
+            let counts_as_load = inst.op == Op::global_inv;
+            self.stores |= writes_back;
+            self.loads |= counts_as_load;
+            self.vector.is_busy |= counts_as_load || writes_back && shares_counter;
+            return;
+        }
+        if result == Operand::None {
+            self.stores = true;
+        } else {
+            self.loads = true;
+        }
+        if result != Operand::None || shares_counter {
+            self.vector.push(result, MAX_VECTOR_COUNT);
+        }
+        if inst.op.info().format == Format::Flat {
+            self.lds.push(result, features.max_lds_count);
+            self.vector.has_unordered |= !features.flat_in_order;
+            self.lds.has_unordered |= !features.flat_in_order;
+        }
+    }
+}
+
+fn vector_regs(operands: &[Operand]) -> impl Iterator<Item = Regs> {
+    operands.iter().filter_map(|operand| match operand {
+        Operand::Vector(regs) | Operand::Accumulator(regs) => Some(*regs),
+        _ => None,
+    })
+}
