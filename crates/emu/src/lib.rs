@@ -1,1 +1,24 @@
-//! Internal to cranelift-amdgpu: runs and checks AMD GPU code objects on the CPU.
+//! Internal to cranelift-amdgpu: runs AMD GPU code objects on the CPU, and checks them as it goes.
+//!
+//! A [`Device`] takes a code object from any compiler, and uses only what a GPU and its runtime
+//! would: the bytes, the descriptor and the metadata. It is stricter than a GPU. Whatever would
+//! work there only by luck, such as a missing wait or a register that nothing has set, is here a
+//! [`Fault`] or a wrong result. docs/emulator.md lists the rules.
+
+mod alu;
+mod device;
+mod dispatch;
+mod error;
+mod execute;
+mod garbage;
+mod memory;
+mod mnemonic;
+mod program;
+mod races;
+mod start;
+mod timing;
+mod waits;
+mod wave;
+
+pub use device::{Device, Launch, Module, Stats};
+pub use error::{Error, Fault, FaultKind};

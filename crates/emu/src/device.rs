@@ -1,0 +1,177 @@
+//! The host's view: memory, loaded code objects and launches.
+
+use amdgpu_isa::Gpu;
+use amdgpu_object::{CodeObject, LaunchShape};
+
+use crate::dispatch::Dispatcher;
+use crate::error::Error;
+use crate::memory::Protection;
+use crate::program::Program;
+use crate::start::Setup;
+
+/// An emulated GPU and its memory. It is cheap to make, and the same calls give the same results.
+pub struct Device {
+    gpu: Gpu,
+    dispatcher: Dispatcher,
+}
+
+/// A code object in a [`Device`]'s memory.
+pub struct Module {
+    program: Program,
+}
+
+/// What to run a kernel on, and how.
+#[derive(Clone, Copy, Debug)]
+pub struct Launch<'arguments> {
+    /// Workgroups in each dimension.
+    pub grid: [u32; 3],
+    /// Work-items of a workgroup in each dimension.
+    pub block: [u32; 3],
+    /// The bytes of each explicit argument.
+    pub arguments: &'arguments [&'arguments [u8]],
+    /// LDS bytes beyond the kernel's static ones.
+    pub dynamic_lds: u32,
+    /// How many instructions all waves together may issue.
+    pub max_instructions: u64,
+    /// Whether an LDS race between waves is a fault.
+    pub check_races: bool,
+    /// Picks what registers, LDS and scratch start as.
+    pub garbage_seed: u32,
+    /// Takes the place of the garbage at the start of each workgroup's LDS, as far as it fits.
+    pub initial_lds: &'arguments [u8],
+    /// Runs workgroups, waves and the lanes of a memory access from last to first. A kernel whose
+    /// result changes with this or with the seed has no defined result.
+    pub reversed: bool,
+}
+
+impl<'arguments> Launch<'arguments> {
+    /// A launch with every check on, no dynamic LDS, and a limit of some minutes' work.
+    pub fn new(grid: [u32; 3], block: [u32; 3], arguments: &'arguments [&'arguments [u8]]) -> Self {
+        Self {
+            grid,
+            block,
+            arguments,
+            dynamic_lds: 0,
+            max_instructions: 1_000_000_000,
+            check_races: true,
+            garbage_seed: 0,
+            initial_lds: &[],
+            reversed: false,
+        }
+    }
+
+    pub(crate) fn shape(&self) -> LaunchShape {
+        LaunchShape { grid: self.grid, block: self.block, dynamic_lds_bytes: self.dynamic_lds }
+    }
+}
+
+/// What a launch cost.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Stats {
+    /// Instructions issued, over all waves. A dual-issue pair is one.
+    pub instructions: u64,
+    /// The sum of all waves' lifetimes in a simple model. It is no measurement of a GPU.
+    pub cycles: u64,
+    /// Waves launched.
+    pub waves: u64,
+}
+
+impl Device {
+    /// A device with no buffers.
+    pub fn new(gpu: Gpu) -> Self {
+        Self { gpu, dispatcher: Dispatcher::default() }
+    }
+
+    /// The GPU that it emulates.
+    pub fn gpu(&self) -> Gpu {
+        self.gpu
+    }
+
+    /// Makes a buffer of zeros, and returns its address, which is a multiple of 256.
+    pub fn allocate(&mut self, bytes: u64) -> Result<u64, Error> {
+        self.dispatcher.shared.memory.allocate(bytes, Protection::Writable)
+    }
+
+    /// Makes a buffer that holds `contents`.
+    pub fn upload(&mut self, contents: &[u8]) -> Result<u64, Error> {
+        self.dispatcher.shared.memory.allocate_with(contents, Protection::Writable)
+    }
+
+    /// Frees the buffer that starts at `address`.
+    pub fn free(&mut self, address: u64) -> Result<(), Error> {
+        self.dispatcher.shared.memory.free(address)
+    }
+
+    /// Copies to any part of a buffer or a module.
+    pub fn write(&mut self, address: u64, contents: &[u8]) -> Result<(), Error> {
+        let bytes = self.dispatcher.shared.memory.get_mut(address, contents.len());
+        bytes.ok_or(bad_address(address, contents))?.copy_from_slice(contents);
+        Ok(())
+    }
+
+    /// Copies from any part of a buffer or a module.
+    pub fn read(&self, address: u64, into: &mut [u8]) -> Result<(), Error> {
+        let bytes = self.dispatcher.shared.memory.get(address, into.len());
+        into.copy_from_slice(bytes.ok_or(bad_address(address, into))?);
+        Ok(())
+    }
+
+    /// Puts a code object's segments in memory, relocated. Each load has its own device globals.
+    pub fn load(&mut self, file: &[u8]) -> Result<Module, Error> {
+        let object = CodeObject::parse(file)?;
+        if !object.runs_on(self.gpu) {
+            return Err(Error::WrongGpu { object: object.gpu, device: self.gpu });
+        }
+        let writable = object.segments.iter().filter(|segment| segment.writable);
+        let writable =
+            writable.map(|part| part.address as usize..(part.address + part.size) as usize);
+        let protection = Protection::ReadOnlyExcept(writable.collect());
+        let base = self.dispatcher.shared.memory.allocate(object.image_bytes(), protection)?;
+        self.write(base, &object.image(base))?;
+        Ok(Module { program: Program::new(object, base) })
+    }
+
+    /// LDS as the last workgroup that ran left it.
+    pub fn lds(&self) -> &[u8] {
+        &self.dispatcher.shared.lds
+    }
+
+    /// Frees a module's memory.
+    pub fn unload(&mut self, module: Module) -> Result<(), Error> {
+        self.free(module.program.base)
+    }
+
+    /// Runs a kernel of a module that this device loaded, to its end or its first fault. After a
+    /// fault, memory is as the kernel left it, and the device can be used again.
+    pub fn launch(
+        &mut self,
+        module: &Module,
+        kernel: &str,
+        launch: &Launch,
+    ) -> Result<Stats, Error> {
+        let found = module.object().kernel(kernel);
+        let kernel = found.ok_or_else(|| Error::NoSuchKernel(kernel.to_owned()))?;
+        let setup =
+            Setup::new(&module.program, kernel, launch, &mut self.dispatcher.shared.memory)?;
+        let result = self.dispatcher.run(&module.program, &setup);
+        setup.release(&mut self.dispatcher.shared.memory)?;
+        result.map_err(Error::Fault)
+    }
+}
+
+fn bad_address(address: u64, bytes: &[u8]) -> Error {
+    Error::BadAddress { address, bytes: bytes.len() as u64 }
+}
+
+impl Module {
+    /// The code object, with its kernels' metadata.
+    pub fn object(&self) -> &CodeObject {
+        &self.program.object
+    }
+
+    /// Where a device global, or any other symbol, is in the device's memory.
+    pub fn symbol_address(&self, name: &str) -> Option<u64> {
+        Some(self.program.base.wrapping_add(self.object().symbol(name)?.address))
+    }
+}
