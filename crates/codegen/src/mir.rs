@@ -99,11 +99,11 @@ impl List {
 /// How freely an instruction may be moved, merged or dropped, beyond what its operands say.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Effect {
-    /// Arithmetic, or a load of memory that nothing writes before it.
+    /// Arithmetic, or a load of memory that nothing writes.
     None,
-    /// A plain load or store. Accesses with different regions never overlap, unless one region is
-    /// 0, which stands for anywhere in the instruction's address space.
-    Memory { region: u16 },
+    /// A plain load or store. Each bit stands for some memory that it may touch, so two accesses
+    /// with no bit in common never overlap.
+    Memory { reach: u64 },
     /// Volatile and atomic accesses, fences, barriers and traps. They keep their order with each
     /// other and with `Memory`, and are never dropped.
     Ordered,
