@@ -19,7 +19,7 @@ pub fn output(command: &mut Command) -> Vec<u8> {
 pub fn clang(file: &str, result: &Path) -> Command {
     let mut command = Command::new("clang-22");
     command
-        .args(["-O2", "-ffp-contract=off", "-fexcess-precision=16", "-o"])
+        .args(["-O2", "-ffp-contract=off", "-o"])
         .arg(result)
         .arg(source(file));
     command
