@@ -9,6 +9,8 @@ from llvm_tools import Decoded, Target, UncheckedError, decode, llc, opcodes
 
 FAMILY_SUFFIX = r"(_(vi|si|ci|gfx\d+a?|gfx9plus|gfx11plus|gfx12plus))+$"
 REGISTER_SUFFIX = r"_(vi|ci|gfx9plus|gfx11plus|gfxpre11)(?=_|$)"
+# Stands in for a literal that LLVM would encode as an inline constant.
+LARGE_LITERAL = "4096"
 
 
 def scalar_load_name(match: re.Match[str]) -> str:
@@ -21,6 +23,7 @@ RENAMES: list[tuple[str, str | Callable[[re.Match[str]], str]]] = [
     (r"^$", ""),
     (r"_gfx9(0a|40)_vcd$", "_vgprcd_e64"),
     (r"_gfx9(0a|40)_acd$", "_e64"),
+    (r"_twoaddr", "_threeaddr"),
     (r"_w(32|64)$", ""),
     (r"_NC_", "_"),
     (r"^V_ADD_CO_CI_", "V_ADDC_"),
@@ -97,6 +100,11 @@ def number_blocks(instructions: list[Decoded]) -> dict[int, int]:
     return {offset: number for number, offset in enumerate(sorted(starts))}
 
 
+def has_small_literal(instruction: Decoded) -> bool:
+    """Whether it adds half of a distance that happens to fit an inline constant."""
+    return bool(re.match(r"s_add\w+ .*, lit\(\w+\)$", instruction.text))
+
+
 def explicit_operands(instruction: Decoded, opcode: str, target: Target) -> list[str]:
     """The operands as LLVM's MIR verifier wants them."""
     row = opcodes()[opcode]
@@ -105,6 +113,11 @@ def explicit_operands(instruction: Decoded, opcode: str, target: Target) -> list
     if "_D16" in opcode and row.definitions and len(operands) < row.operands:
         tied_input = operands[0]
         operands = [*(operands + padding)[: row.operands - 1], tied_input]
+    if re.match(r"V_DUAL_\w+_X_(FMAC|DOT2C)", opcode):
+        # The disassembler ties both halves to the first result.
+        operands[-1] = operands[1]
+    if has_small_literal(instruction):
+        operands[-1] = LARGE_LITERAL
     if opcode.startswith("S_GETREG"):
         operands[-1] = str(int(operands[-1]) & 0xFFFF)
     if re.match(r"S_SETREG|S_(ADDK|MULK|MOVK|CMOVK|CMPK_\w+)_I32", opcode):
@@ -143,7 +156,8 @@ def lift(kernel: Kernel) -> Lifted:
     encoded = llc(kernel.target, lines, "-start-after=branch-relaxation", "-filetype=obj")
     code = symbols(encoded)["kernel"]
     for instruction in instructions:
-        span = slice(instruction.offset, instruction.offset + instruction.size)
+        size = 4 if has_small_literal(instruction) else instruction.size
+        span = slice(instruction.offset, instruction.offset + size)
         if code[span] != kernel.code[span]:
             raise UncheckedError(
                 f"round trip differs at {instruction.offset:#x}: {instruction.text}"

@@ -276,7 +276,7 @@ fn writes_in_parts(inst: &Inst) -> bool {
     match inst.form {
         Form::Sdwa => inst.mods.sdwa.dst != Part::Dword,
         _ if info.format == Format::Packed => {
-            inst.mods.op_sel_hi & 1 != 0 && !info.is(Flags::DOT) || info.tied_source().is_some()
+            inst.mods.op_sel_hi & 1 != 0 || info.tied_source().is_some()
         }
         _ => inst.mods.op_sel & HIGH_RESULT != 0,
     }

@@ -35,6 +35,7 @@ fn llvm_adds_nothing_to_random_code() {
     let seed = std::env::var("SEED").map_or(1, |seed| seed.parse().unwrap());
     let mut rng = Rng::with_seed(seed);
     let directory = tempfile::tempdir().unwrap();
+    let mut findings = String::new();
     for gpu in Gpu::representatives() {
         let settings = Settings { optimize: true, force_waits: false };
         let kernels: Vec<_> = (0..3)
@@ -46,21 +47,27 @@ fn llvm_adds_nothing_to_random_code() {
             .iter()
             .map(|(name, code)| KernelSpec { name, code: &code.bytes, ..Default::default() })
             .collect();
-        let path = directory.path().join("random.hsaco");
+        let path = directory.path().join(format!("{}.hsaco", gpu.name()));
         std::fs::write(&path, amdgpu_object::write(gpu, &specs, &[]).unwrap()).unwrap();
 
         let script = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tools/mircheck/mircheck.py");
         let report =
             Command::new("python3").args([script, gpu.name()]).arg(&path).output().unwrap();
-        let text = String::from_utf8_lossy(&[report.stdout, report.stderr].concat()).into_owned();
-        assert!(report.status.success(), "{gpu}, in {:?}: {text}", directory.keep());
+        if !report.status.success() {
+            let text = [report.stdout, report.stderr].concat();
+            writeln!(findings, "{gpu}: {}", String::from_utf8_lossy(&text)).unwrap();
+        }
     }
+    assert!(findings.is_empty(), "in {:?}:\n{findings}", directory.keep());
 }
 
 fn random_kernel(gpu: Gpu, rng: &mut Rng) -> String {
     let mut templates: Vec<String> = text::lines(TEMPLATES).map(String::from).collect();
-    templates
-        .extend(Op::ALL.iter().filter(|op| op.is(Flags::MATRIX)).map(|&op| matrix_template(op)));
+    // Where paths meet, LLVM takes the distance to one MFMA with the latency of another.
+    let matrix_ops = Op::ALL.iter().filter(|&&op| op.is(Flags::MATRIX) && gpu.has(op));
+    if let Some(&op) = rng.choice(matrix_ops.collect::<Vec<_>>()) {
+        templates.extend(vec![matrix_template(op); 4]);
+    }
     templates.retain(|template| {
         let name = template.split(' ').next().unwrap();
         Op::ALL.iter().all(|&op| op.name() != name || gpu.has(op))

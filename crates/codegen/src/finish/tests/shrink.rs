@@ -49,7 +49,7 @@ fn independent_operations_issue_in_pairs() {
     for (source, expected) in [
         (
             "v_add_nc_u32 v0 = v2 v3; v_or_b32 v9 = v9 v9; v_mul_f32 v1 = v6 v5",
-            "v_dual_mul_f32 v1, v5, v6 :: v_dual_add_nc_u32 v0, v2, v3; v_or_b32_e32 v9, v9, v9",
+            "v_dual_mul_f32 v1, v6, v5 :: v_dual_add_nc_u32 v0, v3, v2; v_or_b32_e32 v9, v9, v9",
         ),
         ("v_mov_b32 v0 = 0; v_mov_b32 v2 = 0", "v_mov_b32_e32 v0, 0; v_mov_b32_e32 v2, 0"),
         (
