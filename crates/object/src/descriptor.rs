@@ -117,6 +117,9 @@ impl Descriptor {
     /// The unit of [`Self::vgpr_granules`] on CDNA, and on RDNA in wave32.
     pub const VGPR_GRANULE: u32 = 8;
 
+    /// The unit of [`Self::sgpr_granules`].
+    pub const SGPR_GRANULE: u32 = 8;
+
     /// Reads the stored form.
     pub fn from_bytes(bytes: &[u8; Self::BYTES]) -> Self {
         let word = |offset: usize| u32::from_le_bytes(bytes.as_chunks().0[offset / 4]);

@@ -5,6 +5,7 @@
 mod descriptor;
 mod inputs;
 mod launch;
+mod listing;
 mod metadata;
 mod read;
 mod write;

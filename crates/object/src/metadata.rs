@@ -234,9 +234,13 @@ pub(crate) struct Note {
     pub kernels: Vec<KernelMetadata>,
 }
 
-pub(crate) fn parse_note(mut bytes: &[u8]) -> Result<Note, ReadError> {
-    let root = rmpv::decode::read_value_ref_with_max_depth(&mut bytes, MAX_DEPTH)
-        .map_err(|error| ReadError::Metadata(error.to_string()))?;
+pub(crate) fn decode(mut bytes: &[u8]) -> Result<ValueRef<'_>, ReadError> {
+    rmpv::decode::read_value_ref_with_max_depth(&mut bytes, MAX_DEPTH)
+        .map_err(|error| ReadError::Metadata(error.to_string()))
+}
+
+pub(crate) fn parse_note(bytes: &[u8]) -> Result<Note, ReadError> {
+    let root = decode(bytes)?;
     let root = Map::new(&root)?;
     let kernels = root.array("amdhsa.kernels").iter().map(parse_kernel);
     Ok(Note {

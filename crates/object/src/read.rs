@@ -152,6 +152,8 @@ pub struct CodeObject {
     pub relocations: Vec<Relocation>,
     /// The kernels, in the note's order.
     pub kernels: Vec<Kernel>,
+    /// The MessagePack of each metadata note.
+    pub(crate) notes: Vec<Vec<u8>>,
     file: Vec<u8>,
 }
 
@@ -172,6 +174,7 @@ impl CodeObject {
             symbols: read_symbols(&sections, &file)?,
             relocations: read_relocations(&sections, &file)?,
             kernels: Vec::new(),
+            notes: Vec::new(),
             file: Vec::new(),
         };
         let metadata = object.read_notes(&sections, &file)?;
@@ -258,6 +261,7 @@ impl CodeObject {
             let Some(mut notes) = section.notes(LE, file)? else { continue };
             while let Some(note) = notes.next()? {
                 if note.name() == NOTE_OWNER && note.n_type(LE) == NOTE_METADATA {
+                    self.notes.push(note.desc().to_vec());
                     let note = parse_note(note.desc())?;
                     self.target_id = note.target;
                     kernels.extend(note.kernels);
@@ -313,7 +317,7 @@ impl CodeObject {
             }
         }
         for Symbol { name, address, size, .. } in &self.symbols {
-            if *size != 0 && outside(*address, *size) {
+            if outside(*address, *size) {
                 return Err(ReadError::Layout(format!("symbol `{name}` is in no segment")));
             }
         }

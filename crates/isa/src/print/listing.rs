@@ -7,6 +7,17 @@ impl Gpu {
     ///
     /// Any bytes can be listed, and assemble to themselves: what is no instruction appears as data.
     pub fn listing(self, code: &[u8], label_prefix: &str) -> String {
+        self.symbolic_listing(code, label_prefix, |_, _| None)
+    }
+
+    /// The same, but `name_literal` sees each instruction with its offset, and may give an
+    /// expression to stand for its last operand.
+    pub fn symbolic_listing(
+        self,
+        code: &[u8],
+        label_prefix: &str,
+        mut name_literal: impl FnMut(usize, &crate::Inst) -> Option<String>,
+    ) -> String {
         let mut entries: Vec<(usize, Option<Decoded>)> = Vec::new();
         let mut address = 0;
         while address + 4 <= code.len() {
@@ -36,7 +47,13 @@ impl Gpu {
                 (Some(decoded), Some(label)) => {
                     format!("\t{} {label}\n", self.mnemonic(decoded.inst.op))
                 }
-                (Some(decoded), None) => format!("\t{}\n", self.display_decoded(&decoded)),
+                (Some(decoded), None) => {
+                    let line = self.display_decoded(&decoded).to_string();
+                    match name_literal(address, &decoded.inst).zip(line.rsplit_once(", ")) {
+                        Some((name, (start, _))) => format!("\t{start}, {name}\n"),
+                        None => format!("\t{line}\n"),
+                    }
+                }
                 (None, _) => {
                     let dword =
                         u32::from_le_bytes(std::array::from_fn(|byte| code[address + byte]));

@@ -8,7 +8,6 @@ use crate::{Argument, Denormals, Descriptor, Hidden, InputSgpr, InputSgprs, Sgpr
 
 /// The room that version 5 sets aside for hidden arguments, if there are any.
 const HIDDEN_BYTES: u32 = 256;
-const SGPR_GRANULE: u32 = 8;
 /// AGPRs start at a multiple of this.
 const ACCUM_GRANULE: u32 = 4;
 
@@ -120,7 +119,7 @@ impl KernelSpec<'_> {
     fn rsrc1(&self, gpu: Gpu) -> u32 {
         let vgpr_granules = self.total_vgprs(gpu).div_ceil(Descriptor::VGPR_GRANULE);
         let sgpr_granules = match gpu.features().allocates_sgprs {
-            true => self.total_sgprs(gpu).div_ceil(SGPR_GRANULE),
+            true => self.total_sgprs(gpu).div_ceil(Descriptor::SGPR_GRANULE),
             false => 1,
         };
         let ieee_modes = gpu.features().ieee_mode_bits;

@@ -141,3 +141,67 @@ fn descriptors_flags_and_metadata_are_llvms() {
         }
     }
 }
+
+/// Each way in which LLVM's code reaches data.
+const DATA_USER: &str = r#"
+@"a table" = internal addrspace(4) constant [3 x i32] [i32 1, i32 2, i32 3]
+@counter = addrspace(1) global i32 0
+@link = protected addrspace(1) global ptr addrspace(1) getelementptr (i8, ptr addrspace(1) @counter, i64 2)
+define amdgpu_kernel void @"1.5 é;"(i32 %n, i32 %true) {
+  %entry = getelementptr i32, ptr addrspace(4) @"a table", i32 %n
+  %value = load i32, ptr addrspace(4) %entry
+  store i32 %value, ptr addrspace(1) @counter
+  store ptr addrspace(1) null, ptr addrspace(1) @link
+  ret void
+}
+"#;
+
+#[test]
+#[ignore = "needs LLVM 22"]
+fn listings_reassemble_to_the_same_program() {
+    let folder = tempfile::tempdir().unwrap();
+    let link = || {
+        run(folder.path(), "ld.lld-22 -shared k.o -o k");
+        CodeObject::parse(&std::fs::read(folder.path().join("k")).unwrap()).unwrap()
+    };
+    for gpu in Gpu::representatives() {
+        std::fs::write(folder.path().join("k.ll"), DATA_USER).unwrap();
+        run(
+            folder.path(),
+            &format!("llc-22 -mtriple=amdgcn-amd-amdhsa -mcpu={gpu} -filetype=obj k.ll"),
+        );
+        let data_user = link();
+        let listing = data_user.listing().to_string();
+        for reference in ["\"a table\"@rel32@hi+", "counter@gotpcrel32@lo+", ".quad counter+2"] {
+            assert!(listing.contains(reference), "{reference} is not in {listing}");
+        }
+        for original in [data_user, llvm_object(gpu), CodeObject::parse(&sample(gpu)).unwrap()] {
+            std::fs::write(folder.path().join("k.s"), original.listing().to_string()).unwrap();
+            run(
+                folder.path(),
+                &format!(
+                    "llvm-mc-22 -triple=amdgcn-amd-amdhsa -mcpu={gpu} -filetype=obj k.s -o k.o"
+                ),
+            );
+            let again = link();
+            for (again, original) in again.kernels.iter().zip(&original.kernels) {
+                assert_eq!(again.metadata, original.metadata);
+                assert_eq!(again.descriptor.rsrc1, original.descriptor.rsrc1, "{gpu}");
+            }
+            // Only the order and the alignment of symbols may change.
+            let lines = |object: &CodeObject| {
+                let listing = object.listing().to_string();
+                let mut lines: Vec<_> = listing
+                    .lines()
+                    .filter(|line| !line.contains(".p2align "))
+                    .map(str::to_owned)
+                    .collect();
+                lines.sort();
+                lines
+            };
+            let (again, original) = (lines(&again), lines(&original));
+            assert_eq!(again.iter().zip(&original).find(|(new, old)| new != old), None, "{gpu}");
+            assert_eq!(again.len(), original.len());
+        }
+    }
+}

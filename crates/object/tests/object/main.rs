@@ -53,7 +53,7 @@ fn sample(gpu: Gpu) -> Vec<u8> {
             name: "link",
             size: 16,
             contents: &[9],
-            pointers: &[DataPointer { offset: 8, variable: 1, addend: -4 }],
+            pointers: &[DataPointer { offset: 8, variable: 1, addend: 4 }],
             ..global
         },
     ];

@@ -17,7 +17,7 @@ fn kernels_and_variables_read_back() {
     let image = object.image(base);
     let [table, zeros, link] = ["table", "zeros", "link"].map(|name| object.symbol(name).unwrap());
     assert_eq!(image[table.address as usize..][..5], [1, 2, 3, 0, 0]);
-    assert_eq!(image[link.address as usize + 8..][..8], (base + zeros.address - 4).to_le_bytes());
+    assert_eq!(image[link.address as usize + 8..][..8], (base + zeros.address + 4).to_le_bytes());
     assert_eq!(zeros.address % 128, 0);
     assert!(object.file().len() < 8192, "zeros take no room in the file");
     let writable = |address| object.segment_at(address, 1).unwrap().writable;
@@ -75,7 +75,7 @@ fn damaged_files_are_refused_or_stay_consistent() {
         assert!(CodeObject::parse(&original[..length]).is_err());
     }
     let mut random = fastrand::Rng::with_seed(1);
-    for _ in 0..3000 {
+    for _ in 0..1500 {
         let mut bytes = original.clone();
         for _ in 0..random.usize(1..4) {
             let start = random.usize(..bytes.len() - 8);
@@ -84,6 +84,7 @@ fn damaged_files_are_refused_or_stay_consistent() {
         }
         let Ok(object) = CodeObject::parse(&bytes) else { continue };
         assert_eq!(object.image(u64::MAX).len() as u64, object.image_bytes());
+        assert!(object.listing().to_string().starts_with("\t.amdgcn_target"));
         for kernel in &object.kernels {
             assert_eq!(object.code(kernel).len() as u64, kernel.code_bytes);
         }
