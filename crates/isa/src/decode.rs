@@ -5,8 +5,8 @@
 
 use crate::layout::{self, Bits, Field, Memory, Tag};
 use crate::layout::{cdna_smem, code, dpp, dual, full, scalar, sdwa, short};
+use crate::{CachePolicy, OperandType, Part, Place, Regs, Unused, Value};
 use crate::{Dpp, Flags, Form, Format, Gpu, Illegal, Inst, InstructionSet, M0, Op, Operand};
-use crate::{OperandType, Part, Place, Regs, Unused, Value};
 
 /// What one encoding holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -332,6 +332,10 @@ impl Decoder {
         inst.mods.imm =
             if is_signed { layout.offset.get_signed(bits) } else { layout.offset.get(bits) as i32 };
         inst.mods.cache = gather(layout.cache, bits);
+        if info.srcs.is_empty() && self.gpu.features().cache_policy == CachePolicy::GlcAndL2 {
+            // LLVM sets a later family's scope bit on `buffer_wbl2`. Here it means nothing.
+            inst.mods.cache = 0;
+        }
         let mut def = info.defs.first();
         if info.has_optional_result() {
             def = def.filter(|_| inst.mods.cache & 1 != 0);

@@ -81,7 +81,9 @@ impl Info {
     /// Whether a source takes the `neg` and `abs` modifiers.
     pub fn accepts_sign_modifiers(&self, source: usize) -> bool {
         let Some(src) = self.srcs.get(source) else { return false };
-        let is_value = src.place == Place::Any && !self.is(Flags::SHORT_ONLY);
+        let is_value = matches!(src.place, Place::Any | Place::Scalar)
+            && self.format.unit() == Unit::VectorAlu
+            && !self.is(Flags::SHORT_ONLY);
         is_value && (src.value.is_float() || self.is(Flags::SIGN_MODIFIERS))
     }
 

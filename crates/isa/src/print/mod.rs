@@ -113,6 +113,13 @@ impl Printer<'_, '_> {
             (true, false) => ("-", ""),
             (false, false) => ("", ""),
         };
+        if let (Operand::Literal(high), Value::F64, false) =
+            (inst.srcs[index], kind.value, before.is_empty())
+        {
+            // Under a modifier, the assembler takes a double only as a number.
+            return self
+                .item(format_args!("{before}{:?}{after}", f64::from_bits(u64::from(high) << 32)));
+        }
         let operand = self.half(inst.srcs[index], kind, index);
         self.item(format_args!("{before}{operand}{after}"))
     }
@@ -136,11 +143,10 @@ impl Printer<'_, '_> {
     }
 
     /// LLVM 22 names halves on RDNA4 only under `-mattr=+real-true16`, so there they are named
-    /// only when nothing else can say which are meant.
+    /// only when a high one is meant.
     fn names_halves(&self) -> bool {
         let (features, op) = (self.gpu.features(), self.inst.op);
-        let needs_names = op == Op::v_swap_b16
-            || self.inst.mods.op_sel != 0 && self.gpu.short_encoding(op).is_some();
+        let needs_names = op == Op::v_swap_b16 || self.inst.mods.op_sel != 0;
         features.true16
             && op.info().format == Format::Valu
             && (features.instruction_set < InstructionSet::Rdna4 || needs_names)
@@ -149,7 +155,8 @@ impl Printer<'_, '_> {
     fn memory_operands(&mut self) -> fmt::Result {
         let (inst, info) = (self.inst, self.inst.op.info());
         if inst.defs[0] != Operand::None {
-            self.item(inst.defs[0])?;
+            let kind = OperandType { value: Value::B32, place: Place::Data };
+            self.item(operand::display(self.gpu, inst.defs[0], kind))?;
         }
         let order = match info.format {
             Format::Buffer => [1, 0, 2, 3],

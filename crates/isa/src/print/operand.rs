@@ -17,6 +17,10 @@ pub fn display(gpu: Gpu, operand: Operand, kind: OperandType) -> impl fmt::Displ
         Operand::Inline(248) if kind.value.dwords(32) == 2 && kind.value != Value::PackedF32 => {
             out.write_str("0.15915494309189532")
         }
+        // The upper half is ignored, and the assembler has no way to set it.
+        Operand::Literal(literal @ 0x1_0000..) if kind.value.is_16_bit() => {
+            write!(out, "{:#x}", literal as u16)
+        }
         // Left to itself, the assembler would pick the inline constant.
         Operand::Literal(literal)
             if kind.place != Place::Literal && could_be_inline(literal, kind.value) =>

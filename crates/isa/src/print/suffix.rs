@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::Printer;
-use crate::{CachePolicy, Dpp, Flags, Form, Format, Op, Operand, Place, Waitcnt, cache};
+use crate::{CachePolicy, Dpp, Flags, Form, Format, Op, Operand, Waitcnt, cache};
 
 impl Printer<'_, '_> {
     fn flag(&mut self, is_set: bool, name: &str) -> fmt::Result {
@@ -67,16 +67,15 @@ impl Printer<'_, '_> {
     /// The list has an entry for each source and then one for the result.
     fn op_sel(&mut self) -> fmt::Result {
         let (info, op_sel) = (self.inst.op.info(), self.inst.mods.op_sel);
-        if self.gpu.short_encoding_of(self.inst).is_some() {
-            return Ok(());
-        }
+
         if info.is(Flags::CROSS_LANE) {
             return self.list("op_sel", op_sel, 2, 0);
         }
-        let sources = info.srcs.iter().filter(|src| src.place != Place::Sgpr).count();
-        let result = op_sel >> 3;
-        let tied = info.tied_source().map_or(0, |source| result << source);
-        self.list("op_sel", op_sel & 7 | tied | result << sources, sources + 1, 0)
+        if self.names_halves() {
+            return Ok(());
+        }
+        let sources = info.srcs.len();
+        self.list("op_sel", op_sel & 7 | op_sel >> 3 << sources, sources + 1, 0)
     }
 
     fn packed_lists(&mut self) -> fmt::Result {
@@ -162,10 +161,7 @@ impl Printer<'_, '_> {
         let kind = if op.is(Flags::STORE) { "STORE" } else { "LOAD" };
         match hint {
             0 => Ok(()),
-            _ if op.is(Flags::ATOMIC) => {
-                let name = ["", "RETURN", "NT", "NT_RETURN"][usize::from(hint & 3)];
-                write!(self.out, " th:TH_ATOMIC_{name}")
-            }
+            _ if op.is(Flags::ATOMIC) => write!(self.out, " th:TH_ATOMIC_RETURN"),
             3 if scope == cache::SCOPE_SYS => write!(self.out, " th:TH_{kind}_BYPASS"),
             3 if op.is(Flags::LOAD) => write!(self.out, " th:TH_LOAD_LU"),
             _ => {

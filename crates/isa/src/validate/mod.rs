@@ -138,8 +138,8 @@ impl ScalarSources {
             };
             if !is_free {
                 self.add_literal(src)?;
-                let entry =
-                    Some((src, kind.value.dwords(32) > 1 && !matches!(src, Operand::Scalar(_))));
+                let is_wide = kind.value.dwords(32) > 1 && !matches!(src, Operand::Scalar(_));
+                let entry = Some((src, is_wide));
                 if !self.seen[..self.count as usize].contains(&entry) {
                     self.seen[self.count as usize] = entry;
                     self.count += 1;

@@ -70,7 +70,8 @@ fn has_cache_policy(gpu: Gpu, inst: &Inst) -> bool {
         CachePolicy::ScopeBits => cache::SC0 | cache::NT | cache::SC1,
         CachePolicy::GlcAndDlc | CachePolicy::Glc if info.is(Flags::ATOMIC) => cache::SLC,
         CachePolicy::GlcAndDlc | CachePolicy::Glc => cache::GLC | cache::SLC | cache::DLC,
-        CachePolicy::ScopeField if is_scalar || info.is(Flags::ATOMIC) => cache::SCOPE | 3,
+        CachePolicy::ScopeField if is_scalar => cache::SCOPE | 3,
+        CachePolicy::ScopeField if info.is(Flags::ATOMIC) => cache::SCOPE,
         CachePolicy::ScopeField if info.is(Flags::LOAD) && bits & cache::HINT == 7 => 0,
         CachePolicy::ScopeField => cache::SCOPE | cache::HINT,
     };
@@ -113,9 +114,11 @@ fn op_sel_mask(gpu: Gpu, inst: &Inst, form: Form) -> u8 {
                 info.srcs
                     .get(index)
                     .is_some_and(|src| src.value.is_16_bit() && src.place.has_field())
-                    && (is_full || matches!(inst.srcs[index], Operand::Vector(_)))
+                    && (!gpu.features().true16 || matches!(inst.srcs[index], Operand::Vector(_)))
             };
-            sources_where(has_halves) | u8::from(info.has_16_bit_result()) << 3
+            sources_where(has_halves)
+                | u8::from(info.has_16_bit_result() && matches!(inst.defs[0], Operand::Vector(_)))
+                    << 3
         }
         _ => 0,
     }

@@ -27,6 +27,11 @@ pub fn check(gpu: Gpu, inst: &Inst, form: Form) -> Result<(), Reason> {
     }
 }
 
+/// A 16-bit literal may be zero- or sign-extended.
+fn fits(literal: u32, value: Value) -> bool {
+    !value.is_16_bit() || (-0x8000..=0xffff).contains(&(literal as i32))
+}
+
 struct Checker<'a> {
     gpu: Gpu,
     inst: &'a Inst,
@@ -47,6 +52,8 @@ impl Checker<'_> {
                         && self.register(def, kind)
             }
             Operand::Scalar(regs) if op.unit() == Unit::ScalarMemory && regs.first >= M0 => false,
+            Operand::Scalar(Regs { first: M0, .. }) if op.unit() == Unit::VectorAlu => false,
+            Operand::Scalar(Regs { first: EXEC.., .. }) if op.is(Flags::TRANSCENDENTAL) => false,
             _ => self.register(def, kind),
         }
     }
@@ -57,12 +64,18 @@ impl Checker<'_> {
         let src = inst.srcs[index];
         match kind.place {
             Place::Tied => return src == inst.defs[if info.is_swap() { index } else { 0 }],
-            Place::Literal => return matches!(src, Operand::Literal(_)),
+            Place::Literal => {
+                return matches!(src, Operand::Literal(literal) if fits(literal, kind.value));
+            }
             Place::Vcc => return src == self.gpu.vcc(),
             Place::M0 => return src == Operand::sgprs(M0, 1),
             Place::Absent => return src == Operand::None,
             Place::Sgpr if kind.value == Value::Mask && self.implies_vcc() => {
                 return src == self.gpu.vcc();
+            }
+            _ if inst.op == Op::s_waitcnt_vscnt => return src == Operand::sgprs(NULL, 1),
+            _ if inst.op == Op::s_barrier_signal => {
+                return matches!(src, Operand::Inline(128..=208));
             }
             Place::Any if self.must_be_vgpr(index) => kind.place = Place::Vgpr,
             _ => {}
@@ -84,7 +97,9 @@ impl Checker<'_> {
                 (takes_constants || info.is(Flags::MATRIX) && index == 2)
                     && src.constant_bits(kind.value).is_some()
             }
-            Operand::Literal(_) => takes_constants && self.takes_literal(index),
+            Operand::Literal(literal) => {
+                takes_constants && fits(literal, kind.value) && self.takes_literal(index)
+            }
             Operand::SharedBase | Operand::PrivateBase => {
                 takes_constants && kind.value.dwords(32) == 2
             }
@@ -124,7 +139,6 @@ impl Checker<'_> {
         let selects_lane = matches!(op, Op::v_readlane_b32 | Op::v_writelane_b32) && index == 1;
         matches!(self.form, Form::Full | Form::Short)
             && op.info().format != Format::Buffer
-            && op != Op::s_barrier_signal
             && !selects_lane
     }
 

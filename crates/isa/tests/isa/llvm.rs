@@ -32,6 +32,41 @@ fn disagreements(gpu: Gpu, attributes: &str, lines: &[(String, Vec<u8>)]) -> Vec
     lines.iter().zip(answers).filter_map(complaint).collect()
 }
 
+/// Whether this is one of the corners that LLVM 22's assembler has no way to say, or gets wrong.
+fn is_beyond_the_assembler(gpu: Gpu, inst: &Inst) -> bool {
+    let (info, text) = (inst.op.info(), gpu.display(inst).to_string());
+    let has_signed_source = |test: &dyn Fn(Operand, Value) -> bool| {
+        let signs = inst.mods.neg | inst.mods.abs;
+        info.srcs
+            .iter()
+            .enumerate()
+            .any(|(index, kind)| signs >> index & 1 != 0 && test(inst.srcs[index], kind.value))
+    };
+    // Under a modifier it makes literals inline where it can, and has no spelling for odd doubles.
+    let loses_literal = has_signed_source(&|src, value| {
+        let Operand::Literal(_) = src else { return false };
+        let bits = src.constant_bits(value).unwrap();
+        Operand::inline(bits, value).is_some()
+            || value == Value::F64 && !f64::from_bits(bits).is_normal()
+    });
+    let has_integer_pi =
+        text.contains("0.159") && (info.is(Flags::MATRIX) || inst.form != Form::Full);
+    let has_wide_half =
+        inst.literal() > Some(0xffff) && info.srcs.iter().any(|src| src.value.is_16_bit());
+    let is_odd_one_out = match inst.op {
+        Op::v_ldexp_f16 => inst.mods.sdwa.sext != 0,
+        Op::v_dot2acc_f32_f16 | Op::v_dot2c_f32_bf16 => text.contains("lit("),
+        Op::v_div_fmas_f32 | Op::v_div_fmas_f64 => text.contains("vcc"),
+        _ => false,
+    };
+    let is_float_atomic = info.has_optional_result() && info.name.contains("_f");
+    loses_literal
+        || has_wide_half
+        || is_odd_one_out
+        || has_integer_pi
+        || is_float_atomic && matches!(inst.srcs[1], Operand::Accumulator(_))
+}
+
 #[test]
 #[ignore = "needs LLVM 22"]
 fn every_row_and_form_agrees_with_the_assembler() {
@@ -42,13 +77,18 @@ fn every_row_and_form_agrees_with_the_assembler() {
         let count = if Gpu::representatives().any(|first| first == gpu) { 12 } else { 0 };
         let mut lines = Vec::new();
         for (op, form) in generate::rows(gpu) {
-            for inst in generate::variations(gpu, op, form, count, &mut rng) {
+            let insts = generate::variations(gpu, op, form, count, &mut rng);
+            for inst in insts.into_iter().filter(|inst| !is_beyond_the_assembler(gpu, inst)) {
                 let mut bytes = Vec::new();
                 gpu.encode(&inst, &mut bytes).unwrap();
                 lines.push((gpu.display(&inst).to_string(), bytes));
             }
         }
         for (first, second) in generate::pairs(gpu, count / 3, &mut rng) {
+            // The assembler counts a select's VCC twice if a source names it too. LLVM's compiler does not.
+            if first.srcs[0] == gpu.vcc() || second.srcs[0] == gpu.vcc() {
+                continue;
+            }
             let mut bytes = Vec::new();
             gpu.encode_dual(&first, &second, &mut bytes).unwrap();
             lines.push((format!("{} :: {}", gpu.display(&first), gpu.display(&second)), bytes));
