@@ -1,0 +1,238 @@
+//! Decides whether our code for a kernel does what LLVM's does, wherever that is defined.
+//!
+//! A trial that LLVM's code can't finish is undefined. Otherwise memory is compared, and a
+//! difference stands unless a witness shows that the kernel doesn't determine those bytes. The
+//! witnesses are LLVM's code with other garbage in registers and scratch and with its lanes in the
+//! other order, and the kernel's [twins](super::twin). None of them involves our compiler.
+
+use super::inputs::{Patterns, Style};
+use super::ir::Kernel;
+use super::run::{self, Circumstances, Outcome, Region, Trial};
+use super::twin;
+use crate::element::{Float, is_close, word};
+use crate::llvm;
+use amdgpu_emu::FaultKind;
+use amdgpu_isa::Gpu;
+use amdgpu_object::{CodeObject, KernelMetadata};
+use anyhow::{Context, Result, bail, ensure};
+use std::cell::OnceCell;
+
+/// The larger size is tried only for a kernel that fits the smaller in no style.
+const BUFFER_BYTES: [usize; 2] = [12 << 10, 1 << 20];
+const LLVM_STEPS: u64 = 50_000;
+/// Enough that code which is merely longer, or unoptimised, doesn't seem to hang.
+const OTHER_STEPS: u64 = 100 * LLVM_STEPS;
+
+/// How far a result that may be fused or approximated can be from LLVM's. See [`is_close`].
+fn tolerance(float: Float) -> f64 {
+    match float {
+        Float::F16 => 2e-2,
+        Float::F32 => 1e-5,
+        Float::F64 => 1e-12,
+    }
+}
+
+/// Why a trial, or every trial of a kernel, says nothing. Later ones got further.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Reason {
+    CannotRun,
+    Faults,
+    Endless,
+    Undefined,
+}
+
+/// How a trial agreed. Later ones say more about the kernel.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Agreement {
+    NoEffect,
+    Traps,
+    Exact,
+    WithinBounds,
+}
+
+pub enum Verdict {
+    Agrees(Agreement),
+    Skipped(Reason, String),
+    Wrong(String),
+}
+
+impl Verdict {
+    pub fn heading(&self) -> &'static str {
+        match self {
+            Self::Agrees(Agreement::Exact) => "compared: leave the same memory",
+            Self::Agrees(Agreement::WithinBounds) => "compared: leave the same memory, within bounds or but for a NaN's bits",
+            Self::Agrees(Agreement::Traps) => "compared: trap in both",
+            Self::Agrees(Agreement::NoEffect) => "compared: write nothing visible in either",
+            Self::Skipped(Reason::CannotRun, _) => "skipped: the emulator can't run LLVM's code",
+            Self::Skipped(Reason::Faults, _) => "skipped: LLVM's code faults on every input",
+            Self::Skipped(Reason::Endless, _) => "skipped: LLVM's code doesn't end",
+            Self::Skipped(Reason::Undefined, _) => "skipped: the result is undefined",
+            Self::Wrong(_) => "WRONG",
+        }
+    }
+}
+
+pub struct Judge<'a> {
+    gpu: Gpu,
+    patterns: &'a Patterns,
+    module: &'a str,
+    theirs: CodeObject,
+    ours: CodeObject,
+    globals: Vec<String>,
+    /// Compiled only when there is a difference to explain.
+    twins: OnceCell<Result<Vec<Vec<u8>>>>,
+}
+
+impl<'a> Judge<'a> {
+    pub fn new(gpu: Gpu, patterns: &'a Patterns, module: &'a str, theirs: &[u8], ours: &[u8]) -> Result<Self> {
+        let (theirs, ours) = (CodeObject::parse(theirs)?, CodeObject::parse(ours)?);
+        let globals = run::globals(&theirs);
+        Ok(Self { gpu, patterns, module, theirs, ours, globals, twins: OnceCell::new() })
+    }
+
+    pub fn verdict(&mut self, kernel: &Kernel) -> Verdict {
+        self.try_all_styles(kernel).unwrap_or_else(|error| Verdict::Wrong(format!("{error:#}")))
+    }
+
+    fn try_all_styles(&self, kernel: &Kernel) -> Result<Verdict> {
+        let Some(theirs) = self.theirs.kernel(&kernel.name).map(|found| &found.metadata) else {
+            return Ok(Verdict::Skipped(Reason::CannotRun, "LLVM emits no such kernel".into()));
+        };
+        let ours = &self.ours.kernel(&kernel.name).context("the kernel is missing")?.metadata;
+        ensure!(layout(ours) == layout(theirs), "arguments at {:?}, not {:?}", layout(ours), layout(theirs));
+        if let Some(name) = self.globals.iter().find(|name| self.ours.symbol(name).is_none()) {
+            bail!("the global `{name}` is missing");
+        }
+
+        let (mut agreement, mut excuse) = (None, (Reason::CannotRun, String::new()));
+        for buffer_bytes in BUFFER_BYTES {
+            for style in Style::all_for(kernel) {
+                let trial = Trial {
+                    gpu: self.gpu,
+                    patterns: self.patterns,
+                    kernel,
+                    metadata: theirs,
+                    style,
+                    buffer_bytes,
+                    static_lds_bytes: theirs.lds_bytes.max(ours.lds_bytes).next_multiple_of(256) as usize,
+                    globals: &self.globals,
+                };
+                match self.try_one(&trial) {
+                    Verdict::Agrees(how) => agreement = agreement.max(Some(how)),
+                    Verdict::Skipped(reason, detail) => excuse = excuse.max((reason, detail)),
+                    Verdict::Wrong(how) => bail!("{how}; with {style:?}"),
+                }
+            }
+            if agreement.is_some() || excuse.0 != Reason::Faults {
+                break;
+            }
+        }
+        Ok(agreement.map_or(Verdict::Skipped(excuse.0, excuse.1), Verdict::Agrees))
+    }
+
+    fn try_one(&self, trial: &Trial) -> Verdict {
+        let usual = Circumstances { max_instructions: OTHER_STEPS, ..Circumstances::default() };
+        let run_ours = || trial.run(self.ours.file(), usual);
+        let expected = match trial.run(self.theirs.file(), Circumstances { max_instructions: LLVM_STEPS, ..usual }) {
+            Ok(outcome) => outcome,
+            Err(error) => {
+                let reason = match error.fault_kind() {
+                    Some(FaultKind::Trap) => return both_trap(run_ours()),
+                    Some(FaultKind::StepLimit | FaultKind::Deadlock) => Reason::Endless,
+                    _ if is_the_kernels_fault(&error) => Reason::Faults,
+                    _ => Reason::CannotRun,
+                };
+                return Verdict::Skipped(reason, error.to_string());
+            }
+        };
+        let actual = run_ours();
+        if let Ok(actual) = &actual {
+            if actual.memory == expected.memory {
+                return Verdict::Agrees(if expected.changed_memory { Agreement::Exact } else { Agreement::NoEffect });
+            }
+            if first_difference(trial.kernel, &expected.memory, &actual.memory, &[]).is_none() {
+                return Verdict::Agrees(Agreement::WithinBounds);
+            }
+        }
+        self.call_witnesses(trial, &expected, actual, usual)
+    }
+
+    fn call_witnesses(
+        &self,
+        trial: &Trial,
+        expected: &Outcome,
+        actual: Result<Outcome, amdgpu_emu::Error>,
+        usual: Circumstances,
+    ) -> Verdict {
+        let twins = self.twins.get_or_init(|| {
+            let compile = |text: &String| llvm::compile(text, self.gpu, twin::FLAGS);
+            twin::twins(self.module).iter().map(compile).collect()
+        });
+        let mut note = twins.as_ref().err().map(|error| format!(" (no twins: {error:#})"));
+        let mut runs = vec![(self.theirs.file(), 1, true), (self.theirs.file(), 2, false)];
+        runs.extend(twins.iter().flatten().zip(3..).map(|(twin, seed)| (&twin[..], seed, seed == 3)));
+
+        let mut witnesses = Vec::new();
+        for (code_object, garbage_seed, reverse_lanes) in runs {
+            match trial.run(code_object, Circumstances { garbage_seed, reverse_lanes, ..usual }) {
+                Ok(outcome) => witnesses.push(outcome.memory),
+                Err(error) if is_the_kernels_fault(&error) => {
+                    return Verdict::Skipped(Reason::Undefined, error.to_string());
+                }
+                Err(error) => note = Some(format!(" (a witness can't run: {error})")),
+            }
+        }
+        let complaint = match actual {
+            Ok(actual) => first_difference(trial.kernel, &expected.memory, &actual.memory, &witnesses),
+            Err(error) => Some(error.to_string()),
+        };
+        match complaint {
+            Some(complaint) => Verdict::Wrong(complaint + &note.unwrap_or_default()),
+            None => Verdict::Skipped(Reason::Undefined, "LLVM's own results vary".into()),
+        }
+    }
+}
+
+fn layout(metadata: &KernelMetadata) -> Vec<(u32, u32)> {
+    metadata.explicit_arguments().map(|argument| (argument.offset, argument.size)).collect()
+}
+
+fn is_the_kernels_fault(error: &amdgpu_emu::Error) -> bool {
+    use FaultKind::*;
+    matches!(error.fault_kind(), Some(Trap | OutOfBounds | ReadOnly | Misaligned | Race | StepLimit | Deadlock))
+}
+
+fn both_trap(ours: Result<Outcome, amdgpu_emu::Error>) -> Verdict {
+    match ours {
+        Err(error) if error.fault_kind() == Some(FaultKind::Trap) => Verdict::Agrees(Agreement::Traps),
+        Err(error) => Verdict::Wrong(format!("{error}, where LLVM's code traps")),
+        Ok(_) => Verdict::Wrong("it ends normally, where LLVM's code traps".into()),
+    }
+}
+
+/// The first byte that differs without excuse.
+fn first_difference(kernel: &Kernel, expected: &[Region], actual: &[Region], witnesses: &[Vec<Region>]) -> Option<String> {
+    /// An undefined value may match in some bytes by chance, so witnesses speak for whole words.
+    const WORD: usize = 8;
+    let floats = kernel.stored_floats();
+    for (region, ((name, expected), (_, actual))) in expected.iter().zip(actual).enumerate() {
+        if expected == actual {
+            continue;
+        }
+        for index in (0..expected.len()).filter(|&index| expected.get(index) != actual.get(index)) {
+            let around = |bytes: &[u8], width: usize| word(bytes.chunks(width).nth(index / width).unwrap_or_default());
+            let is_near = |float: &Float| {
+                let [expected, actual] = [expected, actual].map(|bytes| float.decode(around(bytes, float.bytes())));
+                let both_nan = expected.is_nan() && actual.is_nan();
+                both_nan || (kernel.is_inexact && is_close(expected, actual, tolerance(*float)))
+            };
+            let varies = |witness: &Vec<Region>| around(&witness[region].1, WORD) != around(expected, WORD);
+            if !floats.iter().any(is_near) && !witnesses.iter().any(varies) {
+                let offset = Trial::offset_in(name, index / WORD * WORD);
+                let (actual, expected) = (around(actual, WORD), around(expected, WORD));
+                return Some(format!("{name}{offset:+} holds {actual:#018x}, not {expected:#018x}"));
+            }
+        }
+    }
+    None
+}

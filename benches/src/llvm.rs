@@ -1,0 +1,52 @@
+//! LLVM 22's tools: the compiler that we race and are judged by.
+
+use crate::tools::{cached, output_of};
+use amdgpu_isa::Gpu;
+use anyhow::Result;
+use std::process::Command;
+use std::time::{Duration, Instant};
+
+const TRIPLE: &str = "-mtriple=amdgcn-amd-amdhsa";
+
+fn llc(gpu: Gpu, flags: &[&str]) -> Command {
+    let mut llc = Command::new("llc-22");
+    llc.args([TRIPLE, &format!("-mcpu={}", gpu.name()), "-filetype=obj"]).args(flags);
+    llc
+}
+
+/// The linked code object that `llc` makes with these flags.
+pub fn compile(text: &str, gpu: Gpu, flags: &[&str]) -> Result<Vec<u8>> {
+    cached(("llc", text, gpu.name(), flags), || {
+        let object = output_of(&mut llc(gpu, flags), text.as_bytes())?;
+        output_of(Command::new("ld.lld-22").args(["-shared", "/dev/stdin", "-o", "-"]), &object)
+    })
+}
+
+/// The same module in today's spelling, with one instruction to a line and no debug records.
+pub fn reprint(text: &str) -> Result<String> {
+    let flags = [TRIPLE, "-S", "-strip-debug"];
+    let print = || output_of(Command::new("opt-22").args(flags), text.as_bytes());
+    Ok(String::from_utf8(cached(("opt", text), print)?)?)
+}
+
+pub fn disassemble(code_object: &[u8]) -> Result<String> {
+    let list = || output_of(Command::new("llvm-objdump-22").args(["-d", "-"]), code_object);
+    Ok(String::from_utf8(cached(("objdump", code_object), list)?)?)
+}
+
+/// How long `llc -O2` takes from text to an unlinked object, in a process that is already warm.
+///
+/// It is the difference between compiling once and many times, so start-up doesn't count.
+pub fn compile_time(text: &str, gpu: Gpu) -> Result<Duration> {
+    const REPEATS: u32 = 10;
+    const ATTEMPTS: usize = 3;
+    let fastest = |compilations: u32| -> Result<Duration> {
+        let flags = ["-O2", &format!("-time-compilations={compilations}"), "-o", "/dev/null"];
+        (0..ATTEMPTS).try_fold(Duration::MAX, |best, _| {
+            let start = Instant::now();
+            output_of(&mut llc(gpu, &flags), text.as_bytes())?;
+            Ok(best.min(start.elapsed()))
+        })
+    };
+    Ok(fastest(1 + REPEATS)?.saturating_sub(fastest(1)?) / REPEATS)
+}

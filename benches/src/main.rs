@@ -1,0 +1,29 @@
+//! `versus`: compares the compiler with LLVM and with the host.
+
+use clap::Parser;
+use cranelift_amdgpu_benches::{corpus, suite};
+use std::process::ExitCode;
+
+/// Compares the compiler with LLVM and with the host.
+#[derive(Parser)]
+enum Command {
+    /// Check that the host, LLVM's code and ours agree on the benchmark kernels
+    Agree(suite::agree::Command),
+    /// Print compile time and code quality for the benchmark kernels, ours beside LLVM's
+    Table(suite::table::Command),
+    /// Run every kernel of a directory of LLVM IR files, and compare memory with LLVM's code
+    Corpus(corpus::Command),
+}
+
+fn main() -> ExitCode {
+    let outcome = match Command::parse() {
+        Command::Agree(command) => command.run(),
+        Command::Table(command) => command.run(),
+        Command::Corpus(command) => command.run(),
+    };
+    if let Err(error) = outcome {
+        eprintln!("error: {error:#}");
+        return ExitCode::FAILURE;
+    }
+    ExitCode::SUCCESS
+}

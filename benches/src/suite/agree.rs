@@ -1,0 +1,92 @@
+//! Three-way agreement. The host decides; LLVM's code tests the emulator; ours tests the compiler.
+
+use super::{Arguments, Benchmark};
+use crate::tools::{in_parallel, in_repository, output_of};
+use crate::{Targets, llvm, ours};
+use amdgpu_isa::Gpu;
+use anyhow::{Result, ensure};
+use cranelift_amdgpu::OptLevel;
+use std::path::{Path, PathBuf};
+use std::{fs, process};
+
+/// Who makes the code that is compared with the host.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Leg {
+    Llvm,
+    O0,
+    O2,
+}
+
+#[derive(clap::Args)]
+pub struct Command {
+    /// The kernels' names [default: all]
+    pub kernels: Vec<String>,
+    #[command(flatten)]
+    pub targets: Targets,
+    /// Whose code to run: LLVM's, or ours at either level
+    #[arg(long, value_delimiter = ',', default_value = "llvm,o0,o2")]
+    pub legs: Vec<Leg>,
+    /// Also have LLVM look for missing waits and hazard fixes in our code
+    #[arg(long)]
+    pub mircheck: bool,
+    /// Keep the code objects in this directory
+    #[arg(long, value_name = "DIR")]
+    pub keep: Option<PathBuf>,
+}
+
+impl Command {
+    pub fn run(&self) -> Result<()> {
+        let benchmarks = Benchmark::select(&self.kernels)?;
+        let temporary = tempfile::tempdir()?;
+        let directory = self.keep.as_deref().unwrap_or(temporary.path());
+        fs::create_dir_all(directory)?;
+
+        let by_kernel = in_parallel(&benchmarks, |benchmark| self.failures(benchmark, directory));
+        let failures = by_kernel.into_iter().collect::<Result<Vec<_>>>()?.concat();
+        for failure in &failures {
+            println!("{failure}");
+        }
+        let runs = benchmarks.len() * self.targets.gpus.len() * self.legs.len();
+        println!("{} of {runs} runs agree with the host", runs - failures.len());
+        ensure!(failures.is_empty(), "{} runs failed", failures.len());
+        Ok(())
+    }
+
+    fn failures(&self, benchmark: &Benchmark, directory: &Path) -> Result<Vec<String>> {
+        let expected = benchmark.run_on_host()?;
+        let mut failures = Vec::new();
+        for &gpu in &self.targets.gpus {
+            for &leg in &self.legs {
+                let label = format!("{}.{}.{leg:?}", benchmark.name, gpu.name());
+                let path = directory.join(format!("{label}.hsaco"));
+                if let Err(error) = self.run_leg(benchmark, gpu, leg, &expected, &path) {
+                    failures.push(format!("{label}: {error:#}"));
+                }
+            }
+        }
+        Ok(failures)
+    }
+
+    fn run_leg(
+        &self,
+        benchmark: &Benchmark,
+        gpu: Gpu,
+        leg: Leg,
+        expected: &Arguments,
+        path: &Path,
+    ) -> Result<()> {
+        let compile = |level| ours::compile(&format!("{}.ll", benchmark.name), &benchmark.ir, gpu, level);
+        let code_object = match leg {
+            Leg::Llvm => llvm::compile(&benchmark.ir, gpu, &["-O2"])?,
+            Leg::O0 => compile(OptLevel::O0)?,
+            Leg::O2 => compile(OptLevel::O2)?,
+        };
+        fs::write(path, &code_object)?;
+        benchmark.compare(expected, &benchmark.emulate(&code_object, gpu)?.0)?;
+        if self.mircheck && leg != Leg::Llvm {
+            let mut mircheck = process::Command::new(in_repository("tools/mircheck/mircheck.py"));
+            output_of(mircheck.arg(gpu.name()).arg(path), &[])?;
+        }
+        Ok(())
+    }
+}

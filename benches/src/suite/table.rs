@@ -1,0 +1,164 @@
+//! The side-by-side table: compile time and code quality at -O2, ours and LLVM's from one run.
+
+use super::{Benchmark, chart};
+use crate::tools::in_parallel;
+use crate::{Targets, geometric_mean, llvm, ours};
+use amdgpu_isa::Gpu;
+use amdgpu_object::CodeObject;
+use anyhow::{Context, Result};
+use cranelift_amdgpu::OptLevel;
+use std::fs;
+use std::path::PathBuf;
+
+#[derive(clap::Args)]
+pub struct Command {
+    /// The kernels' names [default: all]
+    kernels: Vec<String>,
+    #[command(flatten)]
+    targets: Targets,
+    /// Leave out compile times, which need a release build and a quiet machine
+    #[arg(long)]
+    no_timing: bool,
+    /// Draw the first GPU's results as an SVG file
+    #[arg(long, value_name = "FILE", conflicts_with = "no_timing")]
+    chart: Option<PathBuf>,
+}
+
+/// What one compiler made of one kernel.
+pub struct Figures {
+    pub microseconds: f64,
+    pub issued: f64,
+    pub cycles: f64,
+    vgprs: f64,
+    sgprs: f64,
+    occupancy: f64,
+    scratch_bytes: f64,
+    code_bytes: f64,
+}
+
+pub struct Row {
+    pub name: String,
+    pub ours: Figures,
+    pub llvm: Figures,
+}
+
+type Measure = fn(&Figures) -> f64;
+
+impl Row {
+    /// Ours over LLVM's.
+    pub fn ratio(&self, measure: Measure) -> f64 {
+        measure(&self.ours) / measure(&self.llvm)
+    }
+
+    pub fn speed_up(&self) -> f64 {
+        self.llvm.microseconds / self.ours.microseconds
+    }
+}
+
+const COLUMNS: [(&str, Measure); 8] = [
+    ("Compile µs", |figures| figures.microseconds),
+    ("Issued", |figures| figures.issued),
+    ("Cycles", |figures| figures.cycles),
+    ("VGPRs", |figures| figures.vgprs),
+    ("SGPRs", |figures| figures.sgprs),
+    ("Occupancy", |figures| figures.occupancy),
+    ("Scratch", |figures| figures.scratch_bytes),
+    ("Code bytes", |figures| figures.code_bytes),
+];
+
+impl Command {
+    pub fn run(&self) -> Result<()> {
+        let benchmarks = Benchmark::select(&self.kernels)?;
+        for (position, &gpu) in self.targets.gpus.iter().enumerate() {
+            let rows = self.measure(&benchmarks, gpu)?;
+            println!("## {gpu}: ours / LLVM's\n");
+            self.print_rows(&rows);
+            self.print_summary(&rows);
+            if let (0, Some(path)) = (position, &self.chart) {
+                fs::write(path, chart::draw(&rows, gpu))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn measure(&self, benchmarks: &[Benchmark], gpu: Gpu) -> Result<Vec<Row>> {
+        let rows = in_parallel(benchmarks, |benchmark| {
+            measure_code(benchmark, gpu).with_context(|| benchmark.name.clone())
+        });
+        let mut rows = rows.into_iter().collect::<Result<Vec<_>>>()?;
+        if !self.no_timing {
+            // One at a time, so that neither compiler shares the machine.
+            for (row, benchmark) in rows.iter_mut().zip(benchmarks) {
+                row.ours.microseconds = ours::compile_time(&benchmark.ir, gpu)?.as_secs_f64() * 1e6;
+                row.llvm.microseconds = llvm::compile_time(&benchmark.ir, gpu)?.as_secs_f64() * 1e6;
+            }
+        }
+        Ok(rows)
+    }
+
+    fn print_rows(&self, rows: &[Row]) {
+        let columns = &COLUMNS[usize::from(self.no_timing)..];
+        let print = |name: &str, cell: &dyn Fn(&str, Measure) -> String| {
+            let cells = columns.iter().map(|&(title, measure)| format!(" {:>15} |", cell(title, measure)));
+            println!("| {name:16} |{}", cells.collect::<String>());
+        };
+        print("Kernel", &|title, _| title.into());
+        print("---", &|_, _| "--:".into());
+        for row in rows {
+            print(&row.name, &|_, of| format!("{:.0} / {:.0}", of(&row.ours), of(&row.llvm)));
+        }
+    }
+
+    fn print_summary(&self, rows: &[Row]) {
+        println!("\n| Measure | Geometric mean | Worst |\n|---|--:|---|");
+        if !self.no_timing {
+            print_spread("Compiles faster by", rows, Row::speed_up, |speed_up| -speed_up);
+        }
+        for (title, measure) in COLUMNS {
+            if ["Issued", "Cycles", "VGPRs", "Code bytes"].contains(&title) {
+                print_spread(title, rows, |row| row.ratio(measure), |ratio| ratio);
+            }
+        }
+        let names = |is_worse: fn(&Row) -> bool| {
+            let names: Vec<_> = rows.iter().filter(|row| is_worse(row)).map(|row| &*row.name).collect();
+            format!("{} of {} {names:?}", names.len(), rows.len())
+        };
+        println!("\nLower occupancy than LLVM's: {}", names(|row| row.ours.occupancy < row.llvm.occupancy));
+        let only_ours_spills = |row: &Row| row.ours.scratch_bytes > 0.0 && row.llvm.scratch_bytes == 0.0;
+        println!("Scratch where LLVM's code has none: {}\n", names(only_ours_spills));
+    }
+}
+
+fn print_spread(title: &str, rows: &[Row], of: impl Fn(&Row) -> f64, badness: fn(f64) -> f64) {
+    let values: Vec<_> = rows.iter().map(of).collect();
+    let worst = values.iter().zip(rows).max_by(|a, b| badness(*a.0).total_cmp(&badness(*b.0)));
+    if let Some((value, row)) = worst {
+        println!("| {title} | {:.2}× | {value:.2}× ({}) |", geometric_mean(&values), row.name);
+    }
+}
+
+fn measure_code(benchmark: &Benchmark, gpu: Gpu) -> Result<Row> {
+    let expected = benchmark.run_on_host()?;
+    let figures = |code_object: Vec<u8>| -> Result<Figures> {
+        let (actual, stats) = benchmark.emulate(&code_object, gpu)?;
+        benchmark.compare(&expected, &actual)?;
+        let object = CodeObject::parse(&code_object)?;
+        let kernel = object.kernel(&benchmark.name).context("the kernel is missing")?;
+        let (uses, items) = (&kernel.metadata, benchmark.spec.block.iter().product());
+        Ok(Figures {
+            microseconds: f64::NAN,
+            issued: stats.instructions as f64,
+            cycles: stats.cycles as f64,
+            vgprs: uses.vgprs.into(),
+            sgprs: uses.sgprs.into(),
+            occupancy: gpu.occupancy(uses.vgprs, uses.sgprs, uses.lds_bytes, items).into(),
+            scratch_bytes: uses.scratch_bytes.into(),
+            code_bytes: kernel.code_bytes as f64,
+        })
+    };
+    Ok(Row {
+        name: benchmark.name.clone(),
+        ours: figures(ours::compile(&benchmark.name, &benchmark.ir, gpu, OptLevel::O2)?)?,
+        llvm: figures(llvm::compile(&benchmark.ir, gpu, &["-O2"])?)?,
+    })
+}
