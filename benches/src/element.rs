@@ -27,6 +27,16 @@ impl Float {
         ["half", "float", "double"][self as usize]
     }
 
+    /// The bits of its mantissa, with the implied one.
+    pub fn precision(self) -> i32 {
+        [11, 24, 53][self as usize]
+    }
+
+    /// The power of two that is just too large for it.
+    pub fn max_exponent(self) -> i32 {
+        [16, 128, 1024][self as usize]
+    }
+
     /// The bits of the nearest float.
     pub fn encode(self, value: f64) -> u64 {
         match self {

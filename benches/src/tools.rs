@@ -6,6 +6,7 @@ use std::io::{Seek, Write};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::{Duration, Instant};
 use std::{fs, thread};
 
 /// A path from the repository's root.
@@ -85,4 +86,17 @@ pub fn in_parallel<Item: Sync, Output: Send>(
     });
     results.sort_by_key(|&(index, _)| index);
     results.into_iter().map(|(_, output)| output).collect()
+}
+
+/// The shortest time that `work` takes, over a tenth of a second and at least five runs. Noise only
+/// ever adds time.
+pub fn fastest<Output>(mut work: impl FnMut() -> Result<Output>) -> Result<Duration> {
+    let (first_start, mut best, mut runs) = (Instant::now(), Duration::MAX, 0);
+    while runs < 5 || first_start.elapsed() < Duration::from_millis(100) {
+        let start = Instant::now();
+        std::hint::black_box(work()?);
+        best = best.min(start.elapsed());
+        runs += 1;
+    }
+    Ok(best)
 }
