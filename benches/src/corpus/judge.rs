@@ -173,8 +173,8 @@ impl<'a> Judge<'a> {
         runs.extend(twins.iter().flatten().zip(3..).map(|(twin, seed)| (&twin[..], seed, seed == 3)));
 
         let mut witnesses = Vec::new();
-        for (code_object, garbage_seed, reverse_lanes) in runs {
-            match trial.run(code_object, Circumstances { garbage_seed, reverse_lanes, ..usual }) {
+        for (code_object, garbage_seed, reversed) in runs {
+            match trial.run(code_object, Circumstances { garbage_seed, reversed, ..usual }) {
                 Ok(outcome) => witnesses.push(outcome.memory),
                 Err(error) if is_the_kernels_fault(&error) => {
                     return Verdict::Skipped(Reason::Undefined, error.to_string());

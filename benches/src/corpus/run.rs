@@ -37,7 +37,7 @@ pub struct Trial<'a> {
 #[derive(Clone, Copy, Default)]
 pub struct Circumstances {
     pub garbage_seed: u32,
-    pub reverse_lanes: bool,
+    pub reversed: bool,
     pub max_instructions: u64,
 }
 
@@ -105,7 +105,7 @@ impl Trial<'_> {
         launch.dynamic_lds = (lds.len() as u32).saturating_sub(own_lds);
         launch.initial_lds = Some(&lds);
         launch.garbage_seed = circumstances.garbage_seed;
-        launch.reverse_lanes = circumstances.reverse_lanes;
+        launch.reversed = circumstances.reversed;
         launch.max_instructions = circumstances.max_instructions;
         device.launch(&module, &self.metadata.name, &launch)?;
 
