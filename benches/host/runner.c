@@ -3,7 +3,7 @@
 // Each work-item of a workgroup is a coroutine, which yields while it waits at a barrier. The
 // arguments' bytes come from standard input, and go to standard output afterwards.
 //
-// The command line defines SOURCE, GRID, BLOCK, SIZES (of the arguments) and CALL.
+// The command line defines SOURCE, LAUNCH_GRID, LAUNCH_BLOCK, SIZES (of the arguments) and CALL.
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -16,7 +16,7 @@
 
 enum { MAX_ITEMS = 1024, STACK_BYTES = 1 << 16 };
 
-static const i32 grid[3] = {GRID}, block[3] = {BLOCK};
+static const i32 grid[3] = {LAUNCH_GRID}, block[3] = {LAUNCH_BLOCK};
 static const size_t sizes[] = {SIZES};
 enum { ARGUMENTS = sizeof sizes / sizeof *sizes };
 

@@ -36,7 +36,7 @@ impl Command {
     }
 
     fn time(&self, kernel: &Synthetic) -> Result<Duration> {
-        let (module, mut compiler) = (kernel.module()?, ours::compiler(self.gpu, OptLevel::O2)?);
+        let (module, mut compiler) = (kernel.module()?, ours::compiler(self.gpu, OptLevel::Speed)?);
         fastest(|| Ok(compiler.compile(&module)?))
     }
 
@@ -75,7 +75,7 @@ impl Command {
     fn two_threads(&self, benchmarks: &[Benchmark]) -> Result<()> {
         const ROUNDS: usize = 10;
         let work = || -> Result<()> {
-            let mut compiler = ours::compiler(self.gpu, OptLevel::O2)?;
+            let mut compiler = ours::compiler(self.gpu, OptLevel::Speed)?;
             for benchmark in benchmarks.iter().cycle().take(ROUNDS * benchmarks.len()) {
                 ours::compile_with(&mut compiler, &benchmark.ir)?;
             }
@@ -130,7 +130,7 @@ impl PeakMemory {
         let kernel = Synthetic::new(self.instructions, self.shape, Machine::Gpu);
         let module = kernel.module()?;
         let before = status_in_kib("VmRSS:")?;
-        ours::compiler(self.gpu, OptLevel::O2)?.compile(&module)?;
+        ours::compiler(self.gpu, OptLevel::Speed)?.compile(&module)?;
         println!("{}", status_in_kib("VmHWM:")? - before);
         Ok(())
     }

@@ -1,6 +1,6 @@
 //! Runs other programs, remembers their output, and spreads work over the cores.
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::{Seek, Write};
 use std::path::{Path, PathBuf};
@@ -35,8 +35,10 @@ pub fn output_of(command: &mut Command, input: &[u8]) -> Result<Vec<u8>> {
     stdin.rewind()?;
     let name = command.get_program().display().to_string();
     let output = command.stdin(stdin).output().with_context(|| format!("cannot run {name}"))?;
-    let printed = || String::from_utf8_lossy(&[&output.stderr[..], &output.stdout].concat()).into();
-    ensure!(output.status.success(), "{name} failed: {}", String::trim_end(&printed()));
+    if !output.status.success() {
+        let printed = [output.stderr, output.stdout].concat();
+        bail!("{name} failed: {}", String::from_utf8_lossy(&printed).trim_end());
+    }
     Ok(output.stdout)
 }
 

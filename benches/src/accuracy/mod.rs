@@ -115,7 +115,7 @@ impl Function {
 
     fn emulate(&self, float: Float, gpu: Gpu, samples: &[[f64; 2]]) -> Result<Vec<f64>> {
         let module = Module::parse(&self.kernel(float))?;
-        let code_object = ours::compiler(gpu, OptLevel::O2)?.compile(&module)?;
+        let code_object = ours::compiler(gpu, OptLevel::Speed)?.compile(&module)?;
         let groups = samples.len().div_ceil(BLOCK);
         let mut bytes = pack(samples.as_flattened().iter().map(|&value| float.encode(value)), float.bytes());
         bytes.resize(groups * BLOCK * 2 * float.bytes(), 0);

@@ -51,7 +51,11 @@ impl Style {
         // Fast-math flags promise that there are no special values, and bounds assume so too.
         if !kernel.is_inexact {
             pairs.extend(floats.iter().map(|&float| (Small(4), Special(float))));
-            pairs.extend([(Small(4), RandomBits), (RandomBits, RandomBits), (Positive(4), Positive(4))]);
+            pairs.extend([
+                (Small(4), RandomBits),
+                (RandomBits, RandomBits),
+                (Positive(4), Positive(4)),
+            ]);
             pairs.extend([(Small(4), Small(4)), (Positive(4), Positive(8)), (Zeros, Zeros)]);
             pairs.extend([(Edges(4), Edges(4)), (Edges(4), Edges(2)), (Edges(4), Edges(8))]);
         }
@@ -142,6 +146,7 @@ fn edge(bytes: usize, rng: &mut Rng) -> u64 {
 
 fn special(float: Float, rng: &mut Rng) -> f64 {
     let (denormal, largest) = (float.decode(3), float.decode(float.encode(f64::INFINITY) - 1));
-    let values = [0.0, 0.5, 1.0, 1.5, 2.0, 2.5, 255.5, 1000.25, denormal, largest, f64::INFINITY, f64::NAN];
+    let values =
+        [0.0, 0.5, 1.0, 1.5, 2.0, 2.5, 255.5, 1000.25, denormal, largest, f64::INFINITY, f64::NAN];
     values[rng.usize(..values.len())]
 }

@@ -14,10 +14,29 @@ pub struct Kernel<'text> {
 }
 
 const INEXACT_WORDS: &[&str] = &[
-    "fast", "afn", "arcp", "contract", "reassoc", "nnan", "ninf", "nsz", "!fpmath", "atomicrmw fadd",
+    "fast",
+    "afn",
+    "arcp",
+    "contract",
+    "reassoc",
+    "nnan",
+    "ninf",
+    "nsz",
+    "!fpmath",
+    "atomicrmw fadd",
 ];
 const INEXACT_INTRINSICS: &[&str] = &[
-    "fmuladd", "sin", "cos", "exp", "exp2", "exp10", "log", "log2", "log10", "pow", "amdgcn.rcp",
+    "fmuladd",
+    "sin",
+    "cos",
+    "exp",
+    "exp2",
+    "exp10",
+    "log",
+    "log2",
+    "log10",
+    "pow",
+    "amdgcn.rcp",
     "amdgcn.rsq",
 ];
 
@@ -50,7 +69,9 @@ impl<'text> Kernel<'text> {
     /// The float types that it writes to memory, perhaps as integers.
     pub fn stored_floats(&self) -> Vec<Float> {
         let writes = |line: &&str| {
-            line.starts_with("  store ") || line.contains(" atomicrmw ") || line.contains(" bitcast ")
+            line.starts_with("  store ")
+                || line.contains(" atomicrmw ")
+                || line.contains(" bitcast ")
         };
         floats_in(self.body.lines().filter(writes))
     }

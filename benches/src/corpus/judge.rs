@@ -60,7 +60,9 @@ impl Verdict {
     pub fn heading(&self) -> &'static str {
         match self {
             Self::Agrees(Agreement::Exact) => "compared: leave the same memory",
-            Self::Agrees(Agreement::WithinBounds) => "compared: leave the same memory, within bounds or but for a NaN's bits",
+            Self::Agrees(Agreement::WithinBounds) => {
+                "compared: leave the same memory, within bounds or but for a NaN's bits"
+            }
             Self::Agrees(Agreement::Traps) => "compared: trap in both",
             Self::Agrees(Agreement::NoEffect) => "compared: write nothing visible in either",
             Self::Skipped(Reason::CannotRun, _) => "skipped: the emulator can't run LLVM's code",
@@ -84,7 +86,13 @@ pub struct Judge<'a> {
 }
 
 impl<'a> Judge<'a> {
-    pub fn new(gpu: Gpu, patterns: &'a Patterns, module: &'a str, theirs: &[u8], ours: &[u8]) -> Result<Self> {
+    pub fn new(
+        gpu: Gpu,
+        patterns: &'a Patterns,
+        module: &'a str,
+        theirs: &[u8],
+        ours: &[u8],
+    ) -> Result<Self> {
         let (theirs, ours) = (CodeObject::parse(theirs)?, CodeObject::parse(ours)?);
         let globals = run::globals(&theirs);
         Ok(Self { gpu, patterns, module, theirs, ours, globals, twins: OnceCell::new() })
@@ -99,7 +107,12 @@ impl<'a> Judge<'a> {
             return Ok(Verdict::Skipped(Reason::CannotRun, "LLVM emits no such kernel".into()));
         };
         let ours = &self.ours.kernel(&kernel.name).context("the kernel is missing")?.metadata;
-        ensure!(layout(ours) == layout(theirs), "arguments at {:?}, not {:?}", layout(ours), layout(theirs));
+        ensure!(
+            layout(ours) == layout(theirs),
+            "arguments at {:?}, not {:?}",
+            layout(ours),
+            layout(theirs)
+        );
         if let Some(name) = self.globals.iter().find(|name| self.ours.symbol(name).is_none()) {
             bail!("the global `{name}` is missing");
         }
@@ -114,7 +127,8 @@ impl<'a> Judge<'a> {
                     metadata: theirs,
                     style,
                     buffer_bytes,
-                    static_lds_bytes: theirs.lds_bytes.max(ours.lds_bytes).next_multiple_of(256) as usize,
+                    static_lds_bytes: theirs.lds_bytes.max(ours.lds_bytes).next_multiple_of(256)
+                        as usize,
                     globals: &self.globals,
                 };
                 match self.try_one(&trial) {
@@ -133,7 +147,9 @@ impl<'a> Judge<'a> {
     fn try_one(&self, trial: &Trial) -> Verdict {
         let usual = Circumstances { max_instructions: OTHER_STEPS, ..Circumstances::default() };
         let run_ours = || trial.run(self.ours.file(), usual);
-        let expected = match trial.run(self.theirs.file(), Circumstances { max_instructions: LLVM_STEPS, ..usual }) {
+        let expected = match trial
+            .run(self.theirs.file(), Circumstances { max_instructions: LLVM_STEPS, ..usual })
+        {
             Ok(outcome) => outcome,
             Err(error) => {
                 let reason = match error.fault_kind() {
@@ -148,7 +164,11 @@ impl<'a> Judge<'a> {
         let actual = run_ours();
         if let Ok(actual) = &actual {
             if actual.memory == expected.memory {
-                return Verdict::Agrees(if expected.changed_memory { Agreement::Exact } else { Agreement::NoEffect });
+                return Verdict::Agrees(if expected.changed_memory {
+                    Agreement::Exact
+                } else {
+                    Agreement::NoEffect
+                });
             }
             if first_difference(trial.kernel, &expected.memory, &actual.memory, &[]).is_none() {
                 return Verdict::Agrees(Agreement::WithinBounds);
@@ -170,7 +190,9 @@ impl<'a> Judge<'a> {
         });
         let mut note = twins.as_ref().err().map(|error| format!(" (no twins: {error:#})"));
         let mut runs = vec![(self.theirs.file(), 1, true), (self.theirs.file(), 2, false)];
-        runs.extend(twins.iter().flatten().zip(3..).map(|(twin, seed)| (&twin[..], seed, seed == 3)));
+        runs.extend(
+            twins.iter().flatten().zip(3..).map(|(twin, seed)| (&twin[..], seed, seed == 3)),
+        );
 
         let mut witnesses = Vec::new();
         for (code_object, garbage_seed, reversed) in runs {
@@ -183,7 +205,9 @@ impl<'a> Judge<'a> {
             }
         }
         let complaint = match actual {
-            Ok(actual) => first_difference(trial.kernel, &expected.memory, &actual.memory, &witnesses),
+            Ok(actual) => {
+                first_difference(trial.kernel, &expected.memory, &actual.memory, &witnesses)
+            }
             Err(error) => Some(error.to_string()),
         };
         match complaint {
@@ -199,19 +223,29 @@ fn layout(metadata: &KernelMetadata) -> Vec<(u32, u32)> {
 
 fn is_the_kernels_fault(error: &amdgpu_emu::Error) -> bool {
     use FaultKind::*;
-    matches!(error.fault_kind(), Some(Trap | OutOfBounds | ReadOnly | Misaligned | Race | StepLimit | Deadlock))
+    matches!(
+        error.fault_kind(),
+        Some(Trap | OutOfBounds | ReadOnly | Misaligned | Race | StepLimit | Deadlock)
+    )
 }
 
 fn both_trap(ours: Result<Outcome, amdgpu_emu::Error>) -> Verdict {
     match ours {
-        Err(error) if error.fault_kind() == Some(FaultKind::Trap) => Verdict::Agrees(Agreement::Traps),
+        Err(error) if error.fault_kind() == Some(FaultKind::Trap) => {
+            Verdict::Agrees(Agreement::Traps)
+        }
         Err(error) => Verdict::Wrong(format!("{error}, where LLVM's code traps")),
         Ok(_) => Verdict::Wrong("it ends normally, where LLVM's code traps".into()),
     }
 }
 
 /// The first byte that differs without excuse.
-fn first_difference(kernel: &Kernel, expected: &[Region], actual: &[Region], witnesses: &[Vec<Region>]) -> Option<String> {
+fn first_difference(
+    kernel: &Kernel,
+    expected: &[Region],
+    actual: &[Region],
+    witnesses: &[Vec<Region>],
+) -> Option<String> {
     /// An undefined value may match in some bytes by chance, so witnesses speak for whole words.
     const WORD: usize = 8;
     let floats = kernel.stored_floats();
@@ -220,17 +254,23 @@ fn first_difference(kernel: &Kernel, expected: &[Region], actual: &[Region], wit
             continue;
         }
         for index in (0..expected.len()).filter(|&index| expected.get(index) != actual.get(index)) {
-            let around = |bytes: &[u8], width: usize| word(bytes.chunks(width).nth(index / width).unwrap_or_default());
+            let around = |bytes: &[u8], width: usize| {
+                word(bytes.chunks(width).nth(index / width).unwrap_or_default())
+            };
             let is_near = |float: &Float| {
-                let [expected, actual] = [expected, actual].map(|bytes| float.decode(around(bytes, float.bytes())));
+                let [expected, actual] =
+                    [expected, actual].map(|bytes| float.decode(around(bytes, float.bytes())));
                 let both_nan = expected.is_nan() && actual.is_nan();
                 both_nan || (kernel.is_inexact && is_close(expected, actual, tolerance(*float)))
             };
-            let varies = |witness: &Vec<Region>| around(&witness[region].1, WORD) != around(expected, WORD);
+            let varies =
+                |witness: &Vec<Region>| around(&witness[region].1, WORD) != around(expected, WORD);
             if !floats.iter().any(is_near) && !witnesses.iter().any(varies) {
                 let offset = Trial::offset_in(name, index / WORD * WORD);
                 let (actual, expected) = (around(actual, WORD), around(expected, WORD));
-                return Some(format!("{name}{offset:+} holds {actual:#018x}, not {expected:#018x}"));
+                return Some(format!(
+                    "{name}{offset:+} holds {actual:#018x}, not {expected:#018x}"
+                ));
             }
         }
     }

@@ -65,7 +65,8 @@ type FileOutcome = Result<Result<Report>>;
 
 impl Command {
     pub fn run(&self) -> Result<()> {
-        let files = if self.path.is_dir() { files_in(&self.path, "ll")? } else { vec![self.path.clone()] };
+        let files =
+            if self.path.is_dir() { files_in(&self.path, "ll")? } else { vec![self.path.clone()] };
         let patterns = Patterns::new();
         let mut failures = 0;
         for &gpu in &self.targets.gpus {
@@ -81,7 +82,7 @@ impl Command {
 
     fn examine(&self, path: &Path, gpu: Gpu, patterns: &Patterns) -> FileOutcome {
         let (name, text) = (file_name(path), read_text(path)?);
-        let level = if self.unoptimised { OptLevel::O0 } else { OptLevel::O2 };
+        let level = if self.unoptimised { OptLevel::None } else { OptLevel::Speed };
         let theirs = llvm::compile(&text, gpu, &["-O2"])?;
         let compiled = match self.global_isel {
             true => llvm::compile(&text, gpu, &["-O2", "-global-isel"]),
@@ -101,7 +102,8 @@ impl Command {
         let kernels = ir::kernels(&reprinted);
         let mut judge = Judge::new(gpu, patterns, &reprinted, &theirs, &ours)?;
         let verdicts = kernels.iter().map(|kernel| (kernel.name.clone(), judge.verdict(kernel)));
-        let mut report = Report { verdicts: verdicts.collect(), instructions: None, broken_rules: Vec::new() };
+        let mut report =
+            Report { verdicts: verdicts.collect(), instructions: None, broken_rules: Vec::new() };
         if self.sizes || self.rules || self.max_ratio.is_some() {
             let (ours, theirs) = (llvm::disassemble(&ours)?, llvm::disassemble(&theirs)?);
             let (ours, theirs) = (Listing::parse(&ours), Listing::parse(&theirs));
@@ -138,11 +140,14 @@ impl Command {
         let compiled = outcomes.iter().flatten().count();
         let share = 100.0 * compiled as f64 / files.len() as f64;
         let kernels: usize = tally.values().sum();
-        println!("{gpu}: {compiled} of {} files compile ({share:.1}%), with {kernels} kernels", files.len());
+        println!(
+            "{gpu}: {compiled} of {} files compile ({share:.1}%), with {kernels} kernels",
+            files.len()
+        );
         for (heading, count) in tally {
             println!("{count:6} {heading}");
         }
-        if let [ours, theirs @ 1..] = instructions {
+        if let [ours, theirs @ (1..)] = instructions {
             println!("{ours:6} instructions, {:.3} times LLVM's", ours as f64 / theirs as f64);
         }
         failures + usize::from(share < self.min_compiled)
@@ -165,7 +170,7 @@ impl Command {
         for rule in &report.broken_rules {
             println!("{place} {rule}");
         }
-        if let Some([ours, theirs @ 1..]) = report.instructions {
+        if let Some([ours, theirs @ (1..)]) = report.instructions {
             let ratio = ours as f64 / theirs as f64;
             let too_long = self.max_ratio.is_some_and(|limit| ratio > limit);
             failures += usize::from(too_long);

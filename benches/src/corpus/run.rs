@@ -48,9 +48,12 @@ pub struct Outcome {
 
 /// The variables that a code object lets the host see and kernels write.
 pub fn globals(object: &CodeObject) -> Vec<String> {
-    let is_writable = |address, size| object.segment_at(address, size).is_some_and(|at| at.writable);
+    let is_writable =
+        |address, size| object.segment_at(address, size).is_some_and(|at| at.writable);
     let variables = object.symbols.iter().filter(|symbol| {
-        symbol.kind == SymbolKind::Object && symbol.global && is_writable(symbol.address, symbol.size)
+        symbol.kind == SymbolKind::Variable
+            && symbol.global
+            && is_writable(symbol.address, symbol.size)
     });
     variables.map(|symbol| symbol.name.clone()).collect()
 }
@@ -90,20 +93,26 @@ impl Trial<'_> {
 
         let module = device.load(code_object)?;
         for name in self.globals {
-            if let (Some(address), Some(symbol)) = (module.symbol_address(name), module.object().symbol(name)) {
+            if let (Some(address), Some(symbol)) =
+                (module.symbol_address(name), module.object().symbol(name))
+            {
                 let mut bytes = vec![0; symbol.size as usize];
                 device.read(address, &mut bytes)?;
                 watched.push((address, (format!("@{name}"), bytes)));
             }
         }
-        let own_lds = module.object().kernel(&self.metadata.name).map_or(0, |kernel| kernel.metadata.lds_bytes);
-        let dynamic_lds = self.patterns.take(self.style.memory, self.dynamic_lds_bytes(), heap, &mut rng);
+        let own_lds = module
+            .object()
+            .kernel(&self.metadata.name)
+            .map_or(0, |kernel| kernel.metadata.lds_bytes);
+        let dynamic_lds =
+            self.patterns.take(self.style.memory, self.dynamic_lds_bytes(), heap, &mut rng);
         let lds = [&vec![STATIC_LDS_BYTE; self.static_lds_bytes], &dynamic_lds[..]].concat();
 
         let arguments: Vec<_> = arguments.iter().map(Vec::as_slice).collect();
         let mut launch = Launch::new([1; 3], self.block(), &arguments);
         launch.dynamic_lds = (lds.len() as u32).saturating_sub(own_lds);
-        launch.initial_lds = Some(&lds);
+        launch.initial_lds = &lds;
         launch.garbage_seed = circumstances.garbage_seed;
         launch.reversed = circumstances.reversed;
         launch.max_instructions = circumstances.max_instructions;
@@ -149,9 +158,11 @@ impl Trial<'_> {
 
     fn arguments(&self, setup: &mut Setup) -> Result<Vec<Vec<u8>>, Error> {
         let lds_share = self.dynamic_lds_bytes() / self.lds_arguments().max(1) / 256 * 256;
-        let mut lds_starts = (0..).map(|index| self.static_lds_bytes + index * lds_share + lds_share / 4096 * 128);
+        let mut lds_starts =
+            (0..).map(|index| self.static_lds_bytes + index * lds_share + lds_share / 4096 * 128);
         let mut values = Vec::new();
-        for (argument, parameter) in self.metadata.explicit_arguments().zip(&self.kernel.parameters) {
+        for (argument, parameter) in self.metadata.explicit_arguments().zip(&self.kernel.parameters)
+        {
             let size = argument.size as usize;
             let is_pointer = parameter.starts_with("ptr") && !parameter.contains("byref");
             values.push(if argument.kind == ArgumentKind::DynamicSharedPointer {

@@ -11,11 +11,13 @@ pub const FLAGS: &[&str] = &["-O0"];
 
 pub fn twins(module: &str) -> [String; 2] {
     [false, true].map(|ones| {
-        let mut twin = Twin { ones, lines: Vec::new(), next_name: 0, declarations: BTreeSet::new() };
+        let mut twin =
+            Twin { ones, lines: Vec::new(), next_name: 0, declarations: BTreeSet::new() };
         for line in module.lines() {
             twin.rewrite(line);
         }
-        twin.lines.extend(twin.declarations.into_iter().filter(|line| !module.contains(line.as_str())));
+        twin.lines
+            .extend(twin.declarations.into_iter().filter(|line| !module.contains(line.as_str())));
         twin.lines.join("\n")
     })
 }
@@ -121,7 +123,8 @@ impl Twin {
         for piece in line.split_inclusive([' ', ',', '(', ')', '<', '>']) {
             let word = piece.trim_end_matches([' ', ',', '(', ')', '<', '>']);
             if let ("undef" | "poison", _) = (word, in_type) {
-                let is_lane_index = line.contains("shufflevector") && ty.is_some_and(|ty: Type| ty.name() == "i32");
+                let is_lane_index =
+                    line.contains("shufflevector") && ty.is_some_and(|ty: Type| ty.name() == "i32");
                 filled += &match ty {
                     _ if is_lane_index => u8::from(self.ones).to_string(),
                     Some(ty) => self.garbage(ty),
@@ -131,10 +134,15 @@ impl Twin {
                 continue;
             }
             let rest = &line[piece.as_ptr() as usize - line.as_ptr() as usize..];
-            let opens_vector = piece == "<" && rest[1..].starts_with(|next: char| next.is_ascii_digit());
+            let opens_vector =
+                piece == "<" && rest[1..].starts_with(|next: char| next.is_ascii_digit());
             if in_type {
                 in_type = !piece.ends_with('>');
-            } else if opens_vector || word == "ptr" || word.ends_with(['}', ']']) || Type::split(word).is_some() {
+            } else if opens_vector
+                || word == "ptr"
+                || word.ends_with(['}', ']'])
+                || Type::split(word).is_some()
+            {
                 (ty, in_type) = (Type::split(rest).map(|(ty, _)| ty), opens_vector);
             }
             filled += piece;
@@ -168,8 +176,11 @@ impl Twin {
             _ => return None,
         };
         let plain = self.emit(format!("{opcode} {name} {list}"));
-        let (condition, name, garbage) = (ty.of("i1"), result_type.name(), self.garbage(result_type));
-        self.lines.push(format!("  {result} = select {condition} {is_poison}, {name} {garbage}, {name} {plain}"));
+        let (condition, name, garbage) =
+            (ty.of("i1"), result_type.name(), self.garbage(result_type));
+        self.lines.push(format!(
+            "  {result} = select {condition} {is_poison}, {name} {garbage}, {name} {plain}"
+        ));
         Some(())
     }
 
@@ -197,7 +208,8 @@ impl Twin {
         let value = self.emit(format!("{conversion} {name} {value} to {wide}"));
         let end = f64::from(bits - u32::from(signed)).exp2();
         let below = if signed { (-end - 1.0).min((-end).next_down()) } else { -1.0 };
-        let [below, end] = [below, end].map(|bound| double.splat(format!("0x{:016X}", bound.to_bits())));
+        let [below, end] =
+            [below, end].map(|bound| double.splat(format!("0x{:016X}", bound.to_bits())));
         let too_low = self.emit(format!("fcmp ule {wide} {value}, {below}"));
         let too_high = self.emit(format!("fcmp uge {wide} {value}, {end}"));
         self.emit(format!("or {} {too_low}, {too_high}", ty.of("i1")))
@@ -206,7 +218,8 @@ impl Twin {
     fn divide(&mut self, instruction: &Instruction) -> Option<()> {
         let Instruction { result, opcode, ty, ref operands, .. } = *instruction;
         let (name, bits, condition) = (ty.name(), ty.bits()?, ty.of("i1"));
-        let (dividend, divisor, signed) = (operands.first()?, operands.get(1)?, opcode.starts_with('s'));
+        let (dividend, divisor, signed) =
+            (operands.first()?, operands.get(1)?, opcode.starts_with('s'));
         let mut is_undefined = self.emit(format!("icmp eq {name} {divisor}, zeroinitializer"));
         if signed {
             let least = self.emit(format!("shl {name} {}, {}", ty.splat(1), ty.splat(bits - 1)));
@@ -253,7 +266,9 @@ impl Twin {
     /// A branch would split the block, and its `phi`s would need mending. A load from null doesn't.
     fn trap_if(&mut self, condition: &str) {
         self.declarations.insert("@twin.harmless = internal addrspace(1) global i8 0".into());
-        let address = self.emit(format!("select i1 {condition}, ptr addrspace(1) null, ptr addrspace(1) @twin.harmless"));
+        let address = self.emit(format!(
+            "select i1 {condition}, ptr addrspace(1) null, ptr addrspace(1) @twin.harmless"
+        ));
         self.emit(format!("load volatile i8, ptr addrspace(1) {address}"));
     }
 

@@ -75,11 +75,12 @@ impl Command {
         expected: &Arguments,
         path: &Path,
     ) -> Result<()> {
-        let compile = |level| ours::compile(&format!("{}.ll", benchmark.name), &benchmark.ir, gpu, level);
+        let compile =
+            |level| ours::compile(&format!("{}.ll", benchmark.name), &benchmark.ir, gpu, level);
         let code_object = match leg {
             Leg::Llvm => llvm::compile(&benchmark.ir, gpu, &["-O2"])?,
-            Leg::O0 => compile(OptLevel::O0)?,
-            Leg::O2 => compile(OptLevel::O2)?,
+            Leg::O0 => compile(OptLevel::None)?,
+            Leg::O2 => compile(OptLevel::Speed)?,
         };
         fs::write(path, &code_object)?;
         benchmark.compare(expected, &benchmark.emulate(&code_object, gpu)?.0)?;

@@ -18,7 +18,12 @@ struct Panel {
 }
 
 const PANELS: [Panel; 3] = [
-    Panel { title: "Times faster to compile", value: Row::speed_up, decimals: 0, colour: "#2a7ab9" },
+    Panel {
+        title: "Times faster to compile",
+        value: Row::speed_up,
+        decimals: 0,
+        colour: "#2a7ab9",
+    },
     Panel {
         title: "Instructions issued (less is better)",
         value: |row| row.ratio(|figures| figures.issued),
@@ -65,7 +70,8 @@ impl Panel {
         let mut values: Vec<_> = rows.iter().map(self.value).collect();
         values.insert(0, geometric_mean(&values));
         let scale = LONGEST_BAR / values.iter().copied().fold(1.0, f64::max);
-        elements.push(format!(r#"<text x="{left}" y="{}" font-size="12">{title}</text>"#, TOP - 10));
+        elements
+            .push(format!(r#"<text x="{left}" y="{}" font-size="12">{title}</text>"#, TOP - 10));
         for (line, value) in values.iter().enumerate() {
             let (top, length, weight) = (TOP + line * LINE, value * scale, weight(line));
             let (x, y) = (left as f64 + length.max(scale) + 4.0, top + 9);
@@ -74,6 +80,8 @@ impl Panel {
             ));
         }
         let (x, length) = (left as f64 + scale, values.len() * LINE);
-        elements.push(format!(r#"<path d="M{x:.1} {TOP}v{length}" stroke="black" stroke-dasharray="3"/>"#));
+        elements.push(format!(
+            r#"<path d="M{x:.1} {TOP}v{length}" stroke="black" stroke-dasharray="3"/>"#
+        ));
     }
 }

@@ -44,18 +44,20 @@ impl Benchmark {
     /// The arguments after the C has run on the host.
     pub fn run_on_host(&self) -> Result<Arguments> {
         let arguments = &self.spec.arguments;
-        let passed = arguments.iter().enumerate().map(|(index, argument)| match argument.is_buffer {
-            true => format!("BUFFER({index})"),
-            false => format!("VALUE({index}, {})", argument.element.name()),
-        });
+        let passed =
+            arguments.iter().enumerate().map(|(index, argument)| match argument.is_buffer {
+                true => format!("BUFFER({index})"),
+                false => format!("VALUE({index}, {})", argument.element.name()),
+            });
         let flags = [
             format!("-DSOURCE={:?}", self.source_path),
-            format!("-DGRID={}", list(self.spec.grid)),
-            format!("-DBLOCK={}", list(self.spec.block)),
+            format!("-DLAUNCH_GRID={}", list(self.spec.grid)),
+            format!("-DLAUNCH_BLOCK={}", list(self.spec.block)),
             format!("-DSIZES={}", list(arguments.iter().map(|argument| argument.bytes.len()))),
             format!("-DCALL={}({})", self.name, list(passed)),
         ];
-        let input = arguments.iter().map(|argument| &argument.bytes[..]).collect::<Vec<_>>().concat();
+        let input =
+            arguments.iter().map(|argument| &argument.bytes[..]).collect::<Vec<_>>().concat();
 
         let runner = in_repository("benches/host/runner.c");
         let mut sources = files_in(&in_repository("benches/kernels"), "h")?;
@@ -72,7 +74,8 @@ impl Benchmark {
     pub fn emulate(&self, code_object: &[u8], gpu: Gpu) -> Result<(Arguments, Stats)> {
         let mut device = Device::new(gpu);
         let module = device.load(code_object)?;
-        let mut contents: Arguments = self.spec.arguments.iter().map(|arg| arg.bytes.clone()).collect();
+        let mut contents: Arguments =
+            self.spec.arguments.iter().map(|arg| arg.bytes.clone()).collect();
         let mut passed = contents.clone();
         let mut buffers = Vec::new();
         for (index, argument) in self.spec.arguments.iter().enumerate() {

@@ -91,7 +91,8 @@ impl Argument {
     }
 
     pub fn compare(&self, expected: &[u8], actual: &[u8]) -> Result<()> {
-        let [mut expected, mut actual] = [expected, actual].map(|bytes| unpack(bytes, self.element.bytes()));
+        let [mut expected, mut actual] =
+            [expected, actual].map(|bytes| unpack(bytes, self.element.bytes()));
         if self.agreement == Agreement::Unordered {
             expected.sort_unstable();
             actual.sort_unstable();
@@ -139,7 +140,8 @@ mod tests {
     #[test]
     fn a_tolerance_admits_only_small_errors() {
         let output = argument("output f32[1] zero within 1e-6 (fusing)");
-        let agrees = |actual: f32| output.compare(&8f32.to_le_bytes(), &actual.to_le_bytes()).is_ok();
+        let agrees =
+            |actual: f32| output.compare(&8f32.to_le_bytes(), &actual.to_le_bytes()).is_ok();
         assert_eq!([8.000_004, 8.000_02, f32::NAN].map(agrees), [true, false, false]);
     }
 

@@ -99,7 +99,8 @@ impl Command {
     fn print_rows(&self, rows: &[Row]) {
         let columns = &COLUMNS[usize::from(self.no_timing)..];
         let print = |name: &str, cell: &dyn Fn(&str, Measure) -> String| {
-            let cells = columns.iter().map(|&(title, measure)| format!(" {:>15} |", cell(title, measure)));
+            let cells =
+                columns.iter().map(|&(title, measure)| format!(" {:>15} |", cell(title, measure)));
             println!("| {name:16} |{}", cells.collect::<String>());
         };
         print("Kernel", &|title, _| title.into());
@@ -120,11 +121,16 @@ impl Command {
             }
         }
         let names = |is_worse: fn(&Row) -> bool| {
-            let names: Vec<_> = rows.iter().filter(|row| is_worse(row)).map(|row| &*row.name).collect();
+            let names: Vec<_> =
+                rows.iter().filter(|row| is_worse(row)).map(|row| &*row.name).collect();
             format!("{} of {} {names:?}", names.len(), rows.len())
         };
-        println!("\nLower occupancy than LLVM's: {}", names(|row| row.ours.occupancy < row.llvm.occupancy));
-        let only_ours_spills = |row: &Row| row.ours.scratch_bytes > 0.0 && row.llvm.scratch_bytes == 0.0;
+        println!(
+            "\nLower occupancy than LLVM's: {}",
+            names(|row| row.ours.occupancy < row.llvm.occupancy)
+        );
+        let only_ours_spills =
+            |row: &Row| row.ours.scratch_bytes > 0.0 && row.llvm.scratch_bytes == 0.0;
         println!("Scratch where LLVM's code has none: {}\n", names(only_ours_spills));
     }
 }
@@ -158,7 +164,7 @@ fn measure_code(benchmark: &Benchmark, gpu: Gpu) -> Result<Row> {
     };
     Ok(Row {
         name: benchmark.name.clone(),
-        ours: figures(ours::compile(&benchmark.name, &benchmark.ir, gpu, OptLevel::O2)?)?,
+        ours: figures(ours::compile(&benchmark.name, &benchmark.ir, gpu, OptLevel::Speed)?)?,
         llvm: figures(llvm::compile(&benchmark.ir, gpu, &["-O2"])?)?,
     })
 }
