@@ -14,6 +14,9 @@ mod mir;
 mod module;
 mod options;
 mod regalloc;
+#[cfg(test)]
+mod sample_mir;
+mod schedule;
 mod text;
 
 pub use cranelift_codegen;

@@ -1,8 +1,5 @@
 //! Every allocation here runs under both checkers.
 
-mod random;
-mod writer;
-
 use amdgpu_isa::{self as isa, Gpu, Op};
 
 use super::emit::Purpose;
@@ -10,7 +7,7 @@ use super::{Allocator, Error, Limits, check};
 use crate::machine::{Item, Kernel};
 use crate::mir::Bank::{Scalar, Vector};
 use crate::mir::{Function, Operand, Part};
-use writer::{Writer, ZERO, slice};
+use crate::sample_mir::{Writer, ZERO, random, slice};
 
 const ALL: Limits = Limits { sgprs: 106, vgprs: 256 };
 

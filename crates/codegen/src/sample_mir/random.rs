@@ -158,7 +158,10 @@ impl Generator {
                 self.writer.consume(tuple);
             }
             3 => self.apply(Op::s_add_u32, &[scalar], &[scalar, scalar]),
-            4 => self.apply(Op::s_cmov_b64, &[(Scalar, 2)], &[(Scalar, 2); 2]),
+            4 => {
+                self.apply(Op::s_cmp_eq_u32, &[], &[scalar; 2]);
+                self.apply(Op::s_cmov_b64, &[(Scalar, 2)], &[(Scalar, 2); 2]);
+            }
             5 => self.apply(Op::v_fma_f32, &[single], &[single, scalar, single]),
             6 => self.apply(Op::v_fmac_f32, &[single], &[single; 3]),
             7 => self.apply(Op::v_fmac_f64, &[pair], &[pair; 3]),

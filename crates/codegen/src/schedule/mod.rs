@@ -1,0 +1,90 @@
+//! Orders the instructions of each lane block before registers are allocated.
+//!
+//! Two things decide how fast a kernel runs: how many waves fit, which falls as registers rise, and
+//! how long each waits for memory. So there are two passes. [`relieve`] lowers register pressure
+//! where it would cost occupancy. [`hoist`] then spends the registers that are free at that
+//! occupancy on issuing loads early and together. Both move whole [`units`], which keeps SCC, VCC
+//! and EXEC right.
+
+mod hoist;
+mod pressure;
+mod relieve;
+#[cfg(test)]
+mod tests;
+mod units;
+
+use amdgpu_isa::Gpu;
+
+use crate::mir::{Function, Inst};
+use hoist::Hoister;
+use pressure::{Load, Pressure};
+use relieve::Reliever;
+use units::Units;
+
+/// Loads are issued early only while this many SGPRs suffice, which costs no GPU any occupancy.
+const SGPR_TARGET: i32 = 72;
+/// A kernel takes the next lower occupancy rather than have fewer VGPRs than this for early loads.
+const MIN_LOOKAHEAD: u32 = 4;
+
+/// What limits a kernel's occupancy besides its registers.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Footprint {
+    pub workgroup_size: u32,
+    pub lds_bytes: u32,
+}
+
+impl Footprint {
+    /// The most live VGPRs that are as good for occupancy as `live` of them.
+    fn vgpr_target(self, gpu: Gpu, live: i32) -> i32 {
+        // Tuples leave gaps in the file.
+        let gaps = |registers: u32| 2 + registers / 16;
+        let wanted = live.max(0) as u32 + MIN_LOOKAHEAD;
+        let waves = gpu.occupancy(wanted + gaps(wanted), 0, self.lds_bytes, self.workgroup_size);
+        let ceiling = gpu.vgprs_for_occupancy(waves).min(gpu.vgpr_budget(self.workgroup_size));
+        (ceiling - gaps(ceiling)) as i32
+    }
+}
+
+/// Keeps its storage from one kernel to the next.
+#[derive(Default)]
+pub(crate) struct Scheduler {
+    units: Units,
+    pressure: Pressure,
+    reliever: Reliever,
+    hoister: Hoister,
+    /// The units in their new order.
+    order: Vec<u32>,
+    insts: Vec<Inst>,
+}
+
+impl Scheduler {
+    pub fn run(&mut self, function: &mut Function, gpu: Gpu, footprint: Footprint) {
+        self.analyse(function);
+        let free = footprint.vgpr_target(gpu, 0);
+        // Half of what is free is kept for early loads, if the code can be ordered that way.
+        let comfortable = Load { scalar: SGPR_TARGET, vector: free / 2 };
+        if self.reliever.run(&self.units, &self.pressure, comfortable, &mut self.order) {
+            self.reorder(function);
+            self.analyse(function);
+        }
+        let vector = footprint.vgpr_target(gpu, self.pressure.peak().vector);
+        let target =
+            Load { scalar: SGPR_TARGET, vector: vector - i32::from(function.whole_wave_vgprs) };
+        if self.hoister.run(&self.units, &mut self.pressure, target, &mut self.order) {
+            self.reorder(function);
+        }
+    }
+
+    fn analyse(&mut self, function: &Function) {
+        self.units.build(function);
+        self.pressure.measure(function, &self.units);
+    }
+
+    fn reorder(&mut self, function: &mut Function) {
+        self.insts.clear();
+        for &unit in &self.order {
+            self.insts.extend_from_slice(&function.insts[self.units.insts(unit as usize)]);
+        }
+        std::mem::swap(&mut function.insts, &mut self.insts);
+    }
+}
