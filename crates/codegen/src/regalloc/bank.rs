@@ -4,7 +4,7 @@ use amdgpu_isa::{self as isa, Regs};
 
 use super::Error;
 use super::groups::Groups;
-use super::place::{Order, Placement};
+use super::place::{Placement, Strategy};
 use super::pools::{Pools, Supply};
 use super::program::{Outside, Program};
 use super::ranges::{self, PieceId, Ranges};
@@ -73,7 +73,7 @@ impl BankAllocator {
             return Ok(());
         }
         // Constants are cheaper to set again than to spill, and doing so may be enough.
-        let (pressure, limit) = (self.ranges.peak_pressure(), u32::from(file.limit));
+        let (pressure, limit) = (self.ranges.peak_pressure(false), u32::from(file.limit));
         let constants = self.program.constant_count() as u32;
         self.program.build(function, file, true);
         if constants > 0
@@ -100,9 +100,34 @@ impl BankAllocator {
         let Self { program, pools, ranges, groups, placement } = self;
         pools.allocate(program, supply, check)?;
         ranges.rebuild(program, pools);
-        groups.form(program, ranges, file.limit, supply != Supply::Roomy);
-        let mut place = |order| placement.place(program, ranges, groups, file, order);
-        Ok(place(Order::Widest) || place(Order::Earliest))
+        ranges.mark_busy(program, file.gpu.may_replay());
+        let spilling = supply != Supply::Roomy;
+        groups.form(program, ranges, file.limit, spilling);
+        let mut waves_with = |strategy| {
+            placement
+                .place(program, ranges, groups, file, strategy)
+                .then(|| file.waves(placement.registers))
+        };
+        let mut best = (waves_with(Strategy::Roomy), Strategy::Roomy);
+        if best.0 == Some(file.waves(0)) {
+            return Ok(true);
+        }
+        // A denser placement is worth its waits only if more waves fit.
+        let pressure = ranges.peak_pressure(spilling);
+        if pressure > file.limit.into() {
+            return Ok(false);
+        }
+        let mut last = Strategy::Roomy;
+        for strategy in [Strategy::WidestFirst, Strategy::EarliestFirst] {
+            if best.0 < Some(file.waves(pressure as u16)) {
+                let waves = waves_with(strategy);
+                last = strategy;
+                if waves > best.0 {
+                    best = (waves, strategy);
+                }
+            }
+        }
+        Ok(best.0.is_some() && (best.1 == last || waves_with(best.1).is_some()))
     }
 
     fn report(&mut self, bank: Bank, operands: &mut [isa::Operand], outcome: &mut Outcome) {

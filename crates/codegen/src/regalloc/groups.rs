@@ -21,6 +21,7 @@ const MAX_GROWN_WIDTH: usize = 8;
 pub(super) struct Span {
     pub start: Point,
     pub end: Point,
+    busy_until: Point,
     /// Spans that hold the same piece's value may overlap.
     holds: PieceId,
 }
@@ -38,10 +39,13 @@ pub(super) struct Web {
 }
 
 impl Web {
-    /// The spans, with those that touch joined.
-    pub fn stretches(&self) -> impl Iterator<Item = Range<Point>> {
+    /// The spans, with those that touch joined. If `roomy`, each lasts while its register is busy.
+    pub fn stretches(&self, roomy: bool) -> impl Iterator<Item = Range<Point>> {
         let runs = self.spans.chunk_by(|first, second| first.end == second.start);
-        runs.map(|run| run[0].start..run[run.len() - 1].end)
+        runs.map(move |run| {
+            let last = run[run.len() - 1];
+            run[0].start..if roomy { last.end.max(last.busy_until) } else { last.end }
+        })
     }
 }
 
@@ -183,6 +187,7 @@ impl Groups {
                 self.webs[web as usize].spans.push(Span {
                     start: piece.start,
                     end: piece.end,
+                    busy_until: piece.busy_until,
                     holds: id,
                 });
             }
@@ -301,7 +306,12 @@ impl Groups {
                 VACANT => self.new_web(window, offset),
                 web => web,
             };
-            self.webs[web as usize].spans.push(Span { start, end, holds: ranges.piece_of[dword] });
+            self.webs[web as usize].spans.push(Span {
+                start,
+                end,
+                busy_until: 0,
+                holds: ranges.piece_of[dword],
+            });
             self.first_webs.push(web);
             self.stand_ins.push(StandIn {
                 dword,
@@ -421,6 +431,7 @@ impl Groups {
             } else {
                 spans[index].start = spans[index].start.min(span.start);
                 spans[index].end = spans[index + overlaps - 1].end.max(span.end);
+                spans[index].busy_until = spans[index].busy_until.max(span.busy_until);
                 spans.drain(index + 1..index + overlaps);
             }
         }

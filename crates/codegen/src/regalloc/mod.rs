@@ -117,15 +117,15 @@ impl Allocator {
     }
 
     fn allocate(&mut self, function: &Function, gpu: Gpu, limits: Limits) -> Result<Frame, Error> {
-        let file = File { gpu, bank: Bank::Scalar, limit: limits.sgprs };
+        let file = File { gpu, bank: Bank::Scalar, limit: limits.sgprs, reserved: 0 };
         self.bank.run(function, &file, self.check, &mut self.operands, &mut self.scalars)?;
 
         let scalar_spills = ScalarSpills::new(gpu, self.scalars.slots, limits.vgprs);
         let whole_wave_vgprs = u16::from(function.whole_wave_vgprs);
+        let reserved = whole_wave_vgprs + scalar_spills.vgprs;
         let too_few = Error::TooFewRegisters { bank: Bank::Vector, available: limits.vgprs };
-        let limit =
-            limits.vgprs.checked_sub(whole_wave_vgprs + scalar_spills.vgprs).ok_or(too_few)?;
-        let file = File { gpu, bank: Bank::Vector, limit };
+        let limit = limits.vgprs.checked_sub(reserved).ok_or(too_few)?;
+        let file = File { gpu, bank: Bank::Vector, limit, reserved };
         self.bank.run(function, &file, self.check, &mut self.operands, &mut self.vectors)?;
 
         let usage = Usage {

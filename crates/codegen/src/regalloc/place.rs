@@ -15,11 +15,14 @@ use super::rules::File;
 
 const UNPLACED: u32 = u32::MAX;
 
-/// Which groups choose first. Neither order is always the denser.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Order {
-    Widest,
-    Earliest,
+/// How groups are placed. Neither of the dense ways is always the denser.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(super) enum Strategy {
+    /// Widest first, and keeping off registers that a load is still busy with.
+    #[default]
+    Roomy,
+    WidestFirst,
+    EarliestFirst,
 }
 
 #[derive(Default)]
@@ -29,6 +32,7 @@ pub(super) struct Placement {
     /// One past the highest ordinary register in use.
     pub registers: u16,
     pub slots: u32,
+    strategy: Strategy,
     occupancy: Occupancy,
     /// For each web, another whose register it would like.
     partners: Vec<u32>,
@@ -44,11 +48,12 @@ impl Placement {
         ranges: &Ranges,
         groups: &Groups,
         file: &File,
-        order: Order,
+        strategy: Strategy,
     ) -> bool {
         self.homes.clear();
         self.homes.resize(groups.webs.len(), UNPLACED);
         self.registers = 0;
+        self.strategy = strategy;
         self.occupancy.reset(ranges.point_count());
         self.place_masks(program, ranges, groups, file);
         self.find_partners(program, ranges, groups);
@@ -62,10 +67,10 @@ impl Placement {
             let starts = waiting.filter_map(|(_, web)| Some(groups.webs[web].spans.first()?.start));
             let Some(start) = starts.min() else { continue };
             let narrowness = u64::from(u8::MAX - group.width() as u8);
-            let key = match order {
+            let key = match strategy {
                 _ if group.pinned => 0,
-                Order::Widest => narrowness << 32 | u64::from(start),
-                Order::Earliest => u64::from(start + 1) << 8 | narrowness,
+                Strategy::Roomy | Strategy::WidestFirst => narrowness << 32 | u64::from(start),
+                Strategy::EarliestFirst => u64::from(start + 1) << 8 | narrowness,
             };
             queue.push((key, index));
         }
@@ -100,7 +105,7 @@ impl Placement {
     fn blocked(&self, group: &Group, groups: &Groups) -> RegisterSet {
         let mut blocked = RegisterSet::default();
         for (offset, web) in group.members() {
-            for points in groups.webs[web].stretches() {
+            for points in groups.webs[web].stretches(self.strategy == Strategy::Roomy) {
                 blocked |= self.occupancy.taken(points).lowered(offset);
             }
         }
@@ -110,7 +115,7 @@ impl Placement {
     fn take(&mut self, group: &Group, groups: &Groups, base: usize) {
         for (offset, web) in group.members() {
             self.homes[web] = (base + offset) as u32;
-            for points in groups.webs[web].stretches() {
+            for points in groups.webs[web].stretches(self.strategy == Strategy::Roomy) {
                 self.occupancy.take(RegisterSet::single(base + offset), points);
             }
         }

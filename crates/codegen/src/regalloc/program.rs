@@ -35,6 +35,8 @@ pub(super) enum Outside {
 pub(super) enum Action {
     /// The function's instruction at the step's position.
     Inst,
+    /// The same, if it reads memory into this bank.
+    Load,
     /// Copies one value to another.
     Copy,
     /// Gives one value its contents.
@@ -349,7 +351,11 @@ impl Builder<'_> {
         if bank == Bank::Scalar {
             self.note_vcc(defs, srcs, block_start);
         }
-        self.step(Action::Inst, start, first_def);
+        self.step(
+            if constraints.is_load && has_result { Action::Load } else { Action::Inst },
+            start,
+            first_def,
+        );
     }
 
     fn note_vcc(&mut self, defs: &[Operand], srcs: &[Operand], block_start: u32) {

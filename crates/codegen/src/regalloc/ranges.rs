@@ -17,6 +17,8 @@ pub(super) struct Piece {
     pub start: Point,
     /// Exclusive.
     pub end: Point,
+    /// If later than `end`, another write to the register before this point would cost a wait.
+    pub busy_until: Point,
     pub in_slot: bool,
     pub is_read: bool,
     block: u32,
@@ -93,11 +95,40 @@ impl Ranges {
         });
     }
 
+    /// Notes the registers that loads keep busy after their values have died: the unread part of a
+    /// result until the rest has arrived and, where loads may be replayed, the sources of a run of
+    /// loads until its end.
+    pub fn mark_busy(&mut self, program: &Program, may_replay: bool) {
+        let mut run_end = None;
+        for (index, step) in program.steps.iter().enumerate().rev() {
+            if step.action != Action::Load {
+                run_end = None;
+                continue;
+            }
+            let results = &self.piece_of[span(&step.defs)];
+            let pieces = results.iter().map(|&piece| self.pieces[piece as usize]);
+            let arrival = pieces.filter(|piece| piece.is_read).map(|piece| piece.end).min();
+            for &piece in results {
+                let piece = &mut self.pieces[piece as usize];
+                piece.busy_until = piece.busy_until.max(arrival.unwrap_or(0));
+            }
+            let follows_load = index > 0 && program.steps[index - 1].action == Action::Load;
+            if may_replay && (follows_load || run_end.is_some()) {
+                let end = *run_end.get_or_insert(self.step_points[index] + 2);
+                for &piece in &self.piece_of[span(&step.uses)] {
+                    let piece = &mut self.pieces[piece as usize];
+                    piece.busy_until = piece.busy_until.max(end);
+                }
+            }
+        }
+    }
+
     /// Adds a piece that lives only around one instruction.
     pub fn add_temporary(&mut self, start: Point, end: Point) -> PieceId {
         self.pieces.push(Piece {
             start,
             end,
+            busy_until: 0,
             in_slot: false,
             is_read: true,
             block: NONE,
@@ -106,10 +137,12 @@ impl Ranges {
         self.webs.add()
     }
 
-    /// The most pieces that are live at one point.
-    pub fn peak_pressure(&self) -> u32 {
+    /// The most pieces that want a register at one point. If not `spilling`, those in slots do too.
+    pub fn peak_pressure(&self, spilling: bool) -> u32 {
         let mut changes = vec![0i32; self.point_count() as usize + 1];
-        for piece in self.pieces.iter().filter(|piece| piece.block != NONE) {
+        for piece in
+            self.pieces.iter().filter(|piece| piece.block != NONE && !(spilling && piece.in_slot))
+        {
             changes[piece.start as usize] += 1;
             changes[piece.end as usize] -= 1;
         }
@@ -147,7 +180,7 @@ impl Ranges {
                 let from = match step.action {
                     Action::Copy => Some(Source::Piece(self.piece_of[step.uses.start as usize])),
                     Action::Set(source) => Some(Source::Outside(source)),
-                    Action::Inst | Action::Exit => None,
+                    Action::Inst | Action::Load | Action::Exit => None,
                 };
                 if let Some(from) = from {
                     let to = self.piece_of[step.defs.start as usize];
@@ -210,7 +243,15 @@ impl Ranges {
         let id = self.webs.add();
         let previous = std::mem::replace(&mut self.latest[location as usize], id);
         let in_slot = location >= FIRST_SLOT;
-        self.pieces.push(Piece { start, end: start + 1, in_slot, is_read: false, block, previous });
+        self.pieces.push(Piece {
+            start,
+            end: start + 1,
+            busy_until: 0,
+            in_slot,
+            is_read: false,
+            block,
+            previous,
+        });
         id
     }
 }

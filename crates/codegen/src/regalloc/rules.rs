@@ -11,9 +11,20 @@ pub(super) struct File {
     pub gpu: Gpu,
     pub bank: Bank,
     pub limit: u16,
+    /// How many more will be added above them.
+    pub reserved: u16,
 }
 
 impl File {
+    /// How many waves fit in a SIMD, as far as this many of the file's registers decide it.
+    pub fn waves(&self, registers: u16) -> u32 {
+        let (gpu, registers) = (self.gpu, u32::from(registers));
+        match self.bank {
+            Bank::Scalar => gpu.occupancy(0, registers + gpu.features().extra_sgprs, 0, 1),
+            Bank::Vector => gpu.occupancy(registers + u32::from(self.reserved), 0, 0, 1),
+        }
+    }
+
     pub fn alignment(&self, width: u8) -> u8 {
         match self.bank {
             Bank::Scalar => self.gpu.sgpr_alignment(width),
@@ -36,12 +47,14 @@ pub(super) struct Constraints {
     pub addend: Option<usize>,
     pub mask_source: Option<usize>,
     pub mask_def: Option<usize>,
+    pub is_load: bool,
 }
 
 impl Constraints {
     pub fn of(inst: &Inst, file: &File) -> Self {
         let Kind::Machine(op, _) = inst.kind else { return Self::default() };
         let info = op.info();
+        let is_load = info.is(Flags::LOAD);
         if file.bank == Bank::Scalar {
             // The carry of a 64-bit multiply-add has no short form to enable.
             let has_short_form = || file.gpu.has_form(op, Form::Short);
@@ -52,7 +65,13 @@ impl Constraints {
                     .filter(|_| has_short_form())
             };
             let (mask_source, mask_def) = (mask(info.srcs), mask(info.defs));
-            return Self { tied: info.tied_source(), mask_source, mask_def, ..Self::default() };
+            return Self {
+                tied: info.tied_source(),
+                mask_source,
+                mask_def,
+                is_load,
+                ..Self::default()
+            };
         }
         let hazards = file.gpu.hazards();
         let is_matrix = info.is(Flags::MATRIX);
@@ -65,6 +84,7 @@ impl Constraints {
             even_source: (info.is(Flags::WIDE_SHIFT) && hazards.shift_amount_in_last_vgpr)
                 .then_some(0),
             addend: is_fma.then_some(2),
+            is_load,
             ..Self::default()
         }
     }

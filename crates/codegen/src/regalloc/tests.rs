@@ -183,6 +183,18 @@ fn dead_parts_of_a_tuple_are_reused() {
 }
 
 #[test]
+fn a_run_of_loads_keeps_off_its_addresses_where_it_may_be_replayed() {
+    let mut writer = Writer::new(gpu("gfx942"));
+    let id = Operand::Reg(writer.id);
+    let addresses = [(); 4].map(|()| writer.value(Op::v_add_nc_u32, Vector, 1, &[id, ZERO]));
+    let loaded = addresses
+        .map(|address| writer.value(Op::global_load_b32, Vector, 1, &[Operand::Reg(address)]));
+    loaded.into_iter().for_each(|part| writer.consume(part));
+    let loads = Allocated::of(&writer).all(Op::global_load_b32);
+    assert!(loads.iter().all(|load| loads.iter().all(|other| load.defs[0] != other.srcs[0])));
+}
+
+#[test]
 fn masks_take_vcc_and_sums_their_addend() {
     for gpu in gpus() {
         let mut writer = Writer::new(gpu);

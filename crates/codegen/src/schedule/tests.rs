@@ -55,7 +55,7 @@ fn independent_loads_issue_before_dependent_ones() {
 
 #[test]
 fn loads_pass_only_what_they_may() {
-    let region = |region| Effect::Memory { region };
+    let within = |reach| Effect::Memory { reach };
     let store = |effect| {
         move |writer: &mut Writer| {
             writer.consume(writer.id);
@@ -75,13 +75,13 @@ fn loads_pass_only_what_they_may() {
         set_effect(&mut writer, effect);
         outline(writer)
     };
-    assert_eq!(outline_of(&store(region(1)), region(2)), "LS");
-    assert_eq!(outline_of(&store(region(1)), region(1)), "SL");
-    assert_eq!(outline_of(&store(region(0)), region(1)), "SL");
-    assert_eq!(outline_of(&store(region(1)), region(0)), "SL");
-    assert_eq!(outline_of(&store(region(1)), Effect::Ordered), "SL");
-    assert_eq!(outline_of(&store(Effect::Ordered), region(1)), "SL");
-    assert_eq!(outline_of(&barrier, region(1)), "BL");
+    assert_eq!(outline_of(&store(within(1)), within(2)), "LS");
+    assert_eq!(outline_of(&store(within(1)), within(1)), "SL");
+    assert_eq!(outline_of(&store(within(3)), within(1)), "SL");
+    assert_eq!(outline_of(&store(within(1)), within(3)), "SL");
+    assert_eq!(outline_of(&store(within(1)), Effect::Ordered), "SL");
+    assert_eq!(outline_of(&store(Effect::Ordered), within(1)), "SL");
+    assert_eq!(outline_of(&barrier, within(1)), "BL");
     assert_eq!(outline_of(&barrier, Effect::None), "LB");
     assert_eq!(outline_of(&trap, Effect::None), "TL");
     assert_eq!(outline_of(&mask, Effect::None), "aL");
@@ -99,7 +99,7 @@ fn sums_move_up_across_barriers_and_keep_full_occupancy() {
     let mut loaded = Vec::new();
     for index in 0..200 {
         loaded.push(writer.load(Vector, 1));
-        set_effect(&mut writer, Effect::Memory { region: 0 });
+        set_effect(&mut writer, Effect::Memory { reach: 1 });
         if index % 100 == 99 {
             writer.inst(Op::s_barrier, &[], &[]);
         }

@@ -16,20 +16,20 @@ use crate::mir::{Effect, Exit, Function, Inst, Kind, Operand, VReg};
 pub(super) struct Reach {
     /// One bit each for global memory, LDS and scratch.
     spaces: u8,
-    region: u16,
+    /// As in [`Effect::Memory`].
+    objects: u64,
 }
 
 impl Reach {
     fn overlaps(self, other: Self) -> bool {
-        let regions_meet = self.region == other.region || self.region == 0 || other.region == 0;
-        self.spaces & other.spaces != 0 && regions_meet
+        self.spaces & other.spaces != 0 && self.objects & other.objects != 0
     }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Class {
     Pure,
-    /// Without a reach, nothing writes the memory before the load.
+    /// Without a reach, nothing writes the memory.
     Load(Option<Reach>),
     Store(Reach),
     /// Keeps its order with every access that has a reach.
@@ -229,14 +229,14 @@ fn classify(op: Op, effect: Effect) -> Class {
     let info = op.info();
     let is_barrier = matches!(op, Op::s_barrier | Op::s_barrier_signal | Op::s_barrier_wait);
     let is_memory = matches!(op.unit(), Pipe::ScalarMemory | Pipe::Lds | Pipe::VectorMemory);
-    let reach = |region| {
+    let reach_of = |objects| {
         let spaces = match info.format {
             Format::Smem | Format::Global => 1,
             Format::Lds => 2,
             Format::Scratch => 4,
             _ => 7,
         };
-        Reach { spaces, region }
+        Reach { spaces, objects }
     };
     let writes = info.is(Flags::STORE | Flags::ATOMIC);
     match effect {
@@ -245,8 +245,8 @@ fn classify(op: Op, effect: Effect) -> Class {
             Class::Fence
         }
         _ if info.is(Flags::SIDE_EFFECTS) && !is_memory => Class::Fence,
-        Effect::Memory { region } if writes => Class::Store(reach(region)),
-        Effect::Memory { region } => Class::Load(Some(reach(region))),
+        Effect::Memory { reach } if writes => Class::Store(reach_of(reach)),
+        Effect::Memory { reach } => Class::Load(Some(reach_of(reach))),
         Effect::None if !writes && !info.is(Flags::SIDE_EFFECTS) => {
             if info.is(Flags::LOAD) {
                 Class::Load(None)
