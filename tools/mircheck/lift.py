@@ -23,7 +23,6 @@ RENAMES: list[tuple[str, str | Callable[[re.Match[str]], str]]] = [
     (r"^$", ""),
     (r"_gfx9(0a|40)_vcd$", "_vgprcd_e64"),
     (r"_gfx9(0a|40)_acd$", "_e64"),
-    (r"_twoaddr", "_threeaddr"),
     (r"_w(32|64)$", ""),
     (r"_NC_", "_"),
     (r"^V_ADD_CO_CI_", "V_ADDC_"),
@@ -52,7 +51,8 @@ def pseudo_opcode(encoded: str, target: Target) -> str:
     table = opcodes()
     if encoded.startswith("V_DUAL_"):
         return encoded
-    name = re.sub(FAMILY_SUFFIX, "", encoded)
+    # A WMMA's result need not be its addend.
+    name = re.sub(FAMILY_SUFFIX, "", encoded).replace("_twoaddr", "_threeaddr")
     if encoded.endswith("_gfx9_gfx9"):
         name += "_gfx9"
     if name.startswith("V_CMPX_") and target.is_rdna:

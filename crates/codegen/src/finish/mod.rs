@@ -34,6 +34,9 @@ pub(crate) struct Settings {
     /// Waits for all memory operations before every instruction. If that cures a kernel, a wait
     /// was missing.
     pub force_waits: bool,
+    /// The kernel overwrites memory that it has read with scalar loads. Nothing else keeps those
+    /// ahead of a vector store.
+    pub stores_await_scalar_loads: bool,
 }
 
 /// A finished kernel.
@@ -72,7 +75,7 @@ impl Finisher {
         if tune_issue {
             dual_issue::run(gpu, code);
         }
-        self.waits.run(gpu, settings.force_waits, code);
+        self.waits.run(gpu, settings, code);
         self.hazards.run(gpu, code);
         if tune_issue {
             delay::run(code);

@@ -7,6 +7,7 @@
 
 use amdgpu_isa::{Counters, Flags, Format, Gpu, Inst, Op, Operand, Regs, Unit};
 
+use super::Settings;
 use super::code::{Code, Counts, Pause, Role, Step, scalar_bits};
 use super::flow::{Flow, Unfinished};
 use crate::machine::Drain;
@@ -23,14 +24,20 @@ pub(super) struct Waits {
 }
 
 impl Waits {
-    pub fn run(&mut self, gpu: Gpu, force: bool, code: &mut Code) {
+    pub fn run(&mut self, gpu: Gpu, settings: Settings, code: &mut Code) {
         self.flow.run(code, |pending, steps, pause: &mut Pause, code| {
             let mut counts = Counts::NO_WAIT;
-            if force {
+            if settings.force_waits {
                 counts = Counts { loads: 0, stores: 0, lds: 0, scalar: 0 };
             } else if !pending.is_idle() {
                 pending.drain(steps[0].drain, &mut counts);
                 steps.iter().for_each(|step| pending.require(gpu, &step.inst, &mut counts));
+                if settings.stores_await_scalar_loads
+                    && pending.sgprs != 0
+                    && may_store_globally(&steps[0].inst)
+                {
+                    counts.scalar = 0;
+                }
                 if let Role::LoopEntry { header, latch } = steps[0].role {
                     let body = code.blocks[header].steps.start..code.blocks[latch].steps.end;
                     pending.require_for_loop(gpu, &code.steps[body], &mut counts);
@@ -263,6 +270,11 @@ impl Pending {
             self.lds.has_unordered |= !features.flat_in_order;
         }
     }
+}
+
+fn may_store_globally(inst: &Inst) -> bool {
+    inst.op.is(Flags::STORE | Flags::ATOMIC)
+        && matches!(inst.op.info().format, Format::Global | Format::Flat)
 }
 
 fn vector_regs(operands: &[Operand]) -> impl Iterator<Item = Regs> {

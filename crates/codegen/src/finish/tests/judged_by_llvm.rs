@@ -37,12 +37,10 @@ fn llvm_adds_nothing_to_random_code() {
     let directory = tempfile::tempdir().unwrap();
     let mut findings = String::new();
     for gpu in Gpu::representatives() {
-        let settings = Settings { optimize: true, force_waits: false };
-        let kernels: Vec<_> = (0..3)
-            .map(|index| {
-                (format!("k{index}"), finish(gpu, settings, &random_kernel(gpu, &mut rng)))
-            })
-            .collect();
+        let settings = Settings { optimize: true, ..Settings::default() };
+        let kernels = [("straight", false), ("branching", true)].map(|(name, branches)| {
+            (name, finish(gpu, settings, &random_kernel(gpu, &mut rng, branches)))
+        });
         let specs: Vec<_> = kernels
             .iter()
             .map(|(name, code)| KernelSpec { name, code: &code.bytes, ..Default::default() })
@@ -61,12 +59,15 @@ fn llvm_adds_nothing_to_random_code() {
     assert!(findings.is_empty(), "in {:?}:\n{findings}", directory.keep());
 }
 
-fn random_kernel(gpu: Gpu, rng: &mut Rng) -> String {
+fn random_kernel(gpu: Gpu, rng: &mut Rng, branches: bool) -> String {
     let mut templates: Vec<String> = text::lines(TEMPLATES).map(String::from).collect();
-    // Where paths meet, LLVM takes the distance to one MFMA with the latency of another.
     let matrix_ops = Op::ALL.iter().filter(|&&op| op.is(Flags::MATRIX) && gpu.has(op));
-    if let Some(&op) = rng.choice(matrix_ops.collect::<Vec<_>>()) {
-        templates.extend(vec![matrix_template(op); 4]);
+    let mut matrix_templates = matrix_ops.map(|&op| matrix_template(op, branches));
+    // Where paths meet, LLVM takes the distance to one MFMA with the shape and result of another.
+    if branches {
+        templates.extend(matrix_templates.next_back());
+    } else {
+        templates.extend(matrix_templates);
     }
     templates.retain(|template| {
         let name = template.split(' ').next().unwrap();
@@ -89,6 +90,7 @@ fn random_kernel(gpu: Gpu, rng: &mut Rng) -> String {
         }
         let (next, near) = (block + 1, rng.usize(block.max(3) - 2..=blocks.min(block + 4)));
         match rng.u8(0..4) {
+            _ if !branches => writeln!(source, "jump {next}"),
             0 => writeln!(source, "jump {next}"),
             1 => writeln!(source, "if !exec {near} else {next}"),
             _ => writeln!(source, "if scc {near} else {next}"),
@@ -98,11 +100,12 @@ fn random_kernel(gpu: Gpu, rng: &mut Rng) -> String {
     source
 }
 
-fn matrix_template(op: Op) -> String {
+fn matrix_template(op: Op, one_accumulator: bool) -> String {
     let info = op.info();
     let [result, left, right] =
         [info.defs[0], info.srcs[0], info.srcs[1]].map(|operand| operand.value.dwords(64));
-    format!("{} V{result} = V{left} V{right} V{result}", op.name())
+    let sum = if one_accumulator { format!("v[0:{}]", result - 1) } else { format!("V{result}") };
+    format!("{} {sum} = V{left} V{right} {sum}", op.name())
 }
 
 fn fill_in(gpu: Gpu, rng: &mut Rng, word: &str) -> String {

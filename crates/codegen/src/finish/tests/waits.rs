@@ -64,6 +64,13 @@ fn a_drain_waits_only_for_what_is_pending() {
 #[test]
 fn every_wait_can_be_forced() {
     let wait = "s_waitcnt vmcnt(0) lgkmcnt(0)";
-    let settings = Settings { optimize: false, force_waits: true };
+    let settings = Settings { force_waits: true, ..Settings::default() };
     check_with("gfx942", settings, USE_0, &format!("{wait}; v_mov_b32_e32 v5, v0; {wait}"));
+}
+
+#[test]
+fn a_store_can_await_scalar_loads() {
+    let settings = Settings { stores_await_scalar_loads: true, ..Settings::default() };
+    let listing = super::listing("gfx1100", settings, &format!("s_load_b32 s4 = s[0:1]; {STORE}"));
+    assert_eq!(listing[1], "s_waitcnt lgkmcnt(0)");
 }
