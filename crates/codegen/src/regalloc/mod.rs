@@ -29,6 +29,7 @@ mod rules;
 mod sets;
 #[cfg(test)]
 mod tests;
+mod view;
 
 use amdgpu_isa::{self as isa, Gpu};
 

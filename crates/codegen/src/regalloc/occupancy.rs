@@ -1,4 +1,4 @@
-//! Which registers are taken when, with updates and queries in logarithmic time.
+//! Which registers are taken when.
 
 use std::ops::{BitAnd, BitOr, BitOrAssign, Not, Range};
 
@@ -80,62 +80,80 @@ impl Not for RegisterSet {
     }
 }
 
-/// Two stretches overlap exactly if one holds the other's first point, so two segment trees
-/// answer every query. Node 1 is the root, and the leaves are the points.
+/// Points are also taken in chunks of this many, so that long stretches cost less.
+const CHUNK: usize = 64;
+
+/// The state of 64 registers, one bit each. It is empty until one of them is taken.
+#[derive(Default)]
+struct Plane {
+    points: Vec<u64>,
+    chunks: Vec<Chunk>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Chunk {
+    /// Taken for the whole chunk, which its points do not repeat.
+    throughout: u64,
+    anywhere: u64,
+}
+
 #[derive(Default)]
 pub(super) struct Occupancy {
-    /// Registers that are taken throughout a node's points.
-    covering: Vec<RegisterSet>,
-    /// Registers that become taken at one of a node's points.
-    starting: Vec<RegisterSet>,
+    planes: [Plane; 4],
+    point_count: usize,
 }
 
 impl Occupancy {
-    pub fn reset(&mut self, points: Point) {
-        for tree in [&mut self.covering, &mut self.starting] {
-            tree.clear();
-            tree.resize(2 * points as usize, RegisterSet::default());
+    pub fn reset(&mut self, point_count: Point) {
+        self.point_count = point_count as usize;
+        for plane in &mut self.planes {
+            plane.points.clear();
+            plane.chunks.clear();
         }
     }
 
-    pub fn take(&mut self, registers: RegisterSet, points: Range<Point>) {
-        let leaves = self.leaves(points);
-        for_ancestors(leaves.start, |node| self.starting[node] |= registers);
-        for_cover(leaves, |node| self.covering[node] |= registers);
+    pub fn take(&mut self, register: usize, points: Range<Point>) {
+        let (plane, bit) = (&mut self.planes[register / 64], 1 << (register % 64));
+        if plane.points.is_empty() {
+            plane.points.resize(self.point_count, 0);
+            plane.chunks.resize(self.point_count.div_ceil(CHUNK), Chunk::default());
+        }
+        for part in split(points) {
+            let chunk = &mut plane.chunks[part.start / CHUNK];
+            chunk.anywhere |= bit;
+            match part.len() {
+                CHUNK => chunk.throughout |= bit,
+                _ => plane.points[part].iter_mut().for_each(|point| *point |= bit),
+            }
+        }
     }
 
     /// The registers that are taken at any of `points`.
     pub fn taken(&self, points: Range<Point>) -> RegisterSet {
-        let leaves = self.leaves(points);
-        let mut taken = RegisterSet::default();
-        for_ancestors(leaves.start, |node| taken |= self.covering[node]);
-        for_cover(leaves, |node| taken |= self.starting[node]);
-        taken
-    }
-
-    fn leaves(&self, points: Range<Point>) -> Range<usize> {
-        let first = self.covering.len() / 2;
-        first + points.start as usize..first + points.end as usize
+        let mut words = [0; 4];
+        for (word, plane) in words.iter_mut().zip(&self.planes) {
+            if plane.points.is_empty() {
+                continue;
+            }
+            for part in split(points.clone()) {
+                let chunk = plane.chunks[part.start / CHUNK];
+                *word |= match part.len() {
+                    CHUNK => chunk.anywhere,
+                    _ => plane.points[part].iter().fold(chunk.throughout, |all, point| all | point),
+                };
+            }
+        }
+        let [first, second, third, fourth] = words.map(u128::from);
+        RegisterSet { low: first | second << 64, high: third | fourth << 64 }
     }
 }
 
-fn for_ancestors(mut node: usize, mut visit: impl FnMut(usize)) {
-    while node > 0 {
-        visit(node);
-        node /= 2;
-    }
-}
-
-/// Visits the fewest nodes whose points are exactly those of `leaves`.
-fn for_cover(leaves: Range<usize>, mut visit: impl FnMut(usize)) {
-    let Range { mut start, mut end } = leaves;
-    while start < end {
-        if start % 2 == 1 {
-            visit(start);
-        }
-        if end % 2 == 1 {
-            visit(end - 1);
-        }
-        (start, end) = (start.div_ceil(2), end / 2);
-    }
+/// Cuts `points` at the ends of chunks.
+fn split(points: Range<Point>) -> impl Iterator<Item = Range<usize>> {
+    let (mut start, end) = (points.start as usize, points.end as usize);
+    std::iter::from_fn(move || {
+        let part = start..end.min((start / CHUNK + 1) * CHUNK);
+        start = part.end;
+        (!part.is_empty()).then_some(part)
+    })
 }

@@ -116,7 +116,7 @@ impl Placement {
         for (offset, web) in group.members() {
             self.homes[web] = (base + offset) as u32;
             for points in groups.webs[web].stretches(self.strategy == Strategy::Roomy) {
-                self.occupancy.take(RegisterSet::single(base + offset), points);
+                self.occupancy.take(base + offset, points);
             }
         }
     }
@@ -126,7 +126,8 @@ impl Placement {
         let vcc = VCC as usize;
         for &(first, last) in &program.vcc_taken {
             let points = ranges.step_points[first as usize]..ranges.step_points[last as usize] + 2;
-            self.occupancy.take(RegisterSet::single(vcc) | RegisterSet::single(vcc + 1), points);
+            self.occupancy.take(vcc, points.clone());
+            self.occupancy.take(vcc + 1, points);
         }
         let mut queue = std::mem::take(&mut self.queue);
         queue.clear();

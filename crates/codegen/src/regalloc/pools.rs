@@ -6,28 +6,28 @@
 
 use cranelift_codegen::entity::EntityRef;
 use regalloc2::{
-    Allocation, Block, Edit, Inst, InstPosition, InstRange, MachineEnv, Operand, PReg, PRegSet,
-    RegAllocError, RegClass, RegallocOptions, VReg,
+    Allocation, Edit, InstPosition, MachineEnv, PReg, PRegSet, RegAllocError, RegallocOptions, VReg,
 };
 
 use super::Error;
 use super::program::{Action, Program, span};
 use super::sets::DisjointSets;
+use super::view::{CLASSES, Selection, View};
 
 const POOL_SIZE: usize = 64;
-const CLASSES: [RegClass; 3] = [RegClass::Int, RegClass::Float, RegClass::Vector];
 const MAX_POOLS: usize = 2 * CLASSES.len();
+const NO_POOL: u8 = u8::MAX;
 /// regalloc2 starts to split ranges when its registers are about three quarters full.
 const ROOMY_LOAD: usize = POOL_SIZE * 3 / 4;
 
-/// A register of a pool or, from [`FIRST_SLOT`] on, a spill slot.
+/// In ascending order: a value that has a register to itself, a pool's register, or a spill slot.
 pub(super) type Location = u32;
-pub(super) const FIRST_SLOT: Location = (MAX_POOLS * POOL_SIZE) as Location;
 
 /// How many registers regalloc2 is offered.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Supply {
-    /// More than it needs, so that it only coalesces.
+    /// More than it needs, so that it only coalesces. A value that is neither a parameter nor an
+    /// argument would then keep one register for life, so regalloc2 is spared the sight of it.
     Roomy,
     /// This many in all, so that it spills the rest.
     Tight(u16),
@@ -49,13 +49,18 @@ pub(super) struct Pools {
     pub locations: Vec<Location>,
     /// In the order they happen.
     pub transfers: Vec<Transfer>,
+    pub first_slot: Location,
     pub location_count: u32,
     /// Values joined by block parameters, which must share a pool.
     families: DisjointSets,
+    /// For each value, whether regalloc2 sees it.
+    is_shown: Vec<bool>,
+    /// For each family, the last step that reads it.
     last_uses: Vec<u32>,
     pool_of: Vec<u8>,
-    deaths: Vec<[u16; MAX_POOLS]>,
-    input: Input,
+    /// For each step, how many families of each pool it is the last to read.
+    deaths: Vec<[i32; MAX_POOLS]>,
+    view: View,
     context: regalloc2::Ctx,
 }
 
@@ -69,8 +74,17 @@ impl Pools {
         if program.value_count() >= VReg::MAX {
             return Err(Error::TooManyValues { limit: VReg::MAX });
         }
-        self.find_families(program);
-        let mut sizes = [POOL_SIZE; MAX_POOLS];
+        self.locations.clear();
+        self.locations.extend(program.dwords.iter().map(|value| value.as_u32()));
+        self.transfers.clear();
+        self.first_slot = (program.value_count() + MAX_POOLS * POOL_SIZE) as Location;
+        self.location_count = self.first_slot;
+        let shown = self.find_families(program, supply);
+        if shown == 0 {
+            return Ok(());
+        }
+
+        let (mut sizes, per_run) = ([POOL_SIZE; MAX_POOLS], CLASSES.len());
         let pool_count = match supply {
             Supply::Tight(total) => {
                 let count = (total as usize).div_ceil(POOL_SIZE).max(1);
@@ -79,40 +93,52 @@ impl Pools {
                 self.fit_largest_step(program, &mut sizes);
                 count
             }
-            _ if self.deal(program, CLASSES.len()) <= CLASSES.len() * ROOMY_LOAD => CLASSES.len(),
+            _ if shown <= ROOMY_LOAD => {
+                self.pool_of.clear();
+                self.pool_of
+                    .extend(self.is_shown.iter().map(|&shown| if shown { 0 } else { NO_POOL }));
+                1
+            }
+            _ if self.deal(program, per_run) <= ROOMY_LOAD => per_run,
             _ => {
                 self.deal(program, MAX_POOLS);
                 MAX_POOLS
             }
         };
-
-        self.locations.clear();
-        self.locations.resize(program.dwords.len(), 0);
-        self.transfers.clear();
-        self.location_count = FIRST_SLOT;
-        for first_pool in (0..pool_count).step_by(CLASSES.len()) {
-            let sizes = std::array::from_fn(|class| sizes[first_pool + class]);
-            self.input.build(program, &self.pool_of, first_pool, supply == Supply::Fleeting);
-            self.run(program, first_pool, sizes, check)?;
+        for first_pool in (0..pool_count).step_by(per_run) {
+            let machine = machine(&sizes[first_pool..]);
+            let [first, second, third] = machine.preferred_regs_by_class;
+            let clobbers = (supply == Supply::Fleeting).then_some(first | second | third);
+            self.view.build(program, Selection { pool_of: &self.pool_of, first_pool, clobbers });
+            self.run(program, &machine, first_pool, check)?;
         }
-        if pool_count > CLASSES.len() {
+        if pool_count > per_run {
             self.transfers.sort_by_key(|transfer| transfer.step);
         }
         Ok(())
     }
 
-    /// Also finds the last step that mentions each family.
-    fn find_families(&mut self, program: &Program) {
+    /// Returns how many values regalloc2 is to see.
+    fn find_families(&mut self, program: &Program, supply: Supply) -> usize {
         self.families.reset(program.value_count());
+        self.is_shown.clear();
+        self.is_shown.resize(program.value_count(), supply != Supply::Roomy);
         for block in &program.blocks {
-            if let [target] = block.succs() {
-                let args = &program.steps[block.steps.end as usize - 1].uses;
-                for (arg, param) in span(args).zip(span(&program.blocks[target.index()].params)) {
-                    self.families
-                        .join(program.dwords[arg].as_u32(), program.dwords[param].as_u32());
-                }
+            let [target] = block.succs() else { continue };
+            let args = &program.dwords[span(&program.steps[block.steps.end as usize - 1].uses)];
+            let params = &program.dwords[span(&program.blocks[target.index()].params)];
+            for (arg, param) in args.iter().zip(params) {
+                self.families.join(arg.as_u32(), param.as_u32());
+                self.is_shown[arg.index()] = true;
+                self.is_shown[param.index()] = true;
             }
         }
+        self.is_shown.iter().filter(|&&shown| shown).count()
+    }
+
+    /// Gives each family the pool that is emptiest where it starts. Returns the most families that
+    /// were live at once in a pool, an estimate that ignores the shape of the graph.
+    fn deal(&mut self, program: &Program, pool_count: usize) -> usize {
         self.last_uses.clear();
         self.last_uses.resize(program.value_count(), 0);
         for (step, index) in program.steps.iter().zip(0..) {
@@ -120,44 +146,33 @@ impl Pools {
                 self.last_uses[self.families.find(value.as_u32()) as usize] = index;
             }
         }
-    }
-
-    /// Gives each family the pool that is emptiest where it starts. Returns the most families that
-    /// were live at once, an estimate that ignores the shape of the graph.
-    fn deal(&mut self, program: &Program, pool_count: usize) -> usize {
         self.pool_of.clear();
+        self.pool_of.resize(program.value_count(), NO_POOL);
         self.deaths.clear();
         self.deaths.resize(program.steps.len(), [0; MAX_POOLS]);
-        let (mut loads, mut peak) = ([0u16; MAX_POOLS], 0);
-        // Values are numbered in order of definition, and a family is named after its first.
+        let (mut loads, mut peak) = ([0; MAX_POOLS], 0);
+        // Every family starts at a definition, since the first block has no parameters.
         for (index, step) in program.steps.iter().enumerate() {
-            for (load, deaths) in loads.iter_mut().zip(self.deaths[index]) {
-                *load = load.wrapping_sub(deaths);
-            }
-            let mentioned = &program.dwords[step.uses.start as usize..step.defs.end as usize];
-            let newest = mentioned.iter().map(|value| value.as_u32() + 1).max().unwrap_or(0);
-            for value in self.pool_of.len() as u32..newest {
-                let family = self.families.find(value);
-                if family != value {
-                    self.pool_of.push(self.pool_of[family as usize]);
+            loads = std::array::from_fn(|pool| loads[pool] - self.deaths[index][pool]);
+            for value in &program.dwords[span(&step.defs)] {
+                let family = self.families.find(value.as_u32()) as usize;
+                if !self.is_shown[family] || self.pool_of[family] != NO_POOL {
                     continue;
                 }
                 let pool = (0..pool_count).min_by_key(|&pool| loads[pool]).unwrap_or(0);
-                self.pool_of.push(pool as u8);
-                let death = self.last_uses[value as usize] as usize;
+                self.pool_of[family] = pool as u8;
+                let death = self.last_uses[family] as usize;
                 if death > index {
-                    loads[pool] = loads[pool].wrapping_add(1);
-                    self.deaths[death][pool] = self.deaths[death][pool].wrapping_add(1);
-                    peak = peak.max(loads[pool] as usize * pool_count);
+                    loads[pool] += 1;
+                    self.deaths[death][pool] += 1;
+                    peak = peak.max(loads[pool]);
                 }
             }
         }
-        // What is left are parameters that nothing reads.
-        for value in self.pool_of.len() as u32..program.value_count() as u32 {
-            let family = self.families.find(value) as usize;
-            self.pool_of.push(self.pool_of.get(family).copied().unwrap_or(0));
+        for value in 0..program.value_count() {
+            self.pool_of[value] = self.pool_of[self.families.find(value as u32) as usize];
         }
-        peak
+        peak as usize
     }
 
     fn fit_largest_step(&self, program: &Program, sizes: &mut [usize; MAX_POOLS]) {
@@ -176,196 +191,57 @@ impl Pools {
     fn run(
         &mut self,
         program: &Program,
+        machine: &MachineEnv,
         first_pool: usize,
-        sizes: [usize; 3],
         check: bool,
     ) -> Result<(), Error> {
-        let offered = |class: usize| {
-            let below = |index| {
-                let mut set = PRegSet::empty();
-                set.add_up_to(PReg::new(index, CLASSES[class]));
-                set
-            };
-            let last = sizes[class].clamp(2, POOL_SIZE) - 1;
-            (below(last) & below(0).invert()).with(PReg::new(last, CLASSES[class]))
-        };
-        let machine = MachineEnv {
-            preferred_regs_by_class: std::array::from_fn(offered),
-            non_preferred_regs_by_class: [PRegSet::empty(); 3],
-            scratch_by_class: [None; 3],
-            fixed_stack_slots: Vec::new(),
-        };
-        let all = offered(0) | offered(1) | offered(2);
-        let view = View { program, input: &self.input, all };
+        let function = self.view.of(program);
         let options = RegallocOptions { validate_ssa: check, ..Default::default() };
         let failed = |error: RegAllocError| Error::Internal(format!("regalloc2 reports {error}"));
-        let output = regalloc2::run_with_ctx(&view, &machine, &options, &mut self.context)
+        let output = regalloc2::run_with_ctx(&function, machine, &options, &mut self.context)
             .map_err(failed)?;
         if check {
-            let mut checker = regalloc2::checker::Checker::new(&view, &machine);
+            let mut checker = regalloc2::checker::Checker::new(&function, machine);
             checker.prepare(output);
             checker.run().map_err(|errors| Error::Internal(format!("{errors:?}")))?;
         }
 
+        let first_register = program.value_count() + first_pool * POOL_SIZE;
         let first_slot = self.location_count;
         let location = |allocation: Allocation| match allocation.as_reg() {
-            Some(register) => (first_pool * POOL_SIZE + register.index()) as Location,
+            Some(register) => (first_register + register.index()) as Location,
             None => first_slot + allocation.index() as Location,
         };
         self.location_count += output.num_spillslots as u32;
-        for (&dword, &allocation) in self.input.origins.iter().zip(&output.allocs) {
+        for (&dword, &allocation) in self.view.origins.iter().zip(&output.allocs) {
             self.locations[dword as usize] = location(allocation);
         }
         for &(point, Edit::Move { from, to }) in &output.edits {
-            let inst = point.inst().index() + usize::from(point.pos() == InstPosition::After);
-            let step = (inst / self.input.insts_per_step) as u32;
+            let step = self
+                .view
+                .step(point.inst().index() + usize::from(point.pos() == InstPosition::After));
             self.transfers.push(Transfer { step, from: location(from), to: location(to) });
         }
         Ok(())
     }
 }
 
-/// The operands of one run, in regalloc2's terms.
-#[derive(Default)]
-struct Input {
-    /// 2 if each step follows an instruction that destroys every register, and otherwise 1.
-    insts_per_step: usize,
-    operands: Vec<Operand>,
-    /// For each operand, its index in [`Program::dwords`].
-    origins: Vec<u32>,
-    /// For each step and then the end, where its operands start.
-    operand_starts: Vec<u32>,
-    /// Each block's parameters, then its arguments.
-    edge_values: Vec<VReg>,
-    edge_starts: Vec<u32>,
-}
-
-impl Input {
-    fn build(&mut self, program: &Program, pool_of: &[u8], first_pool: usize, fleeting: bool) {
-        self.insts_per_step = 1 + usize::from(fleeting);
-        self.operands.clear();
-        self.origins.clear();
-        self.operand_starts.clear();
-        self.edge_values.clear();
-        self.edge_starts.clear();
-        let vreg = |dword: u32| {
-            let value = program.dwords[dword as usize].index();
-            let class = CLASSES.get((pool_of[value] as usize).wrapping_sub(first_pool))?;
-            Some(VReg::new(value, *class))
+/// A machine whose classes have the first three of `sizes`.
+fn machine(sizes: &[usize]) -> MachineEnv {
+    let offered = |class: usize| {
+        // This takes in all of the earlier classes as well.
+        let below = |index| {
+            let mut set = PRegSet::empty();
+            set.add_up_to(PReg::new(index, CLASSES[class]));
+            set
         };
-        for block in &program.blocks {
-            self.edge_starts.push(self.edge_values.len() as u32);
-            self.edge_values.extend(block.params.clone().filter_map(vreg));
-            self.edge_starts.push(self.edge_values.len() as u32);
-            for step in &program.steps[span(&block.steps)] {
-                self.operand_starts.push(self.operands.len() as u32);
-                if step.action == Action::Exit {
-                    self.edge_values.extend(step.uses.clone().filter_map(vreg));
-                    continue;
-                }
-                for dword in step.uses.start..step.defs.end {
-                    let Some(vreg) = vreg(dword) else { continue };
-                    let is_use = dword < step.uses.end;
-                    self.operands.push(if is_use {
-                        Operand::reg_use(vreg)
-                    } else {
-                        Operand::reg_def(vreg)
-                    });
-                    self.origins.push(dword);
-                }
-            }
-        }
-        self.edge_starts.push(self.edge_values.len() as u32);
-        self.operand_starts.push(self.operands.len() as u32);
-    }
-
-    fn edge_list(&self, index: usize) -> &[VReg] {
-        &self.edge_values[self.edge_starts[index] as usize..self.edge_starts[index + 1] as usize]
-    }
-}
-
-struct View<'a> {
-    program: &'a Program,
-    input: &'a Input,
-    all: PRegSet,
-}
-
-impl View<'_> {
-    /// The step that an instruction stands for, unless it is only there to destroy registers.
-    fn step(&self, inst: Inst) -> Option<usize> {
-        match self.input.insts_per_step {
-            1 => Some(inst.index()),
-            _ => (inst.index() % 2 == 1).then_some(inst.index() / 2),
-        }
-    }
-
-    /// How many successors there are, if the instruction ends a block.
-    fn exit_arity(&self, inst: Inst) -> Option<usize> {
-        let step =
-            self.step(inst).filter(|&step| self.program.steps[step].action == Action::Exit)?;
-        let blocks = &self.program.blocks;
-        Some(blocks[blocks.partition_point(|block| block.steps.end as usize <= step)].succs().len())
-    }
-}
-
-impl regalloc2::Function for View<'_> {
-    fn num_insts(&self) -> usize {
-        self.program.steps.len() * self.input.insts_per_step
-    }
-
-    fn num_blocks(&self) -> usize {
-        self.program.blocks.len()
-    }
-
-    fn entry_block(&self) -> Block {
-        Block::new(0)
-    }
-
-    fn block_insns(&self, block: Block) -> InstRange {
-        let steps = span(&self.program.blocks[block.index()].steps);
-        let inst = |step| Inst::new(step * self.input.insts_per_step);
-        InstRange::new(inst(steps.start), inst(steps.end))
-    }
-
-    fn block_succs(&self, block: Block) -> &[Block] {
-        self.program.blocks[block.index()].succs()
-    }
-
-    fn block_preds(&self, block: Block) -> &[Block] {
-        self.program.preds(block.index())
-    }
-
-    fn block_params(&self, block: Block) -> &[VReg] {
-        self.input.edge_list(2 * block.index())
-    }
-
-    fn is_ret(&self, inst: Inst) -> bool {
-        self.exit_arity(inst) == Some(0)
-    }
-
-    fn is_branch(&self, inst: Inst) -> bool {
-        self.exit_arity(inst).is_some_and(|succs| succs > 0)
-    }
-
-    fn branch_blockparams(&self, block: Block, _: Inst, _: usize) -> &[VReg] {
-        self.input.edge_list(2 * block.index() + 1)
-    }
-
-    fn inst_operands(&self, inst: Inst) -> &[Operand] {
-        let Some(step) = self.step(inst) else { return &[] };
-        let starts = &self.input.operand_starts;
-        &self.input.operands[starts[step] as usize..starts[step + 1] as usize]
-    }
-
-    fn inst_clobbers(&self, inst: Inst) -> PRegSet {
-        if self.step(inst).is_some() { PRegSet::empty() } else { self.all }
-    }
-
-    fn num_vregs(&self) -> usize {
-        self.program.value_count()
-    }
-
-    fn spillslot_size(&self, _: RegClass) -> usize {
-        1
+        let last = sizes[class].clamp(2, POOL_SIZE) - 1;
+        (below(last) & below(0).invert()).with(PReg::new(last, CLASSES[class]))
+    };
+    MachineEnv {
+        preferred_regs_by_class: std::array::from_fn(offered),
+        non_preferred_regs_by_class: [PRegSet::empty(); 3],
+        scratch_by_class: [None; 3],
+        fixed_stack_slots: Vec::new(),
     }
 }

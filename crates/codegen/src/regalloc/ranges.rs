@@ -4,7 +4,7 @@
 //! [`Piece`] is the time that a location holds one value within one block. Pieces that meet across
 //! an edge form a *web*, which must have one register.
 
-use super::pools::{FIRST_SLOT, Location, Pools};
+use super::pools::{Location, Pools};
 use super::program::{Action, Outside, Program, span};
 use super::sets::DisjointSets;
 
@@ -59,6 +59,7 @@ pub(super) struct Ranges {
     block_points: Vec<Point>,
     /// For each location, its latest piece.
     latest: Vec<PieceId>,
+    first_slot: Location,
     live_in: Vec<(Location, PieceId)>,
     /// For each block, its last piece in the location that is being followed.
     last_in_block: Vec<(Location, PieceId)>,
@@ -81,6 +82,7 @@ impl Ranges {
         self.block_points.clear();
         self.latest.clear();
         self.latest.resize(pools.location_count as usize, NONE);
+        self.first_slot = pools.first_slot;
         self.live_in.clear();
 
         self.follow_blocks(program, pools);
@@ -242,7 +244,7 @@ impl Ranges {
     fn write(&mut self, location: Location, block: u32, start: Point) -> PieceId {
         let id = self.webs.add();
         let previous = std::mem::replace(&mut self.latest[location as usize], id);
-        let in_slot = location >= FIRST_SLOT;
+        let in_slot = location >= self.first_slot;
         self.pieces.push(Piece {
             start,
             end: start + 1,

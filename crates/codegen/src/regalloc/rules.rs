@@ -101,6 +101,7 @@ impl Constraints {
 
 /// The result of a tuple, or of a plain move of a constant. Allocation replaces such instructions
 /// by whatever moves turn out to be needed.
+#[inline]
 pub(super) fn copied_register(function: &Function, inst: &Inst) -> Option<Part> {
     let is_copy = match inst.kind {
         Kind::Tuple => true,

@@ -1,239 +1,48 @@
-//! One bank's view of a function: its own graph, and only the instructions that touch the bank.
-//!
-//! Every dword of a virtual register is a [`Value`] of its own. Pressure is then exact, the parts
-//! of a wide load die one by one, and building a tuple is only a matter of naming: its dwords
-//! *are* its sources. That an operand's dwords lie side by side is left to placement.
+//! Translates a function's blocks and instructions into the steps of a [`Program`].
 
 use std::ops::Range;
 
 use amdgpu_isa as isa;
-use cranelift_codegen::entity::{EntityRef, entity_impl};
+use cranelift_codegen::entity::EntityRef;
 
-use super::rules::{self, Constraints, File};
+use super::{Action, Block, Mention, Outside, Program, Role, Step, Value, ValueInfo};
 use crate::machine::BlockId;
 use crate::mir::{self, Bank, Function, Kind, LaneExit, List, Operand, Part};
+use crate::regalloc::rules::{self, Constraints, File};
 
-/// One dword, defined once.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Value(u32);
-entity_impl!(Value);
-
-/// Where a dword comes from when it is not in a register of this bank.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Outside {
-    /// A constant or a special register.
-    Fixed(isa::Operand),
-    /// A dword of the scalar or whole-wave operand of this index in [`Function::operands`].
-    Operand {
-        index: u32,
-        dword: u8,
-    },
-    Undefined,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Action {
-    /// The function's instruction at the step's position.
-    Inst,
-    /// The same, if it reads memory into this bank.
-    Load,
-    /// Copies one value to another.
-    Copy,
-    /// Gives one value its contents.
-    Set(Outside),
-    /// Leaves the block. Its uses are the arguments of the jump.
-    Exit,
-}
-
-#[derive(Clone, Debug)]
-pub(super) struct Step {
-    pub action: Action,
-    /// The index of the function's instruction that this step is, or comes just before.
-    pub position: u32,
-    /// Runs of [`Program::dwords`]; the definitions follow the uses.
-    pub uses: Range<u32>,
-    pub defs: Range<u32>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Role {
-    Use,
-    /// A use that no result of the instruction may overlap.
-    LateUse,
-    /// A use in the very registers of the first result, which is the next mention.
-    Tied,
-    /// A use that is either as [`Role::Tied`], or else as [`Role::LateUse`].
-    TiedOrLate,
-    Def,
-    /// A definition that arrives in this register.
-    Arrival(u8),
-}
-
-/// A register operand of an instruction.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Mention {
-    pub step: u32,
-    /// Index in [`Function::operands`].
-    pub operand: u32,
-    /// Index in [`Program::dwords`].
-    pub first: u32,
-    pub width: u8,
-    pub align: u8,
-    pub role: Role,
-    /// Whether this is a lane mask that a short encoding could name if it were in VCC.
-    pub likes_vcc: bool,
-}
-
-impl Mention {
-    pub fn dwords(&self) -> Range<usize> {
-        self.first as usize..self.first as usize + self.width as usize
-    }
-}
-
-#[derive(Clone, Debug)]
-pub(super) struct Block {
-    /// The block of the wave that holds this one.
-    pub within: BlockId,
-    pub loop_depth: u16,
-    /// Ends with an [`Action::Exit`].
-    pub steps: Range<u32>,
-    /// A run of [`Program::dwords`].
-    pub params: Range<u32>,
-    succs: [regalloc2::Block; 2],
-    succ_count: u8,
-    preds: Range<u32>,
-}
-
-impl Block {
-    pub fn succs(&self) -> &[regalloc2::Block] {
-        &self.succs[..self.succ_count as usize]
-    }
-}
-
-#[derive(Default)]
-pub(super) struct Program {
-    pub blocks: Vec<Block>,
-    pub steps: Vec<Step>,
-    pub dwords: Vec<Value>,
-    /// In the order of their steps.
-    pub mentions: Vec<Mention>,
-    /// Pairs of indices in `dwords` that give a shorter instruction if they share a register.
-    pub affinities: Vec<(u32, u32)>,
-    /// Stretches of steps over which instructions name VCC themselves.
-    pub vcc_taken: Vec<(u32, u32)>,
-    preds: Vec<regalloc2::Block>,
-    values: Vec<ValueInfo>,
-    /// For each virtual register, where its dwords start in `names`.
-    name_starts: Vec<u32>,
-    names: Vec<Value>,
-    /// For each virtual register, the deepest loop that uses it as a tuple.
-    use_depths: Vec<u16>,
-}
-
-#[derive(Clone, Copy, Default)]
-struct ValueInfo {
-    constant: Option<isa::Operand>,
-    in_tuple: bool,
-}
-
-pub(super) fn span(range: &Range<u32>) -> Range<usize> {
-    range.start as usize..range.end as usize
-}
-
-impl Program {
-    pub fn value_count(&self) -> usize {
-        self.values.len()
-    }
-
-    pub fn constant_count(&self) -> usize {
-        self.values.iter().filter(|value| value.constant.is_some()).count()
-    }
-
-    pub fn preds(&self, block: usize) -> &[regalloc2::Block] {
-        &self.preds[span(&self.blocks[block].preds)]
-    }
-
-    /// With `rebuild_constants`, a constant is set afresh for each use rather than held.
-    pub fn build(&mut self, function: &Function, file: &File, rebuild_constants: bool) {
-        self.blocks.clear();
-        self.steps.clear();
-        self.dwords.clear();
-        self.mentions.clear();
-        self.affinities.clear();
-        self.vcc_taken.clear();
-        self.values.clear();
-        self.names.clear();
-        self.name_starts.clear();
-        self.name_starts.resize(function.vregs.len(), u32::MAX);
-        self.find_use_depths(function);
-
-        let mut builder = Builder { program: self, function, file, rebuild_constants, position: 0 };
-        let none = List::default();
-        match file.bank {
-            Bank::Scalar => {
-                for (id, block) in &function.blocks {
-                    let mut add = |succs: &[usize], args| {
-                        builder.block(id, &block.insts, block.params, succs, args)
-                    };
-                    match block.exit {
-                        mir::Exit::Jump { target, args } => add(&[target.index()], args),
-                        mir::Exit::Branch { taken, other, .. } => {
-                            add(&[taken.index(), other.index()], none)
-                        }
-                        mir::Exit::End => add(&[], none),
+pub(super) fn translate(
+    program: &mut Program,
+    function: &Function,
+    file: &File,
+    rebuild_constants: bool,
+) {
+    let mut builder = Builder { program, function, file, rebuild_constants, position: 0 };
+    let none = List::default();
+    match file.bank {
+        Bank::Scalar => {
+            for (id, block) in &function.blocks {
+                let mut add = |succs: &[usize], args| {
+                    builder.block(id, &block.insts, block.params, succs, args)
+                };
+                match block.exit {
+                    mir::Exit::Jump { target, args } => add(&[target.index()], args),
+                    mir::Exit::Branch { taken, other, .. } => {
+                        add(&[taken.index(), other.index()], none)
                     }
-                }
-            }
-            Bank::Vector => {
-                for block in function.lane_blocks.values() {
-                    let mut add = |succs: &[usize], args| {
-                        builder.block(block.within, &block.insts, block.params, succs, args)
-                    };
-                    match block.exit {
-                        LaneExit::Jump { target, args } => add(&[target.index()], args),
-                        LaneExit::Branch(targets) => add(&targets.map(|id| id.index()), none),
-                        LaneExit::End => add(&[], none),
-                    }
+                    mir::Exit::End => add(&[], none),
                 }
             }
         }
-        self.link_predecessors();
-    }
-
-    fn find_use_depths(&mut self, function: &Function) {
-        self.use_depths.clear();
-        self.use_depths.resize(function.vregs.len(), 0);
-        for block in function.blocks.values().filter(|block| block.loop_depth > 0) {
-            for inst in &function.insts[span(&block.insts)] {
-                let parts = function.list(inst.srcs).iter().filter_map(|source| source.part());
-                for part in parts.filter(|part| part.width > 1) {
-                    let depth = &mut self.use_depths[part.vreg.index()];
-                    *depth = block.loop_depth.max(*depth);
+        Bank::Vector => {
+            for block in function.lane_blocks.values() {
+                let mut add = |succs: &[usize], args| {
+                    builder.block(block.within, &block.insts, block.params, succs, args)
+                };
+                match block.exit {
+                    LaneExit::Jump { target, args } => add(&[target.index()], args),
+                    LaneExit::Branch(targets) => add(&targets.map(|id| id.index()), none),
+                    LaneExit::End => add(&[], none),
                 }
-            }
-        }
-    }
-
-    fn link_predecessors(&mut self) {
-        let edges = |block: &Block| block.succs.into_iter().take(block.succ_count as usize);
-        for index in 0..self.blocks.len() {
-            for succ in edges(&self.blocks[index]) {
-                self.blocks[succ.index()].preds.end += 1;
-            }
-        }
-        let mut total = 0;
-        for block in &mut self.blocks {
-            let count = block.preds.end;
-            block.preds = total..total;
-            total += count;
-        }
-        self.preds.clear();
-        self.preds.resize(total as usize, regalloc2::Block::invalid());
-        for index in 0..self.blocks.len() {
-            for succ in edges(&self.blocks[index]) {
-                let preds = &mut self.blocks[succ.index()].preds;
-                self.preds[preds.end as usize] = regalloc2::Block::new(index);
-                preds.end += 1;
             }
         }
     }
@@ -296,7 +105,7 @@ impl Builder<'_> {
 
     fn exit(&mut self, args: List) {
         // Setting a parameter costs no more than copying to it, and holds no register meanwhile.
-        let mut fresh = self.rebuild(args, true);
+        let mut fresh = Some(self.rebuild(args));
         let start = self.mark();
         for part in self.function.list(args).iter().filter_map(|arg| arg.part()) {
             self.read(part, &mut fresh);
@@ -307,15 +116,18 @@ impl Builder<'_> {
     fn inst(&mut self, inst: &mir::Inst, block_start: u32) {
         let (function, bank) = (self.function, self.file.bank);
         let in_bank = |operand: &Operand| operand.part().filter(|part| part.bank == bank);
-        let matters = |operand: &Operand| {
-            in_bank(operand).is_some() || (bank == Bank::Scalar && rules::is_vcc(operand))
-        };
+
         let (defs, srcs) = (function.list(inst.defs), function.list(inst.srcs));
-        if !defs.iter().any(matters) && !srcs.iter().any(matters) {
+        let (mut has_register, mut names_vcc) = (false, false);
+        for operand in defs.iter().chain(srcs) {
+            has_register |= in_bank(operand).is_some();
+            names_vcc |= bank == Bank::Scalar && rules::is_vcc(operand);
+        }
+        if !has_register && !names_vcc {
             return;
         }
         let constraints = Constraints::of(inst, self.file);
-        let mut fresh = self.rebuild(inst.srcs, self.rebuild_constants);
+        let mut fresh = self.rebuild_constants.then(|| self.rebuild(inst.srcs));
         let has_result = defs.first().and_then(in_bank).is_some();
         let start = self.mark();
         let (mut tied, mut addend) = (None, None);
@@ -348,7 +160,7 @@ impl Builder<'_> {
         if let Some(addend) = addend.filter(|_| has_result) {
             self.program.affinities.push((addend, first_def));
         }
-        if bank == Bank::Scalar {
+        if names_vcc {
             self.note_vcc(defs, srcs, block_start);
         }
         self.step(
@@ -436,11 +248,8 @@ impl Builder<'_> {
         }
     }
 
-    /// If `wanted`, sets a new value for each constant among `sources`, and returns the first.
-    fn rebuild(&mut self, sources: List, wanted: bool) -> Option<Value> {
-        if !wanted {
-            return None;
-        }
+    /// Sets a new value for each constant among `sources`, and returns the first.
+    fn rebuild(&mut self, sources: List) -> Value {
         let first = Value::new(self.program.values.len());
         let parts = self.function.list(sources).iter().filter_map(|source| source.part());
         for part in parts.filter(|part| part.bank == self.file.bank) {
@@ -451,19 +260,20 @@ impl Builder<'_> {
                 }
             }
         }
-        Some(first)
+        first
     }
 
     /// Lists the dwords of a source, taking constants from those that [`Self::rebuild`] set.
+    #[inline]
     fn read(&mut self, part: Part, fresh: &mut Option<Value>) {
-        for name in self.names(part) {
-            let mut value = self.program.names[name];
-            if let Some(next) = fresh
-                && self.program.values[value.index()].constant.is_some()
-            {
-                value = std::mem::replace(next, Value(next.0 + 1));
-            }
-            self.program.dwords.push(value);
+        let names = self.names(part);
+        for &value in &self.program.names[names] {
+            self.program.dwords.push(match fresh {
+                Some(next) if self.program.values[value.index()].constant.is_some() => {
+                    std::mem::replace(next, Value(next.0 + 1))
+                }
+                _ => value,
+            });
         }
     }
 

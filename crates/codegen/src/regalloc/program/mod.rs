@@ -1,0 +1,213 @@
+//! One bank's view of a function: its own graph, and only the instructions that touch the bank.
+//!
+//! Every dword of a virtual register is a [`Value`] of its own. Pressure is then exact, the parts
+//! of a wide load die one by one, and building a tuple is only a matter of naming: its dwords
+//! *are* its sources. That an operand's dwords lie side by side is left to placement.
+
+mod builder;
+
+use std::ops::Range;
+
+use amdgpu_isa as isa;
+use cranelift_codegen::entity::{EntityRef, entity_impl};
+
+use super::rules::File;
+use crate::machine::BlockId;
+use crate::mir::Function;
+
+/// One dword, defined once.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Value(u32);
+entity_impl!(Value);
+
+/// Where a dword comes from when it is not in a register of this bank.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Outside {
+    /// A constant or a special register.
+    Fixed(isa::Operand),
+    /// A dword of the scalar or whole-wave operand of this index in [`Function::operands`].
+    Operand {
+        index: u32,
+        dword: u8,
+    },
+    Undefined,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Action {
+    /// The function's instruction at the step's position.
+    Inst,
+    /// The same, if it reads memory into this bank.
+    Load,
+    /// Copies one value to another.
+    Copy,
+    /// Gives one value its contents.
+    Set(Outside),
+    /// Leaves the block. Its uses are the arguments of the jump.
+    Exit,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Step {
+    pub action: Action,
+    /// The index of the function's instruction that this step is, or comes just before.
+    pub position: u32,
+    /// Runs of [`Program::dwords`]; the definitions follow the uses.
+    pub uses: Range<u32>,
+    pub defs: Range<u32>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Role {
+    Use,
+    /// A use that no result of the instruction may overlap.
+    LateUse,
+    /// A use in the very registers of the first result, which is the next mention.
+    Tied,
+    /// A use that is either as [`Role::Tied`], or else as [`Role::LateUse`].
+    TiedOrLate,
+    Def,
+    /// A definition that arrives in this register.
+    Arrival(u8),
+}
+
+/// A register operand of an instruction.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Mention {
+    pub step: u32,
+    /// Index in [`Function::operands`].
+    pub operand: u32,
+    /// Index in [`Program::dwords`].
+    pub first: u32,
+    pub width: u8,
+    pub align: u8,
+    pub role: Role,
+    /// Whether this is a lane mask that a short encoding could name if it were in VCC.
+    pub likes_vcc: bool,
+}
+
+impl Mention {
+    pub fn dwords(&self) -> Range<usize> {
+        self.first as usize..self.first as usize + self.width as usize
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Block {
+    /// The block of the wave that holds this one.
+    pub within: BlockId,
+    pub loop_depth: u16,
+    /// Ends with an [`Action::Exit`].
+    pub steps: Range<u32>,
+    /// A run of [`Program::dwords`].
+    pub params: Range<u32>,
+    succs: [regalloc2::Block; 2],
+    succ_count: u8,
+    preds: Range<u32>,
+}
+
+impl Block {
+    pub fn succs(&self) -> &[regalloc2::Block] {
+        &self.succs[..self.succ_count as usize]
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Program {
+    pub blocks: Vec<Block>,
+    pub steps: Vec<Step>,
+    pub dwords: Vec<Value>,
+    /// In the order of their steps.
+    pub mentions: Vec<Mention>,
+    /// Pairs of indices in `dwords` that give a shorter instruction if they share a register.
+    pub affinities: Vec<(u32, u32)>,
+    /// Stretches of steps over which instructions name VCC themselves.
+    pub vcc_taken: Vec<(u32, u32)>,
+    preds: Vec<regalloc2::Block>,
+    values: Vec<ValueInfo>,
+    /// For each virtual register, where its dwords start in `names`.
+    name_starts: Vec<u32>,
+    names: Vec<Value>,
+    /// For each virtual register, the deepest loop that uses it as a tuple.
+    use_depths: Vec<u16>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct ValueInfo {
+    constant: Option<isa::Operand>,
+    in_tuple: bool,
+}
+
+pub(super) fn span(range: &Range<u32>) -> Range<usize> {
+    range.start as usize..range.end as usize
+}
+
+impl Program {
+    pub fn value_count(&self) -> usize {
+        self.values.len()
+    }
+
+    pub fn constant_count(&self) -> usize {
+        self.values.iter().filter(|value| value.constant.is_some()).count()
+    }
+
+    pub fn preds(&self, block: usize) -> &[regalloc2::Block] {
+        &self.preds[span(&self.blocks[block].preds)]
+    }
+
+    /// With `rebuild_constants`, a constant is set afresh for each use rather than held.
+    pub fn build(&mut self, function: &Function, file: &File, rebuild_constants: bool) {
+        self.blocks.clear();
+        self.steps.clear();
+        self.dwords.clear();
+        self.mentions.clear();
+        self.affinities.clear();
+        self.vcc_taken.clear();
+        self.values.clear();
+        self.names.clear();
+        self.name_starts.clear();
+        self.name_starts.resize(function.vregs.len(), u32::MAX);
+        self.find_use_depths(function);
+
+        builder::translate(self, function, file, rebuild_constants);
+        self.link_predecessors();
+    }
+
+    fn find_use_depths(&mut self, function: &Function) {
+        self.use_depths.clear();
+        self.use_depths.resize(function.vregs.len(), 0);
+        for block in function.blocks.values().filter(|block| block.loop_depth > 0) {
+            for inst in &function.insts[span(&block.insts)] {
+                let parts = function.list(inst.srcs).iter().filter_map(|source| source.part());
+                for part in parts.filter(|part| part.width > 1) {
+                    let depth = &mut self.use_depths[part.vreg.index()];
+                    *depth = block.loop_depth.max(*depth);
+                }
+            }
+        }
+    }
+
+    fn link_predecessors(&mut self) {
+        let edges = |block: &Block| block.succs.into_iter().take(block.succ_count as usize);
+        for index in 0..self.blocks.len() {
+            for succ in edges(&self.blocks[index]) {
+                self.blocks[succ.index()].preds.end += 1;
+            }
+        }
+        let mut total = 0;
+        for block in &mut self.blocks {
+            let count = block.preds.end;
+            block.preds = total..total;
+            total += count;
+        }
+        self.preds.clear();
+        self.preds.resize(total as usize, regalloc2::Block::invalid());
+        for index in 0..self.blocks.len() {
+            for succ in edges(&self.blocks[index]) {
+                let preds = &mut self.blocks[succ.index()].preds;
+                self.preds[preds.end as usize] = regalloc2::Block::new(index);
+                preds.end += 1;
+            }
+        }
+    }
+}
