@@ -5,23 +5,33 @@
 #[macro_use]
 mod keyword;
 
+mod code_object;
+mod compiler;
 mod error;
 mod finish;
+mod flow;
 mod gpu;
+mod link;
+mod lower;
 mod machine;
+mod masks;
 mod math;
 mod mir;
 mod module;
+mod optimiser;
 mod options;
 mod regalloc;
 #[cfg(test)]
 mod sample_mir;
 mod schedule;
+mod scratch_setup;
 mod text;
 
 pub use cranelift_codegen;
 pub use cranelift_frontend;
 
+pub use code_object::{CodeObject, Resources};
+pub use compiler::Compiler;
 pub use error::Error;
 pub use gpu::{AtomicOp, Axis, GpuBuilder, GpuOp, MathFn, MatrixOp, Order, ReduceOp, Scope};
 pub use module::{Argument, ArgumentKind, Kernel, Mode, Module, Variable, VariableKind};

@@ -45,6 +45,15 @@ pub(crate) struct Part {
     pub width: u8,
 }
 
+impl Part {
+    pub fn is_aligned(self, gpu: isa::Gpu) -> bool {
+        self.offset.is_multiple_of(match self.bank {
+            Bank::Scalar => gpu.sgpr_alignment(self.width),
+            Bank::Vector => gpu.vgpr_alignment(self.width),
+        })
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Operand {
     /// Definitions, block parameters and block arguments always name a whole register.
@@ -116,6 +125,16 @@ pub(crate) struct Inst {
     pub mods: Mods,
     pub defs: List,
     pub srcs: List,
+}
+
+impl Inst {
+    pub fn reads_scc(&self) -> bool {
+        match self.kind {
+            Kind::Machine(op, _) => op.is(isa::Flags::READS_SCC),
+            Kind::Pseudo(Pseudo::TrapIf(Condition::SccSet | Condition::SccClear)) => true,
+            _ => false,
+        }
+    }
 }
 
 /// How the wave leaves a block.
@@ -214,6 +233,11 @@ impl Function {
         let start = self.operands.len() as u32;
         self.operands.extend_from_slice(operands);
         List { start, end: self.operands.len() as u32 }
+    }
+
+    /// The virtual registers that a list names.
+    pub fn registers(&self, list: List) -> impl Iterator<Item = VReg> {
+        self.list(list).iter().filter_map(|operand| Some(operand.part()?.vreg))
     }
 
     pub fn list(&self, list: List) -> &[Operand] {

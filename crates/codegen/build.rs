@@ -1,0 +1,52 @@
+//! Compiles the ISLE rules to Rust.
+
+use std::fmt::Write;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::sync::Arc;
+use std::{env, fs};
+
+use cranelift_isle::codegen::CodegenOptions;
+use cranelift_isle::files::Files;
+use cranelift_isle::{compile, lexer::Lexer, parser};
+
+fn main() -> ExitCode {
+    println!("cargo::rerun-if-changed=build.rs");
+    let result = compile_rules().inspect_err(|error| eprintln!("{error}"));
+    if result.is_ok() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}
+
+fn compile_rules() -> Result<(), Box<dyn std::error::Error>> {
+    let out = PathBuf::from(env::var("OUT_DIR")?);
+
+    let mut sources = vec![
+        ("clif_lower.isle".to_owned(), clif_extractors(&out)?),
+        ("ops.isle".to_owned(), machine_operations()),
+    ];
+    sources.extend(amdgpu_isle::SOURCES.iter().map(|&(name, text)| (name.into(), text.into())));
+    let files = Arc::new(Files::from_names_and_contents(sources));
+
+    let mut definitions = Vec::new();
+    for (index, text) in files.file_texts.iter().enumerate() {
+        let parsed = Lexer::new(index, text).and_then(parser::parse);
+        definitions.extend(
+            parsed.map_err(|error| cranelift_isle::error::Errors::new(vec![error], files.clone()))?,
+        );
+    }
+    let options = CodegenOptions { exclude_global_allow_pragmas: true, ..Default::default() };
+    fs::write(out.join("rules.rs"), compile::compile(files, &definitions, &options)?)?;
+    Ok(())
+}
+
+fn clif_extractors(out: &Path) -> Result<String, Box<dyn std::error::Error>> {
+    cranelift_codegen_meta::generate_isle(out)?;
+    Ok(fs::read_to_string(out.join("clif_lower.isle"))?)
+}
+
+fn machine_operations() -> String {
+    let mut text = "(type Op extern (enum".to_owned();
+    for op in amdgpu_isa::Op::ALL {
+        write!(text, "\n  {}", op.name()).expect("a string takes any text");
+    }
+    text + "))\n"
+}

@@ -1,0 +1,133 @@
+//! Describes compiled kernels and the module's variables to the code object writer.
+
+use amdgpu_isa::Gpu;
+use amdgpu_object::{self as object, DataPointer, Denormals, Hidden, KernelSpec, VariableSpec};
+
+use crate::finish::MachineCode;
+use crate::lower::Needs;
+use crate::{ArgumentKind, CodeObject, Error, Kernel, Mode, Module, Resources, VariableKind};
+
+/// A kernel that reads one hidden argument declares them all, as it may reach them by address.
+const HIDDEN_ARGUMENTS: &[Hidden] = {
+    use Hidden::*;
+    &[
+        BlockCountX, BlockCountY, BlockCountZ, GroupSizeX, GroupSizeY, GroupSizeZ, RemainderX,
+        RemainderY, RemainderZ, GlobalOffsetX, GlobalOffsetY, GlobalOffsetZ, GridDims,
+        DynamicLdsSize,
+    ]
+};
+
+pub(crate) struct CompiledKernel {
+    pub code: MachineCode,
+    pub needs: Needs,
+    pub sgprs: u32,
+    pub vgprs: u32,
+    pub scratch_bytes: u32,
+}
+
+pub(crate) fn link(gpu: Gpu, module: &Module, compiled: &mut [CompiledKernel]) -> Result<CodeObject, Error> {
+    // LDS variables are no part of the object, so the others are numbered anew.
+    let stored: Vec<usize> =
+        (0..module.variables.len()).filter(|&index| !module.variables[index].kind.is_lds()).collect();
+    let renumber = |index: usize| stored.partition_point(|&earlier| earlier < index);
+    for fixup in compiled.iter_mut().flat_map(|kernel| &mut kernel.code.fixups) {
+        fixup.variable = renumber(fixup.variable);
+    }
+    let pointers = data_pointers(module, &stored);
+    let variables: Vec<VariableSpec> = (stored.iter().zip(&pointers))
+        .map(|(&index, pointers)| {
+            let variable = &module.variables[index];
+            VariableSpec {
+                name: &variable.name,
+                size: variable.size,
+                align: variable.align,
+                writable: variable.kind == VariableKind::Global,
+                contents: &variable.bytes,
+                pointers,
+            }
+        })
+        .collect();
+
+    let kernels = || module.kernels.iter().zip(compiled.iter());
+    let arguments: Vec<_> = kernels().map(|(kernel, compiled)| arguments(kernel, compiled)).collect();
+    let specs: Vec<KernelSpec> = (kernels().zip(&arguments))
+        .map(|((kernel, compiled), arguments)| describe(kernel, compiled, arguments))
+        .collect();
+    let bytes = object::write(gpu, &specs, &variables).map_err(|error| Error::new(error.to_string()))?;
+    Ok(CodeObject { bytes, kernels: specs.iter().map(|spec| resources(gpu, spec)).collect() })
+}
+
+fn data_pointers(module: &Module, stored: &[usize]) -> Vec<Vec<DataPointer>> {
+    let variables = || stored.iter().map(|&index| &module.variables[index]);
+    let numbers: rustc_hash::FxHashMap<&str, usize> =
+        variables().enumerate().map(|(number, variable)| (variable.name(), number)).collect();
+    let resolve = |pointer: &crate::module::InitialPointer| DataPointer {
+        offset: pointer.offset,
+        variable: numbers[pointer.target.as_str()],
+        addend: pointer.addend,
+    };
+    variables().map(|variable| variable.pointers.iter().map(resolve).collect()).collect()
+}
+
+fn arguments(kernel: &Kernel, compiled: &CompiledKernel) -> Vec<object::Argument> {
+    let slots = compiled.needs.inputs.kernargs.slots.iter().enumerate();
+    slots
+        .map(|(index, slot)| {
+            let argument = kernel.argument(index);
+            let (kind, address_space) = match argument.kind {
+                ArgumentKind::Value | ArgumentKind::Bytes(_) => (object::ArgumentKind::ByValue, None),
+                ArgumentKind::Pointer => (object::ArgumentKind::GlobalBuffer, Some(object::AddressSpace::Global)),
+                ArgumentKind::LdsPointer => {
+                    (object::ArgumentKind::DynamicSharedPointer, Some(object::AddressSpace::Local))
+                }
+            };
+            let is_lds = argument.kind == ArgumentKind::LdsPointer;
+            object::Argument {
+                name: argument.name.clone(),
+                offset: slot.offset,
+                size: slot.size,
+                kind,
+                address_space,
+                access: (argument.readonly && !is_lds).then_some(object::Access::ReadOnly),
+                pointee_align: is_lds.then(|| argument.align.unwrap_or(16)),
+            }
+        })
+        .collect()
+}
+
+fn describe<'a>(kernel: &'a Kernel, compiled: &'a CompiledKernel, arguments: &'a [object::Argument]) -> KernelSpec<'a> {
+    let inputs = &compiled.needs.inputs;
+    let denormals = |flush| if kernel.has_mode(flush) { Denormals::Flush } else { Denormals::Keep };
+    KernelSpec {
+        name: kernel.name(),
+        code: &compiled.code.bytes,
+        fixups: &compiled.code.fixups,
+        sgprs: compiled.sgprs,
+        vgprs: compiled.vgprs,
+        lds_bytes: compiled.needs.lds_bytes,
+        scratch_bytes: compiled.scratch_bytes,
+        inputs: inputs.sgprs,
+        workitem_dimensions: inputs.workitem_dimensions,
+        denormals_32: denormals(Mode::FlushF32Denormals),
+        denormals_16_64: denormals(Mode::FlushF16F64Denormals),
+        arguments,
+        kernarg_align: inputs.kernargs.align,
+        hidden: if inputs.reads_hidden_arguments { HIDDEN_ARGUMENTS } else { &[] },
+        max_workgroup_size: kernel.max_workgroup_size(),
+        required_workgroup_size: kernel.workgroup_size(),
+        ..KernelSpec::default()
+    }
+}
+
+fn resources(gpu: Gpu, spec: &KernelSpec) -> Resources {
+    let (sgprs, vgprs) = (spec.total_sgprs(gpu), spec.total_vgprs(gpu));
+    Resources {
+        name: spec.name.to_owned(),
+        sgprs,
+        vgprs,
+        lds_bytes: spec.lds_bytes,
+        scratch_bytes: spec.scratch_bytes,
+        code_bytes: spec.code.len() as u32,
+        occupancy: gpu.occupancy(vgprs, sgprs, spec.lds_bytes, spec.max_workgroup_size),
+    }
+}

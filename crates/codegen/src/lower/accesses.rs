@@ -1,0 +1,85 @@
+//! Emits memory instructions, whose operands are arranged differently for each kind of memory.
+
+use amdgpu_isa::{Flags, Form, Format, Mods, Op};
+
+use super::Lowering;
+use super::builder::{Action, Recipe};
+use super::known::Known;
+use super::operands::Src;
+use super::rules::Address;
+use crate::mir::{Bank, Effect, Kind, Operand};
+
+impl Lowering<'_> {
+    /// An LDS or vector memory instruction. Gives what it loads, if `returns`.
+    pub(super) fn access(
+        &mut self,
+        op: Op,
+        address: Address,
+        data: [Src; 2],
+        returns: bool,
+        cache: i64,
+    ) -> Src {
+        let builder = &mut self.builder;
+        let [first, second] = data.map(|data| builder.in_bank(Bank::Vector, data));
+        let (vector, last, offset, cache) = match address {
+            Address::Lds { vector, offset } => (vector, second, offset, 0),
+            Address::Flat { vector, offset } => (vector, Operand::NONE, offset, cache),
+            Address::Global { vector, scalar, offset } | Address::Scratch { vector, scalar, offset } => {
+                (vector, builder.in_bank(Bank::Scalar, scalar.0), offset, cache)
+            }
+        };
+        let base = builder.in_bank(Bank::Vector, vector.0);
+        if let (Format::Lds, Some(part)) = (op.info().format, base.part()) {
+            builder.out.alignment[part.vreg] = builder.pool.known(vector.0).trailing_zeros() as u8;
+        }
+        let mods = Mods { imm: offset as i32, cache: cache as u8, ..Mods::default() };
+        let srcs = [base, first, last];
+
+        if op.is(Flags::STORE | Flags::ATOMIC) && self.scalar_reach != 0 {
+            let inst = self.inst.expect("an access is being lowered");
+            self.overwrites_scalar_loads |= self.source.pointers.access(inst).reach.0 & self.scalar_reach != 0;
+        }
+        let builder = &mut self.builder;
+        if !returns && op.info().format != Format::Lds {
+            builder.push(Kind::Machine(op, Form::Full), self.effect, &[], &srcs, mods);
+            return Src::ABSENT;
+        }
+        let [result, _] = builder.push_machine(op, self.effect, &srcs, mods);
+        if let Some(first) = builder.pool.get_mut(result).first_mut() {
+            first.known = extension_of(op);
+        }
+        result
+    }
+
+    pub(super) fn load_scalar(&mut self, op: Op, base: Src, index: Src, offset: i64) -> Src {
+        let mut recipe = Recipe::new(Action::Machine(op), &[base, index]);
+        recipe.mods.imm = offset as i32;
+        match self.effect {
+            Effect::Memory { reach } => {
+                self.scalar_reach |= reach;
+                self.builder.emit(&recipe, self.effect)[0]
+            }
+            _ => self.builder.build(recipe),
+        }
+    }
+}
+
+/// What a narrow load puts in the rest of its dword.
+fn extension_of(load: Op) -> Known {
+    use Op::*;
+    match load {
+        ds_load_u8 | global_load_u8 | flat_load_u8 | scratch_load_u8 => Known::at_most(0xff),
+        ds_load_u16 | global_load_u16 | flat_load_u16 | scratch_load_u16 => Known::at_most(0xffff),
+        ds_load_i8 | global_load_i8 | flat_load_i8 | scratch_load_i8 => Known::signed(8),
+        ds_load_i16 | global_load_i16 | flat_load_i16 | scratch_load_i16 => Known::signed(16),
+        _ => Known::NOTHING,
+    }
+}
+
+/// Whether a load or store moves less than a dword.
+pub(super) fn is_narrow(access: Op) -> bool {
+    use Op::*;
+    extension_of(access) != Known::NOTHING
+        || matches!(access, ds_store_b8 | global_store_b8 | flat_store_b8 | scratch_store_b8)
+        || matches!(access, ds_store_b16 | global_store_b16 | flat_store_b16 | scratch_store_b16)
+}

@@ -1,0 +1,213 @@
+//! Emits the instructions that the rules ask for.
+//!
+//! An instruction without effects is emitted only if its result is neither known nor at hand
+//! already, so rules may ask for the same thing as often as they like.
+
+use std::hash::Hasher;
+
+use amdgpu_isa::{self as isa, Flags, Form, Gpu, Mods, Op, Unit};
+use cranelift_codegen::entity::EntityRef;
+use rustc_hash::{FxHashMap, FxHasher};
+
+use super::known::Known;
+use super::operands::{Place, Pool, Src};
+use super::selection::Selection;
+use crate::flow::{Graph, Node, Uniformity};
+use crate::mir::{self, Bank, Effect, Kind, Operand};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Action {
+    Machine(Op),
+    /// `op` on the first two arguments, reading the SCC that `test` makes of the last two. The
+    /// result is the test's, if it has one, and then that of `op`.
+    Chain { test: Op, op: Op },
+    /// Puts the first argument side by side in a register of that bank.
+    Copy(Bank),
+}
+
+/// What was asked for, before any operand had to be moved.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Recipe {
+    pub action: Action,
+    pub args: [Src; 4],
+    pub mods: Mods,
+}
+
+impl Recipe {
+    pub fn new(action: Action, given: &[Src]) -> Self {
+        let mut args = [Src::ABSENT; 4];
+        args[..given.len()].copy_from_slice(given);
+        Self { action, args, mods: Mods::default() }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Made {
+    pub recipe: Recipe,
+    pub node: Node,
+    pub result: Src,
+    pub carry: Src,
+    /// Whether CLIF uses it more than once.
+    pub shared: bool,
+}
+
+/// The builder's storage, kept from one kernel to the next.
+#[derive(Default)]
+pub(super) struct Memo {
+    made: Vec<Made>,
+    by_hash: FxHashMap<u64, u32>,
+}
+
+pub(super) struct Builder<'a> {
+    pub gpu: Gpu,
+    pub graph: &'a Graph,
+    pub uniformity: &'a Uniformity,
+    pub pool: &'a mut Pool,
+    pub out: &'a mut Selection,
+    pub memo: &'a mut Memo,
+    pub node: Node,
+}
+
+impl Memo {
+    pub fn clear(&mut self) {
+        self.made.clear();
+        self.by_hash.clear();
+    }
+}
+
+impl Builder<'_> {
+    pub fn push(&mut self, kind: Kind, effect: Effect, defs: &[Operand], srcs: &[Operand], mods: Mods) {
+        let (defs, srcs) = (self.out.func.new_list(defs), self.out.func.new_list(srcs));
+        self.out.add(self.node, mir::Inst { kind, effect, mods, defs, srcs });
+    }
+
+    pub fn new_value(&mut self, bank: Bank, width: u8) -> (Operand, Src) {
+        let part = self.out.func.new_reg(bank, width);
+        (Operand::Reg(part), self.pool.register(part, None))
+    }
+
+    /// The result of an instruction without effects.
+    pub fn build(&mut self, recipe: Recipe) -> Src {
+        let known = self.foresee(&recipe);
+        if let (Some(bits), Action::Machine(op)) = (known.value(), recipe.action)
+            && matches!(op.info().defs, [only] if only.value.dwords(64) == 1)
+        {
+            return self.pool.constants([bits]);
+        }
+        let hash = self.hash(&recipe);
+        if let Some(result) = hash.and_then(|hash| self.recall(hash, &recipe)) {
+            return result;
+        }
+
+        let [result, carry] = self.emit(&recipe, Effect::None);
+        let index = self.memo.made.len() as u32;
+        self.pool.get_mut(result).iter_mut().for_each(|dword| dword.maker = Some(index));
+        if !matches!(recipe.action, Action::Copy(_)) {
+            self.pool.get_mut(result)[0].known = known;
+        }
+        self.memo.made.push(Made { recipe, node: self.node, result, carry, shared: false });
+        if let Some(hash) = hash {
+            self.memo.by_hash.insert(hash, index);
+        }
+        result
+    }
+
+    /// Emits an instruction whatever was emitted before, and gives its two results.
+    pub fn emit(&mut self, recipe: &Recipe, effect: Effect) -> [Src; 2] {
+        match recipe.action {
+            Action::Machine(op) => {
+                let mut mods = recipe.mods;
+                let srcs = self.legalise(op, &recipe.args, &mut mods);
+                self.push_machine(op, effect, &srcs, mods)
+            }
+            Action::Chain { test, op } => {
+                let mut mods = Mods::default();
+                let test_srcs = self.legalise(test, &recipe.args[2..], &mut mods);
+                let srcs = self.legalise(op, &recipe.args[..2], &mut mods);
+                let [first, _] = self.push_machine(test, effect, &test_srcs, mods);
+                let [second, _] = self.push_machine(op, effect, &srcs, mods);
+                [self.pool.concat(&[first, second]), Src::ABSENT]
+            }
+            Action::Copy(bank) => [self.copy(bank, recipe.args[0]), Src::ABSENT],
+        }
+    }
+
+    pub fn push_machine(&mut self, op: Op, effect: Effect, srcs: &[Operand], mods: Mods) -> [Src; 2] {
+        let mut defs = [Operand::NONE; 2];
+        let mut results = [Src::ABSENT; 2];
+        let types = op.info().defs;
+        for (index, def) in types.iter().enumerate() {
+            let is_scalar = matches!(op.unit(), Unit::ScalarAlu | Unit::ScalarMemory)
+                || def.value == isa::Value::Mask
+                || def.place == isa::Place::Sgpr;
+            let bank = if is_scalar { Bank::Scalar } else { Bank::Vector };
+            (defs[index], results[index]) =
+                self.new_value(bank, def.value.dwords(self.gpu.wave_size()));
+        }
+        self.push(Kind::Machine(op, Form::Full), effect, &defs[..types.len()], srcs, mods);
+        results
+    }
+
+    /// What made exactly these dwords, if its operands still hold here.
+    pub fn maker(&self, src: Src) -> Option<&Made> {
+        let made = &self.memo.made[self.pool.get(src).first()?.maker? as usize];
+        (self.pool.same(made.result, src) && !self.has_left(made.node)).then_some(made)
+    }
+
+    pub fn mark_shared(&mut self, src: Src) {
+        if let Some(index) = self.pool.get(src).first().and_then(|dword| dword.maker) {
+            self.memo.made[index as usize].shared = true;
+        }
+    }
+
+    /// Whether lanes leave a divergent loop between `node` and here.
+    pub fn has_left(&self, node: Node) -> bool {
+        node != self.node && self.uniformity.outlives_loop(self.graph, node, self.node)
+    }
+
+    fn foresee(&self, recipe: &Recipe) -> Known {
+        let known = |index: usize| self.pool.known(recipe.args[index]);
+        match recipe.action {
+            _ if recipe.mods.neg | recipe.mods.abs != 0 || recipe.mods.clamp => Known::NOTHING,
+            Action::Chain { test, .. } if !test.info().defs.is_empty() => {
+                Known::after(test, [known(2), known(3), Known::NOTHING])
+            }
+            Action::Machine(op) | Action::Chain { op, .. } => Known::after(op, [0, 1, 2].map(known)),
+            Action::Copy(_) => Known::NOTHING,
+        }
+    }
+
+    /// None for an instruction that reads EXEC or VCC, which change.
+    fn hash(&self, recipe: &Recipe) -> Option<u64> {
+        let mut hasher = FxHasher::default();
+        let action = match recipe.action {
+            Action::Machine(op) if op.info().srcs.len() > 3 || op.is(Flags::MATRIX) => return None,
+            Action::Machine(op) | Action::Chain { op, .. } => op as u32,
+            Action::Copy(bank) => u32::MAX - bank as u32,
+        };
+        let Mods { imm, neg, abs, .. } = recipe.mods;
+        hasher.write_u64(u64::from(action ^ u32::from(neg | abs << 4) << 16) << 32 ^ imm as u64);
+        for dword in recipe.args.iter().flat_map(|&arg| self.pool.get(arg)) {
+            hasher.write_u64(match dword.place {
+                Place::Reg { vreg, offset, .. } => (vreg.index() as u64 + 1) << 32 | u64::from(offset),
+                Place::Const(bits) => bits.into(),
+                Place::Special(operand) if operand == self.gpu.exec() => return None,
+                Place::Undefined | Place::Special(_) => u64::MAX,
+            });
+        }
+        Some(hasher.finish())
+    }
+
+    fn recall(&self, hash: u64, recipe: &Recipe) -> Option<Src> {
+        let made = &self.memo.made[*self.memo.by_hash.get(&hash)? as usize];
+        let is_at_hand = made.node == self.node
+            // A copy is cheaper to make again than to hold in a VGPR.
+            || (recipe.action != Action::Copy(Bank::Vector)
+                && self.graph.dominates(made.node, self.node)
+                && !self.has_left(made.node));
+        let is_same = made.recipe.action == recipe.action
+            && made.recipe.mods == recipe.mods
+            && made.recipe.args.iter().zip(recipe.args).all(|(&old, new)| self.pool.same(old, new));
+        (is_at_hand && is_same).then_some(made.result)
+    }
+}

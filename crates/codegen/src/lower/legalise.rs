@@ -1,0 +1,203 @@
+//! Makes operands fit their instruction, by moving those that don't into registers that do.
+//!
+//! A vector instruction reads only so many distinct scalar values, SGPRs and literals together,
+//! and any instruction has room for one literal at most.
+
+use amdgpu_isa::{self as isa, Flags, Form, Format, Mods, Op, OperandType, Unit, Value};
+use smallvec::SmallVec;
+
+use super::builder::{Action, Builder, Recipe};
+use super::operands::{Place, Src};
+use crate::mir::{Bank, Effect, Kind, Operand, Part};
+
+pub(super) type Operands = SmallVec<[Operand; 4]>;
+
+/// The scalar values that one instruction reads.
+struct ScalarSources {
+    taken: Operands,
+    limit: usize,
+}
+
+impl ScalarSources {
+    fn has_room(&self) -> bool {
+        self.taken.len() < self.limit
+    }
+
+    fn admit(&mut self, operand: Operand) -> bool {
+        let is_literal = |operand: &Operand| matches!(operand, Operand::Fixed(isa::Operand::Literal(_)));
+        if self.taken.contains(&operand) {
+            return true;
+        }
+        let fits = self.has_room() && !(is_literal(&operand) && self.taken.iter().any(is_literal));
+        if fits {
+            self.taken.push(operand);
+        }
+        fits
+    }
+}
+
+impl Builder<'_> {
+    pub fn legalise(&mut self, op: Op, args: &[Src], mods: &mut Mods) -> Operands {
+        let types = op.info().srcs;
+        let limit = match op.unit() {
+            Unit::VectorAlu => self.gpu.scalar_source_limit(op) as usize,
+            _ => usize::MAX,
+        };
+        if op.info().format == Format::Packed && !op.is(Flags::MIXED) {
+            mods.op_sel_hi = (1 << types.len()) - 1;
+        }
+        let mut scalars = ScalarSources { taken: Operands::new(), limit };
+        let mut operands = Operands::from_elem(Operand::NONE, types.len());
+
+        // First the operands that have no choice, then registers, and constants get what is left.
+        let mut free = SmallVec::<[usize; 4]>::new();
+        for (index, &ty) in types.iter().enumerate() {
+            match self.without_choice(op, ty, args[index]) {
+                Some(operand) => {
+                    if operand.part().is_none_or(|part| part.bank == Bank::Scalar)
+                        && !matches!(operand, Operand::Fixed(isa::Operand::Inline(_)))
+                    {
+                        scalars.admit(operand);
+                    }
+                    operands[index] = operand;
+                }
+                None if self.pool.constant(args[index]).is_some() => free.push(index),
+                None => free.insert(0, index),
+            }
+        }
+        for index in free {
+            let constant = self.constant_operand(op, args, index, mods);
+            operands[index] = match constant {
+                Some(inline @ isa::Operand::Inline(_)) => Operand::Fixed(inline),
+                Some(literal) if scalars.admit(Operand::Fixed(literal)) => Operand::Fixed(literal),
+                _ => self.in_either_bank(args[index], &mut scalars),
+            };
+        }
+        operands
+    }
+
+    fn without_choice(&mut self, op: Op, ty: OperandType, arg: Src) -> Option<Operand> {
+        use isa::Place::{Data, Scalar, Sgpr, Tied, Vcc, Vgpr};
+        if arg.len == 0 {
+            return Some(if ty.place == Vcc { Operand::Fixed(self.gpu.vcc()) } else { Operand::NONE });
+        }
+        match ty.place {
+            _ if ty.value == Value::Mask && op.unit() == Unit::VectorAlu => {
+                Some(self.in_bank(Bank::Scalar, arg))
+            }
+            Vgpr | Data | Tied => Some(self.in_bank(Bank::Vector, arg)),
+            Sgpr => Some(self.in_bank(Bank::Scalar, arg)),
+            Scalar if op.unit() != Unit::ScalarAlu => {
+                let inline =
+                    self.pool.constant(arg).and_then(|bits| isa::Operand::inline(bits as u64, ty.value));
+                Some(inline.map_or_else(|| self.in_bank(Bank::Scalar, arg), Operand::Fixed))
+            }
+            _ if !self.pool.is_scalar(arg) => Some(self.in_bank(Bank::Vector, arg)),
+            _ => None,
+        }
+    }
+
+    fn constant_operand(
+        &self,
+        op: Op,
+        args: &[Src],
+        index: usize,
+        mods: &mut Mods,
+    ) -> Option<isa::Operand> {
+        let bits = self.pool.constant(args[index])? as u64;
+        let value = op.info().srcs[index].value;
+        let operand = isa::Operand::constant(bits, value)?;
+        if matches!(operand, isa::Operand::Inline(_)) {
+            return Some(operand);
+        }
+        let is_pair = matches!(value, Value::PackedI16 | Value::PackedF16) && !op.is(Flags::DOT);
+        if is_pair && bits as u16 == (bits >> 16) as u16 {
+            let half = [u64::from(bits as u16), bits as i16 as u64];
+            if let Some(inline) = half.iter().find_map(|&half| isa::Operand::inline(half, value)) {
+                mods.op_sel_hi &= !(1 << index);
+                return Some(inline);
+            }
+        }
+        let has_room = op.unit() != Unit::VectorAlu
+            || (self.gpu.features().vop3_literal && !op.is(Flags::MATRIX))
+            || (*mods == Mods::default() && self.short_form_takes_literal(op, args, index));
+        has_room.then_some(operand)
+    }
+
+    /// Short forms take a literal as their first source, and their other sources are VGPRs.
+    fn short_form_takes_literal(&self, op: Op, args: &[Src], index: usize) -> bool {
+        let info = op.info();
+        let mut others = (0..info.srcs.len()).filter(|&other| other != index);
+        let is_short = |op| self.gpu.has_form(op, Form::Short);
+        let is_plain = info.defs.len() == 1 && !info.is_vector_compare() && info.srcs.len() <= 2;
+        others.all(|other| self.pool.is_vector(args[other]))
+            && match op {
+                Op::v_fma_f32 => self.gpu.has(Op::v_fmaak_f32),
+                _ if index == 0 => is_plain && is_short(op),
+                _ => is_plain && info.swapped.is_some_and(is_short),
+            }
+    }
+
+    /// A scalar value in an SGPR if the instruction can read another, else in a VGPR.
+    fn in_either_bank(&mut self, arg: Src, scalars: &mut ScalarSources) -> Operand {
+        let operand = self.in_bank(Bank::Scalar, arg);
+        if scalars.admit(operand) { operand } else { self.in_bank(Bank::Vector, arg) }
+    }
+
+    /// Whether three sources would need no move.
+    pub fn fit_one_instruction(&self, args: [Src; 3]) -> bool {
+        let features = self.gpu.features();
+        let (mut literals, mut scalars) = (0, 0);
+        for arg in args {
+            match self.pool.constant(arg) {
+                Some(bits) if isa::Operand::inline(bits as u64, Value::B32).is_some() => {}
+                Some(_) => literals += 1,
+                None => scalars += u32::from(self.pool.is_scalar(arg)),
+            }
+        }
+        literals <= u32::from(features.vop3_literal) && literals + scalars <= features.scalar_sources
+    }
+
+    pub fn aligned_part(&self, src: Src) -> Option<Part> {
+        self.pool.part(src).filter(|part| part.is_aligned(self.gpu))
+    }
+
+    /// The dwords side by side in that bank. Only scalar dwords can be asked for as scalars.
+    pub fn in_bank(&mut self, bank: Bank, src: Src) -> Operand {
+        match (self.pool.get(src), self.aligned_part(src)) {
+            ([], _) => Operand::NONE,
+            (_, Some(part)) if part.bank == bank => Operand::Reg(part),
+            ([only], _) if bank == Bank::Scalar && let Place::Special(operand) = only.place => {
+                Operand::Fixed(operand)
+            }
+            _ => {
+                let copy = self.build(Recipe::new(Action::Copy(bank), &[src]));
+                Operand::Reg(self.pool.part(copy).expect("a copy is one register"))
+            }
+        }
+    }
+
+    /// A new register with the same dwords, and the same facts about them.
+    pub fn copy(&mut self, bank: Bank, src: Src) -> Src {
+        debug_assert!(bank == Bank::Vector || self.pool.is_scalar(src));
+        let mut pieces = SmallVec::<[Operand; 8]>::new();
+        if let Some(part) = self.aligned_part(src) {
+            pieces.push(Operand::Reg(part));
+        } else {
+            pieces.extend(self.pool.get(src).iter().map(|dword| match dword.place {
+                Place::Reg { vreg, offset, bank } => Operand::Reg(Part { vreg, bank, offset, width: 1 }),
+                Place::Const(bits) => Operand::Fixed(
+                    isa::Operand::constant(bits.into(), Value::B32).expect("a literal is any dword"),
+                ),
+                Place::Undefined => Operand::NONE,
+                Place::Special(operand) => Operand::Fixed(operand),
+            }));
+        }
+        let (def, result) = self.new_value(bank, src.len as u8);
+        self.push(Kind::Tuple, Effect::None, &[def], &pieces, Mods::default());
+        for index in 0..src.len as usize {
+            self.pool.get_mut(result)[index].known = self.pool.get(src)[index].known;
+        }
+        result
+    }
+}

@@ -1,0 +1,368 @@
+//! Instruction selection: from normalised CLIF to machine instructions, node by node.
+//!
+//! The choices are made by the rules in `isle/`. This module walks the function in program order,
+//! keeps what each value became, and answers the rules' questions.
+
+mod accesses;
+mod builder;
+mod context;
+mod demand;
+mod hoist;
+mod inputs;
+mod known;
+mod legalise;
+mod merge;
+mod operands;
+mod prune;
+mod rules;
+mod selection;
+mod variables;
+
+use amdgpu_isa::{Gpu, Mods};
+use cranelift_codegen::entity::SecondaryMap;
+use cranelift_codegen::ir::{Function, Inst, Opcode, Type, Value};
+use smallvec::SmallVec;
+
+use crate::flow::{Graph, Node, Terminator, Uniformity, Variation};
+use crate::mir::{Bank, Effect, List, Operand};
+use crate::prepare::{Pointers, Space, Symbols};
+use crate::{Error, GpuOp, Kernel, Module, gpu};
+use builder::{Action, Builder, Recipe};
+use demand::Demands;
+pub(crate) use inputs::Inputs;
+use operands::{Dword, Place, Pool, Src};
+use rules::{Cond, Output, Sum, Test};
+pub(crate) use selection::{Decision, Selection};
+use variables::Addresses;
+
+/// A kernel that is ready to be lowered, with all that is known about it.
+#[derive(Clone, Copy)]
+pub(crate) struct Source<'a> {
+    pub gpu: Gpu,
+    pub module: &'a Module,
+    pub kernel: &'a Kernel,
+    pub func: &'a Function,
+    pub symbols: &'a Symbols,
+    pub pointers: &'a Pointers,
+}
+
+impl Source<'_> {
+    /// How an instruction's results vary between lanes.
+    pub fn variation(&self, inst: Inst) -> Variation {
+        let opcode = self.func.dfg.insts[inst].opcode();
+        match self.operation(inst).map(GpuOp::uniformity) {
+            Some(gpu::Uniformity::Uniform) => Variation::Uniform,
+            Some(gpu::Uniformity::Divergent) => Variation::Divergent,
+            Some(gpu::Uniformity::Operands) => Variation::LikeOperands,
+            None if !opcode.can_load() => Variation::LikeOperands,
+            // Each lane has its own scratch memory at one address.
+            None => match self.pointers.access(inst) {
+                _ if opcode.other_side_effects() => Variation::Divergent,
+                access if access.space == Space::Scratch || access.may_be_scratch => {
+                    Variation::Divergent
+                }
+                _ => Variation::LikeOperands,
+            },
+        }
+    }
+
+    fn operation(&self, inst: Inst) -> Option<GpuOp> {
+        match self.func.dfg.insts[inst] {
+            cranelift_codegen::ir::InstructionData::UnaryGlobalValue { global_value, .. } => {
+                self.symbols.symbol(global_value).input()
+            }
+            _ => self.symbols.op_of(self.func, inst),
+        }
+    }
+
+    /// The operand that a memory access goes through.
+    fn address(&self, inst: Inst) -> Option<Value> {
+        use GpuOp::{AtomicCas, AtomicLoad, AtomicRmw, AtomicStore, VolatileLoad, VolatileStore};
+        let opcode = self.func.dfg.insts[inst].opcode();
+        let position = match self.symbols.op_of(self.func, inst) {
+            Some(AtomicRmw(..) | AtomicCas(..) | AtomicLoad(..) | AtomicStore(..)) => 0,
+            Some(VolatileLoad | VolatileStore) => 0,
+            None if opcode.can_load() => 0,
+            None if opcode.can_store() => 1,
+            _ => return None,
+        };
+        Some(self.func.dfg.inst_args(inst)[position])
+    }
+}
+
+/// What a value became.
+#[derive(Clone, Copy, Default)]
+struct Lowered {
+    output: Output,
+    /// Only for a value that feeds an address.
+    sum: Option<Sum>,
+    /// A copy in VGPRs, for users outside the divergent loop that holds the value.
+    per_lane: Src,
+}
+
+/// Keeps its storage from one kernel to the next.
+#[derive(Default)]
+pub(crate) struct Lowerer {
+    pool: Pool,
+    memo: builder::Memo,
+    demands: Demands,
+    values: SecondaryMap<Value, Lowered>,
+    pruner: prune::Pruner,
+    hoister: hoist::Hoister,
+    merger: merge::Merger,
+}
+
+/// What a lowered kernel needs from its descriptor and from later passes.
+pub(crate) struct Needs {
+    pub inputs: Inputs,
+    pub lds_bytes: u32,
+    /// Whether a scalar load reads memory that a later store may write.
+    pub overwrites_scalar_loads: bool,
+}
+
+impl Lowerer {
+    pub fn run(
+        &mut self,
+        source: Source,
+        graph: &Graph,
+        uniformity: &Uniformity,
+        out: &mut Selection,
+    ) -> Result<Needs, Error> {
+        let Self { pool, memo, demands, values, .. } = self;
+        pool.clear();
+        memo.clear();
+        out.clear();
+        values.clear();
+        values.resize(source.func.dfg.num_values());
+        demands.compute(source.func, graph, uniformity, |inst| source.address(inst));
+
+        let gpu = source.gpu;
+        let mut builder = Builder { gpu, graph, uniformity, pool, out, memo, node: Graph::ENTRY };
+        let mut lowering = Lowering {
+            source,
+            inputs: Inputs::new(&mut builder, source.kernel.kernarg_layout()?),
+            addresses: Addresses::new(source, &demands.symbols)?,
+            builder,
+            demands,
+            values,
+            inst: None,
+            effect: Effect::None,
+            scalar_reach: 0,
+            overwrites_scalar_loads: false,
+        };
+        for node in graph.nodes.keys() {
+            lowering.lower_node(node)?;
+        }
+
+        let out = &mut *lowering.builder.out;
+        out.func.stack_bytes = lowering.addresses.stack_bytes;
+        self.pruner.run(out, graph, gpu);
+        lowering.inputs.keep_live(&self.pruner.live);
+        self.hoister.hoist(out, graph);
+        self.hoister.sort(out, graph);
+        self.merger.run(&mut lowering);
+        let Lowering { inputs, addresses, overwrites_scalar_loads, .. } = lowering;
+        Ok(Needs { inputs, lds_bytes: addresses.lds_bytes, overwrites_scalar_loads })
+    }
+}
+
+/// The lowering of one kernel. The rules see it through [`context`].
+struct Lowering<'a> {
+    source: Source<'a>,
+    builder: Builder<'a>,
+    demands: &'a Demands,
+    values: &'a mut SecondaryMap<Value, Lowered>,
+    inputs: Inputs,
+    addresses: Addresses,
+    /// The instruction being lowered, and the effect of any access that it becomes.
+    inst: Option<Inst>,
+    effect: Effect,
+    /// What the scalar loads so far may have read.
+    scalar_reach: u64,
+    overwrites_scalar_loads: bool,
+}
+
+impl Lowering<'_> {
+    fn lower_node(&mut self, node: Node) -> Result<(), Error> {
+        let func = self.source.func;
+        let data = &self.builder.graph.nodes[node];
+        self.builder.node = node;
+        if let Some(block) = data.block {
+            if node == Graph::ENTRY {
+                self.load_arguments(func.dfg.block_params(block));
+            } else {
+                self.define_params(func.dfg.block_params(block));
+            }
+            for inst in func.layout.block_insts(block) {
+                let opcode = func.dfg.insts[inst].opcode();
+                if !opcode.is_branch() && opcode != Opcode::Return {
+                    self.lower_inst(inst)?;
+                }
+            }
+        }
+        self.inst = None;
+        match data.terminator {
+            Terminator::Jump { target, .. } => self.pass_args(&data.terminator, target),
+            Terminator::Branch { condition, .. } => self.decide(condition),
+            Terminator::Return | Terminator::Trap => {}
+        }
+        Ok(())
+    }
+
+    fn lower_inst(&mut self, inst: Inst) -> Result<(), Error> {
+        let func = self.source.func;
+        self.inst = Some(inst);
+        self.effect = self.effect_of(inst);
+        let output = rules::constructor_lower(self, inst).ok_or_else(|| self.unsupported(inst))?;
+        match (func.dfg.inst_results(inst), output) {
+            ([], _) => {}
+            (&[value, second], Output::Flagged { bits, flag }) => {
+                self.define(value, Output::Bits { bits });
+                self.define(second, Output::Truth { cond: flag });
+            }
+            (&[value, other], Output::Two { first, second }) => {
+                self.define(value, Output::Bits { bits: first });
+                self.define(other, Output::Bits { bits: second });
+            }
+            (&[value, ..], _) => {
+                self.define(value, output);
+                if self.demands.of[value].feeds_address {
+                    self.values[value].sum = rules::constructor_lower_sum(self, inst);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn effect_of(&self, inst: Inst) -> Effect {
+        let opcode = self.source.func.dfg.insts[inst].opcode();
+        if opcode.is_call() || opcode.other_side_effects() {
+            Effect::Ordered
+        } else if opcode.can_load() || opcode.can_store() {
+            Effect::Memory { reach: self.source.pointers.access(inst).reach.0 }
+        } else {
+            Effect::None
+        }
+    }
+
+    fn unsupported(&self, inst: Inst) -> Error {
+        let func = self.source.func;
+        let name = match self.source.operation(inst) {
+            Some(op) => format!("%{op}"),
+            None => func.dfg.insts[inst].opcode().to_string(),
+        };
+        let first = func.dfg.inst_results(inst).iter().chain(func.dfg.inst_args(inst)).next();
+        let types = first.map_or(String::new(), |&value| format!(" of {}", func.dfg.value_type(value)));
+        Error::at(func, inst, format!("`{name}`{types} is not supported on {}", self.source.gpu.name()))
+    }
+
+    fn define(&mut self, value: Value, output: Output) {
+        self.values[value].output = output;
+        let demand = self.demands.of[value];
+        if let (Output::Bits { bits }, 2..) = (output, demand.uses) {
+            self.builder.mark_shared(bits);
+        }
+        if demand.outlives_loop {
+            let bits = rules::constructor_bits(self, value);
+            self.values[value].per_lane = self.per_lane(bits);
+        }
+    }
+
+    /// A lane that has left a loop keeps its VGPRs, while the SGPRs go on changing.
+    fn per_lane(&mut self, bits: Src) -> Src {
+        let dwords: SmallVec<[Src; 4]> = (0..bits.len)
+            .map(|index| bits.slice(index, 1))
+            .map(|dword| match self.builder.pool.get(dword) {
+                [Dword { place: Place::Reg { bank: Bank::Scalar, .. }, .. }] => {
+                    self.builder.build(Recipe::new(Action::Copy(Bank::Vector), &[dword]))
+                }
+                _ => dword,
+            })
+            .collect();
+        self.builder.pool.concat(&dwords)
+    }
+
+    /// Floats and vectors go to VGPRs even if uniform, as that is where their instructions work.
+    fn bank_of(&self, param: Value, node: Node) -> Bank {
+        let Builder { graph, uniformity, .. } = self.builder;
+        let is_scalar =
+            self.source.func.dfg.value_type(param).is_int() && uniformity.is_uniform(graph, param, node);
+        if is_scalar { Bank::Scalar } else { Bank::Vector }
+    }
+
+    fn define_params(&mut self, params: &[Value]) {
+        let mut registers = SmallVec::<[Operand; 8]>::new();
+        for &param in params {
+            let ty = self.source.func.dfg.value_type(param);
+            let bank = self.bank_of(param, self.builder.node);
+            let (register, mut bits) = self.builder.new_value(bank, dwords_of(ty) as u8);
+            if is_passed_extended(ty) {
+                bits = self.builder.pool.with_fact(bits, known::Known::at_most(0xff));
+            }
+            registers.push(register);
+            self.define(param, Output::Bits { bits });
+        }
+        let out = &mut *self.builder.out;
+        out.nodes[self.builder.node].params = out.func.new_list(&registers);
+    }
+
+    fn pass_args(&mut self, jump: &Terminator, target: Node) {
+        let func = self.source.func;
+        let Some(block) = self.builder.graph.nodes[target].block else { return };
+        let mut args = SmallVec::<[Operand; 8]>::new();
+        for (arg, &param) in jump.args(func).zip(func.dfg.block_params(block)) {
+            let mut bits = if is_passed_extended(func.dfg.value_type(arg)) {
+                rules::constructor_unsigned(self, arg)
+            } else {
+                rules::constructor_bits(self, arg)
+            };
+            let bank = self.bank_of(param, target);
+            if bank == Bank::Scalar {
+                bits = rules::constructor_to_sgpr(self, bits).0;
+            }
+            args.push(self.argument(bank, bits));
+        }
+        let out = &mut *self.builder.out;
+        out.nodes[self.builder.node].args = out.func.new_list(&args);
+    }
+
+    /// A register of its own, since an argument must be a whole one. Copies cost nothing where the
+    /// allocator can rename.
+    fn argument(&mut self, bank: Bank, bits: Src) -> Operand {
+        let copy = self.builder.copy(bank, bits);
+        let part = self.builder.pool.part(copy).expect("a copy is one register");
+        self.builder.out.pinned.insert(part.vreg);
+        Operand::Reg(part)
+    }
+
+    fn decide(&mut self, condition: Value) {
+        let node = self.builder.node;
+        let masked = self.builder.uniformity.is_masked(node);
+        let decision = match rules::constructor_branch_condition(self, condition, masked) {
+            Cond::Scalar { test, holds } => {
+                self.emit_test(test);
+                Decision::Scc { test: self.builder.out.take_last(), holds }
+            }
+            Cond::Lanes { mask, holds } => {
+                Decision::Lanes { mask: self.builder.in_bank(Bank::Scalar, mask.0), holds }
+            }
+        };
+        self.builder.out.nodes[node].decision = decision;
+        self.builder.out.nodes[node].args = List::default();
+    }
+
+    fn emit_test(&mut self, Test::Scc { op, a, b }: Test) {
+        let mut mods = Mods::default();
+        let srcs = self.builder.legalise(op, &[a.0, b.0], &mut mods);
+        self.builder.push_machine(op, Effect::None, &srcs, mods);
+    }
+}
+
+fn dwords_of(ty: Type) -> u32 {
+    ty.bytes().div_ceil(4)
+}
+
+/// Most `i8` parameters are truth values, which are then ready for a compare.
+fn is_passed_extended(ty: Type) -> bool {
+    ty == cranelift_codegen::ir::types::I8
+}

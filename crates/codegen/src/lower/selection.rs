@@ -1,0 +1,73 @@
+//! The instructions that the rules selected, node by node, before there is a wave's graph.
+
+use std::ops::Range;
+
+use cranelift_codegen::entity::{EntitySet, SecondaryMap};
+
+use crate::flow::Node;
+use crate::mir::{self, Inst, List, Operand, VReg};
+
+/// What decides a node's branch. The first target is taken where the outcome equals `holds`.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) enum Decision {
+    #[default]
+    None,
+    /// The SCC that this instruction sets. It is in no node's list, since it must come last.
+    Scc {
+        test: Inst,
+        holds: bool,
+    },
+    Lanes {
+        mask: Operand,
+        holds: bool,
+    },
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct NodeCode {
+    /// Set once the instructions are sorted by node.
+    pub insts: Range<u32>,
+    /// Of both banks.
+    pub params: List,
+    /// For the parameters of the node that this one jumps to.
+    pub args: List,
+    pub decision: Decision,
+}
+
+#[derive(Default)]
+pub(crate) struct Selection {
+    /// It has no blocks yet.
+    pub func: mir::Function,
+    pub nodes: SecondaryMap<Node, NodeCode>,
+    /// The node of each instruction, until they are sorted.
+    pub(super) homes: Vec<Node>,
+    /// Copies that must stay where they are, because they are arguments of a jump.
+    pub(super) pinned: EntitySet<VReg>,
+    /// How many low bits of an LDS address register are known to be zero.
+    pub(super) alignment: SecondaryMap<VReg, u8>,
+}
+
+impl Selection {
+    pub(super) fn clear(&mut self) {
+        self.func.clear();
+        self.nodes.clear();
+        self.homes.clear();
+        self.pinned.clear();
+        self.alignment.clear();
+    }
+
+    pub(super) fn add(&mut self, node: Node, inst: Inst) {
+        self.func.insts.push(inst);
+        self.homes.push(node);
+    }
+
+    pub(super) fn take_last(&mut self) -> Inst {
+        self.homes.pop();
+        self.func.insts.pop().expect("an instruction was just emitted")
+    }
+
+    pub fn insts(&self, node: Node) -> &[Inst] {
+        let range = &self.nodes[node].insts;
+        &self.func.insts[range.start as usize..range.end as usize]
+    }
+}

@@ -1,0 +1,448 @@
+//! Lane masks: from the path of one lane to the path of the wave.
+//!
+//! The wave visits nodes in their order, each under the mask of the lanes that reach it. A uniform
+//! branch stays a branch. A masked one goes to its first target with the lanes for it, and the
+//! others wait. Where no lane may be active, a node is jumped over unless running it is harmless.
+//!
+//! The wave's graph has edges that no lane takes, so scalar parameters and gathered masks are put
+//! in SSA form again here. The code is deliberately plain: dead mask updates and empty blocks are
+//! dropped after register allocation, when it is known which edges need copies.
+
+mod arrival;
+
+use amdgpu_isa::{self as isa, Form, Gpu, Mods, Op, Unit};
+use cranelift_codegen::entity::{EntityRef, SecondaryMap};
+use smallvec::SmallVec;
+
+use crate::flow::{Graph, Node, Terminator, Uniformity};
+use crate::lower::{Decision, Selection};
+use crate::machine::{BlockId, Condition};
+use crate::mir::{Bank, Block, Exit, Inst, Kind, LaneBlock, LaneExit, List, Operand};
+use arrival::{Arrival, Arrivals};
+
+/// Jumping over fewer instructions than this takes longer than running them with no lanes.
+const WORTH_SKIPPING: usize = 7;
+
+/// Something that is bound for a node which the wave has not reached yet.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Cargo {
+    /// The lanes that wait there. Absent means none.
+    Lanes(Node),
+    /// Its scalar parameter of that index. Absent means that no lane cares.
+    Param(Node, u32),
+}
+
+/// Sorted by cargo.
+type Hold = SmallVec<[(Cargo, Operand); 4]>;
+
+/// An edge of the wave's graph whose target has no block yet.
+#[derive(Clone)]
+struct OpenEdge {
+    from: BlockId,
+    /// Whether it is the taken side, if `from` ends in a branch.
+    side: Option<bool>,
+    hold: Hold,
+}
+
+/// Keeps its storage from one kernel to the next.
+#[derive(Default)]
+pub(crate) struct Masker {
+    arrivals: Arrivals,
+    selected: Vec<Inst>,
+    open_edges: SecondaryMap<Node, SmallVec<[OpenEdge; 2]>>,
+    /// EXEC at the end of a node.
+    saved: SecondaryMap<Node, Option<Operand>>,
+    /// The nodes whose instructions may run with no lane active.
+    may_run_empty: SecondaryMap<Node, bool>,
+    /// For a loop's header, its block and what that block's parameters carry.
+    headers: SecondaryMap<Node, Option<(BlockId, SmallVec<[Cargo; 4]>)>>,
+}
+
+impl Masker {
+    /// Gives `selection.func` both its graphs.
+    pub fn run(&mut self, gpu: Gpu, graph: &Graph, uniformity: &Uniformity, selection: &mut Selection) {
+        self.arrivals.compute(graph, uniformity);
+        self.saved.clear();
+        self.may_run_empty.clear();
+        self.selected.clear();
+        std::mem::swap(&mut self.selected, &mut selection.func.insts);
+
+        let mut walk = Walk { gpu, graph, uniformity, selection, state: self, hold: Hold::new() };
+        walk.start_block(0, List::default());
+        for node in graph.nodes.keys() {
+            walk.visit(node);
+        }
+        if !walk.state.open_edges[graph.end()].is_empty() {
+            walk.join_edges(graph.end());
+            walk.end_block(Exit::End);
+        }
+    }
+}
+
+struct Walk<'a> {
+    gpu: Gpu,
+    graph: &'a Graph,
+    uniformity: &'a Uniformity,
+    selection: &'a mut Selection,
+    state: &'a mut Masker,
+    /// What is under way in the current block.
+    hold: Hold,
+}
+
+impl Walk<'_> {
+    fn visit(&mut self, node: Node) {
+        if node != Graph::ENTRY {
+            self.join_edges(node);
+        }
+        let may_be_empty = self.set_exec(node);
+        self.hold.retain(|(Cargo::Lanes(to) | Cargo::Param(to, _), _)| *to != node);
+        if may_be_empty && !self.is_harmless(node) {
+            self.skip_if_empty(node);
+        } else {
+            self.state.may_run_empty[node] = may_be_empty;
+        }
+        self.copy_body(node);
+        if self.state.arrivals.needs_saved_exec(node) {
+            let exec = Operand::Fixed(self.gpu.exec());
+            self.state.saved[node] = Some(self.new_mask(Op::s_mov_b32, &[exec]));
+        }
+        self.leave(node);
+    }
+
+    /// Returns whether no lane may be active then.
+    fn set_exec(&mut self, node: Node) -> bool {
+        let exec = Operand::Fixed(self.gpu.exec());
+        match self.state.arrivals.of(node) {
+            Arrival::Direct => {
+                let predecessors = &self.graph.nodes[node].predecessors;
+                predecessors.iter().any(|&from| self.state.may_run_empty[from])
+            }
+            Arrival::Side { of: branch } => {
+                let (op, srcs) = self.side_mask(branch, node);
+                self.mask_instruction(op, exec, &srcs);
+                true
+            }
+            Arrival::Rejoin { after } => {
+                self.mask_instruction(Op::s_mov_b32, exec, &[self.saved_exec(after)]);
+                self.state.may_run_empty[after]
+            }
+            Arrival::Gather => {
+                let lanes = held(&self.hold, Cargo::Lanes(node));
+                let none = Operand::Fixed(isa::Operand::ZERO);
+                self.mask_instruction(Op::s_mov_b32, exec, &[lanes.unwrap_or(none)]);
+                true
+            }
+        }
+    }
+
+    fn saved_exec(&self, node: Node) -> Operand {
+        self.state.saved[node].expect("the arrivals said that it would be needed")
+    }
+
+    /// The instruction that computes the lanes which go from a masked branch to `side`.
+    fn side_mask(&self, branch: Node, side: Node) -> (Op, [Operand; 2]) {
+        let Decision::Lanes { mask, holds } = self.selection.nodes[branch].decision else {
+            unreachable!("a masked branch is decided by a mask")
+        };
+        let is_first = self.graph.nodes[branch].terminator.targets()[0] == side;
+        let op = if holds == is_first { Op::s_and_b32 } else { Op::s_and_not1_b32 };
+        (op, [self.saved_exec(branch), mask])
+    }
+
+    fn body(&self, node: Node) -> &[Inst] {
+        let insts = &self.selection.nodes[node].insts;
+        &self.state.selected[insts.start as usize..insts.end as usize]
+    }
+
+    /// Scalar instructions run without lanes too. That must not fault, trap, signal a barrier, steer
+    /// the wave, or change a parameter that other lanes rely on.
+    fn is_harmless(&self, node: Node) -> bool {
+        let code = &self.selection.nodes[node];
+        let is_arithmetic = |inst: &Inst| match inst.kind {
+            Kind::Machine(op, _) => {
+                matches!(op.unit(), Unit::ScalarAlu | Unit::VectorAlu)
+                    && !op.is(isa::Flags::MATRIX | isa::Flags::SIDE_EFFECTS)
+            }
+            kind => kind == Kind::Tuple,
+        };
+        let steers = match self.graph.nodes[node].terminator {
+            Terminator::Jump { target, .. } => {
+                self.graph.loop_headed_by(target).is_some()
+                    || self.in_bank(code.args, Bank::Scalar).next().is_some()
+            }
+            Terminator::Branch { .. } => !self.uniformity.is_masked(node),
+            Terminator::Return | Terminator::Trap => false,
+        };
+        let body = self.body(node);
+        !steers
+            && body.iter().all(is_arithmetic)
+            && body.iter().filter(|inst| inst.kind != Kind::Tuple).count() < WORTH_SKIPPING
+    }
+
+    fn skip_if_empty(&mut self, node: Node) {
+        let from = self.current_block();
+        let body = BlockId::new(from.index() + 1);
+        self.end_block(Exit::Branch { condition: Condition::NoLaneActive, taken: from, other: body });
+        self.open_edge(from, Some(true), self.uniformity.next_waiting(self.graph, node));
+        self.start_block(self.graph.loop_depth(node), List::default());
+    }
+
+    fn copy_body(&mut self, node: Node) {
+        let code = self.selection.nodes[node].clone();
+        let [params, args] = [code.params, code.args].map(|list| {
+            let vectors: SmallVec<[Operand; 8]> = self.in_bank(list, Bank::Vector).collect();
+            self.selection.func.new_list(&vectors)
+        });
+        let exit = match self.graph.nodes[node].terminator {
+            Terminator::Jump { target, .. } => LaneExit::Jump { target, args },
+            Terminator::Branch { targets, .. } => LaneExit::Branch(targets),
+            Terminator::Return | Terminator::Trap => LaneExit::End,
+        };
+        let (within, start) = (self.current_block(), self.position());
+        let func = &mut self.selection.func;
+        func.insts.extend(&self.state.selected[code.insts.start as usize..code.insts.end as usize]);
+        func.lane_blocks.push(LaneBlock { within, insts: start..func.insts.len() as u32, params, exit });
+    }
+
+    fn leave(&mut self, node: Node) {
+        let first_waiting = self.uniformity.next_waiting(self.graph, node);
+        let code = self.selection.nodes[node].clone();
+        match (self.graph.nodes[node].terminator, code.decision) {
+            (Terminator::Jump { target, .. }, _) => {
+                let args: SmallVec<[Operand; 8]> = self.in_bank(code.args, Bank::Scalar).collect();
+                for (index, arg) in (0..).zip(args) {
+                    load(&mut self.hold, Cargo::Param(target, index), arg);
+                }
+                if target < node {
+                    return self.close_loop(target);
+                }
+                if self.state.arrivals.of(target) == Arrival::Gather {
+                    self.gather(target, Op::s_mov_b32, &[Operand::Fixed(self.gpu.exec())]);
+                }
+                self.jump(first_waiting.min(target));
+            }
+            (Terminator::Branch { targets, .. }, Decision::Scc { test, holds }) => {
+                self.selection.func.insts.push(test);
+                let from = self.current_block();
+                let condition = if holds { Condition::SccSet } else { Condition::SccClear };
+                self.end_block(Exit::Branch { condition, taken: from, other: from });
+                self.open_edge(from, Some(true), targets[0]);
+                self.open_edge(from, Some(false), targets[1]);
+            }
+            (Terminator::Branch { targets, .. }, _) => {
+                for target in targets {
+                    if self.state.arrivals.of(target) == Arrival::Gather {
+                        let (op, srcs) = self.side_mask(node, target);
+                        self.gather(target, op, &srcs);
+                    }
+                }
+                self.jump(first_waiting.min(targets[0]).min(targets[1]));
+            }
+            (Terminator::Return | Terminator::Trap, _) => self.jump(first_waiting),
+        }
+    }
+
+    /// Adds the lanes that an instruction computes to those that wait at `target`.
+    fn gather(&mut self, target: Node, op: Op, srcs: &[Operand]) {
+        let lanes = match (held(&self.hold, Cargo::Lanes(target)), srcs) {
+            (None, _) => self.new_mask(op, srcs),
+            (Some(waiting), &[more]) => self.new_mask(Op::s_or_b32, &[waiting, more]),
+            (Some(waiting), _) => {
+                let more = self.new_mask(op, srcs);
+                self.new_mask(Op::s_or_b32, &[waiting, more])
+            }
+        };
+        load(&mut self.hold, Cargo::Lanes(target), lanes);
+    }
+
+    fn jump(&mut self, target: Node) {
+        let from = self.current_block();
+        self.end_block(Exit::End);
+        if target != self.graph.end() {
+            self.open_edge(from, None, target);
+        }
+    }
+
+    fn close_loop(&mut self, header: Node) {
+        let (target, cargo) = self.state.headers[header].take().expect("a header precedes its latch");
+        let hold = std::mem::take(&mut self.hold);
+        let args = self.arguments(&hold, &cargo);
+        self.end_block(Exit::Jump { target, args });
+    }
+
+    fn open_edge(&mut self, from: BlockId, side: Option<bool>, target: Node) {
+        self.state.open_edges[target].push(OpenEdge { from, side, hold: self.hold.clone() });
+    }
+
+    /// Starts the block for `node`, with a parameter for whatever its edges disagree about.
+    fn join_edges(&mut self, node: Node) {
+        let edges = std::mem::take(&mut self.state.open_edges[node]);
+        let is_end = node == self.graph.end();
+        let depth = if is_end { 0 } else { self.graph.loop_depth(node) };
+        let varying = if is_end { SmallVec::new() } else { self.varying_cargo(node, &edges) };
+        self.hold.clone_from(&edges[0].hold);
+
+        if let ([edge], true) = (edges.as_slice(), varying.is_empty())
+            && (is_end || self.graph.loop_headed_by(node).is_none())
+        {
+            // A block that only falls into this node can simply go on.
+            let blocks = &self.selection.func.blocks;
+            if edge.side.is_some() || edge.from != self.current_block() || blocks[edge.from].loop_depth != depth {
+                self.connect(edge, self.next_block(), List::default());
+                self.start_block(depth, List::default());
+            }
+            return;
+        }
+
+        // An edge needs a block of its own if it leaves a branch, or has a value to make up.
+        let is_split = |edge: &&OpenEdge| {
+            edge.side.is_some() || varying.iter().any(|&cargo| held(&edge.hold, cargo).is_none())
+        };
+        let target = BlockId::new(self.next_block().index() + edges.iter().filter(is_split).count());
+        for edge in &edges {
+            if is_split(&edge) {
+                self.connect(edge, self.next_block(), List::default());
+                let depth = depth.min(self.selection.func.blocks[edge.from].loop_depth);
+                self.start_block(depth, List::default());
+                let args = self.arguments(&edge.hold, &varying);
+                self.end_block(Exit::Jump { target, args });
+            } else {
+                let args = self.arguments(&edge.hold, &varying);
+                self.connect(edge, target, args);
+            }
+        }
+
+        let params: SmallVec<[Operand; 8]> = varying.iter().map(|&cargo| self.param(node, cargo)).collect();
+        for (&cargo, &param) in varying.iter().zip(&params) {
+            load(&mut self.hold, cargo, param);
+        }
+        let params = self.selection.func.new_list(&params);
+        self.start_block(depth, params);
+        if !is_end && self.graph.loop_headed_by(node).is_some() {
+            self.state.headers[node] = Some((target, varying));
+        }
+    }
+
+    fn varying_cargo(&self, node: Node, edges: &[OpenEdge]) -> SmallVec<[Cargo; 4]> {
+        let own = self.in_bank(self.selection.nodes[node].params, Bank::Scalar);
+        let mut varying: SmallVec<[Cargo; 4]> = (0..).zip(own).map(|(index, _)| Cargo::Param(node, index)).collect();
+        if let Some(lp) = self.graph.loop_headed_by(node).filter(|&lp| self.uniformity.is_divergent_loop(lp)) {
+            let gathers = |&&exit: &&Node| self.state.arrivals.of(exit) == Arrival::Gather;
+            varying.extend(self.graph.loops[lp].exits.iter().filter(gathers).map(|&exit| Cargo::Lanes(exit)));
+        }
+        for pair in edges.windows(2).filter(|pair| pair[0].hold != pair[1].hold) {
+            let all = pair.iter().flat_map(|edge| &edge.hold).map(|&(cargo, _)| cargo);
+            varying.extend(all.filter(|&cargo| held(&pair[0].hold, cargo) != held(&pair[1].hold, cargo)));
+        }
+        varying.sort_unstable();
+        varying.dedup();
+        varying
+    }
+
+    /// The register that holds `cargo` from the start of `node` on.
+    fn param(&mut self, node: Node, cargo: Cargo) -> Operand {
+        match cargo {
+            Cargo::Param(to, index) if to == node => self.scalar_param(node, index),
+            _ => self.new_register_for(cargo),
+        }
+    }
+
+    fn scalar_param(&self, node: Node, index: u32) -> Operand {
+        let mut params = self.in_bank(self.selection.nodes[node].params, Bank::Scalar);
+        params.nth(index as usize).expect("each argument has a parameter")
+    }
+
+    fn new_register_for(&mut self, cargo: Cargo) -> Operand {
+        let width = match cargo {
+            Cargo::Lanes(_) => self.gpu.mask_dwords(),
+            Cargo::Param(node, index) => self.scalar_param(node, index).part().map_or(1, |part| part.width),
+        };
+        Operand::Reg(self.selection.func.new_reg(Bank::Scalar, width))
+    }
+
+    /// What is absent is made up in the current block: no lanes, or an undefined value.
+    fn arguments(&mut self, hold: &Hold, wanted: &[Cargo]) -> List {
+        let args: SmallVec<[Operand; 8]> = (wanted.iter())
+            .map(|&cargo| held(hold, cargo).unwrap_or_else(|| self.make_up(cargo)))
+            .collect();
+        self.selection.func.new_list(&args)
+    }
+
+    fn make_up(&mut self, cargo: Cargo) -> Operand {
+        let register = self.new_register_for(cargo);
+        let dword = match cargo {
+            Cargo::Lanes(_) => Operand::Fixed(isa::Operand::ZERO),
+            Cargo::Param(..) => Operand::NONE,
+        };
+        let width = register.part().map_or(1, |part| part.width);
+        let dwords = SmallVec::<[Operand; 4]>::from_elem(dword, width.into());
+        self.selection.func.push(Kind::Tuple, &[register], &dwords, Mods::default());
+        register
+    }
+
+    fn connect(&mut self, edge: &OpenEdge, target: BlockId, args: List) {
+        match (&mut self.selection.func.blocks[edge.from].exit, edge.side) {
+            (Exit::Branch { taken, .. }, Some(true)) => *taken = target,
+            (Exit::Branch { other, .. }, Some(false)) => *other = target,
+            (exit, _) => *exit = Exit::Jump { target, args },
+        }
+    }
+
+    fn in_bank(&self, list: List, bank: Bank) -> impl Iterator<Item = Operand> {
+        let operands = self.selection.func.list(list).iter().copied();
+        operands.filter(move |operand| operand.part().is_some_and(|part| part.bank == bank))
+    }
+
+    /// Takes the 32-bit operation, and emits the one for this wave size.
+    fn mask_instruction(&mut self, op: Op, def: Operand, srcs: &[Operand]) {
+        let op = match op {
+            _ if self.gpu.mask_dwords() == 1 => op,
+            Op::s_and_b32 => Op::s_and_b64,
+            Op::s_and_not1_b32 => Op::s_and_not1_b64,
+            Op::s_or_b32 => Op::s_or_b64,
+            _ => Op::s_mov_b64,
+        };
+        self.selection.func.push(Kind::Machine(op, Form::Full), &[def], srcs, Mods::default());
+    }
+
+    fn new_mask(&mut self, op: Op, srcs: &[Operand]) -> Operand {
+        let mask = Operand::Reg(self.selection.func.new_reg(Bank::Scalar, self.gpu.mask_dwords()));
+        self.mask_instruction(op, mask, srcs);
+        mask
+    }
+
+    fn position(&self) -> u32 {
+        self.selection.func.insts.len() as u32
+    }
+
+    fn next_block(&self) -> BlockId {
+        self.selection.func.blocks.next_key()
+    }
+
+    fn current_block(&self) -> BlockId {
+        BlockId::new(self.next_block().index() - 1)
+    }
+
+    fn start_block(&mut self, loop_depth: u16, params: List) {
+        let insts = self.position()..self.position();
+        self.selection.func.blocks.push(Block { insts, params, exit: Exit::End, loop_depth });
+    }
+
+    /// A target that has no block yet is filled in by [`Self::connect`].
+    fn end_block(&mut self, exit: Exit) {
+        let (block, end) = (self.current_block(), self.position());
+        let block = &mut self.selection.func.blocks[block];
+        (block.insts.end, block.exit) = (end, exit);
+    }
+}
+
+fn held(hold: &Hold, cargo: Cargo) -> Option<Operand> {
+    hold.binary_search_by_key(&cargo, |&(cargo, _)| cargo).ok().map(|index| hold[index].1)
+}
+
+fn load(hold: &mut Hold, cargo: Cargo, operand: Operand) {
+    match hold.binary_search_by_key(&cargo, |&(cargo, _)| cargo) {
+        Ok(index) => hold[index].1 = operand,
+        Err(index) => hold.insert(index, (cargo, operand)),
+    }
+}

@@ -1,0 +1,41 @@
+//! Tells a wave where its scratch memory is, on GPUs whose hardware doesn't.
+
+use amdgpu_isa::{self as isa, Gpu, Inst, Op, Operand, ScratchSetup};
+use amdgpu_object::{InputSgpr, SgprLayout};
+
+use crate::machine::{Item, Kernel};
+
+/// The inputs that [`insert`] needs.
+pub(crate) const INPUTS: [InputSgpr; 2] = [InputSgpr::FlatScratchInit, InputSgpr::ScratchWaveOffset];
+
+/// `s_setreg` operands for all 32 bits of the two halves of the scratch base.
+const HARDWARE_REGISTERS: [i32; 2] = [31 << 11 | 20, 31 << 11 | 21];
+
+pub(crate) fn is_manual(gpu: Gpu) -> bool {
+    gpu.features().scratch.setup != ScratchSetup::Architected
+}
+
+/// Goes before the first instruction, when the inputs' registers still hold them.
+pub(crate) fn insert(gpu: Gpu, layout: &SgprLayout, kernel: &mut Kernel) {
+    let [Some(base), Some(wave_offset)] = INPUTS.map(|input| layout.get(input)) else { return };
+    let register = |number: u32| Operand::sgprs(number as u8, 1);
+    let halves = [register(base), register(base + 1)];
+    let uses_setreg = gpu.features().scratch.setup == ScratchSetup::Setreg;
+    let sum = if uses_setreg { halves } else { [0, 1].map(|half| Operand::sgprs(isa::FLAT_SCRATCH + half, 1)) };
+
+    let mut prologue = vec![
+        Inst::new(Op::s_add_u32, &[sum[0]], &[halves[0], register(wave_offset)]),
+        Inst::new(Op::s_addc_u32, &[sum[1]], &[halves[1], Operand::ZERO]),
+    ];
+    if uses_setreg {
+        let write = |(half, target)| Inst::new(Op::s_setreg_b32, &[], &[half]).with_imm(target);
+        prologue.extend(sum.into_iter().zip(HARDWARE_REGISTERS).map(write));
+    }
+
+    let added = prologue.len() as u32;
+    kernel.items.splice(0..0, prologue.into_iter().map(Item::Inst));
+    for (index, block) in kernel.blocks.values_mut().enumerate() {
+        block.items.start += if index == 0 { 0 } else { added };
+        block.items.end += added;
+    }
+}
