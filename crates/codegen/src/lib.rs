@@ -20,6 +20,8 @@ mod mir;
 mod module;
 mod optimiser;
 mod options;
+mod prepare;
+mod target;
 mod regalloc;
 #[cfg(test)]
 mod sample_mir;
@@ -36,3 +38,4 @@ pub use error::Error;
 pub use gpu::{AtomicOp, Axis, GpuBuilder, GpuOp, MathFn, MatrixOp, Order, ReduceOp, Scope};
 pub use module::{Argument, ArgumentKind, Kernel, Mode, Module, Variable, VariableKind};
 pub use options::{OptLevel, Options};
+pub use target::Target;

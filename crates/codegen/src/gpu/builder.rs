@@ -15,25 +15,32 @@ impl GpuOp {
     /// that don't use a [`GpuBuilder`]. The types are checked when the kernel is compiled.
     pub fn import(self, func: &mut Function, params: &[Type], result: Option<Type>) -> FuncRef {
         let name = self.to_string();
-        let has_types = |declared: &[AbiParam], types: &[Type]| {
-            declared.iter().map(|param| &param.value_type).eq(types)
-        };
-        for (func_ref, callee) in func.dfg.ext_funcs.iter() {
-            if matches!(&callee.name, ExternalName::TestCase(text) if text.raw() == name.as_bytes())
-                && let Some(signature) = func.dfg.signatures.get(callee.signature)
-                && has_types(&signature.params, params)
-                && has_types(&signature.returns, result.as_slice())
-            {
-                return func_ref;
-            }
-        }
+        let declared = func.dfg.ext_funcs.iter().find(|&(callee, data)| {
+            matches!(&data.name, ExternalName::TestCase(text) if text.raw() == name.as_bytes())
+                && has_types(func, callee, params, result)
+        });
+        let declared = declared.map(|(callee, _)| callee);
+        declared.unwrap_or_else(|| self.declare(func, params, result))
+    }
+
+    pub(crate) fn declare(self, func: &mut Function, params: &[Type], result: Option<Type>) -> FuncRef {
         let mut signature = Signature::new(CallConv::Fast);
         signature.params.extend(params.iter().copied().map(AbiParam::new));
         signature.returns.extend(result.map(AbiParam::new));
         let signature = func.import_signature(signature);
-        let name = ExternalName::testcase(name);
+        let name = ExternalName::testcase(self.to_string());
         func.import_function(ExtFuncData { name, signature, colocated: false, patchable: false })
     }
+}
+
+/// Whether `callee` is declared with these types.
+pub(crate) fn has_types(func: &Function, callee: FuncRef, params: &[Type], result: Option<Type>) -> bool {
+    let same = |declared: &[AbiParam], types: &[Type]| {
+        declared.iter().map(|param| &param.value_type).eq(types)
+    };
+    func.dfg.signatures.get(func.dfg.ext_funcs[callee].signature).is_some_and(|signature| {
+        same(&signature.params, params) && same(&signature.returns, result.as_slice())
+    })
 }
 
 mod sealed {

@@ -73,6 +73,8 @@ pub struct Features {
     pub flat_in_order: bool,
     /// Whether two pending loads write one VGPR in the order of their issue.
     pub loads_write_in_order: bool,
+    /// Whether an atomic `f32` addition in global memory flushes denormals, whatever the mode.
+    pub atomic_add_f32_flushes: bool,
     pub cache_policy: CachePolicy,
     pub hazards: Hazards,
 

@@ -126,6 +126,7 @@ const CDNA2: Features = Features {
     max_scalar_count: 15,
     flat_in_order: false,
     loads_write_in_order: true,
+    atomic_add_f32_flushes: true,
     cache_policy: CachePolicy::GlcAndL2,
     hazards: Hazards {
         valu_sgpr_to_vmem: 5,
@@ -165,6 +166,7 @@ const CDNA3: Features = Features {
         ..CDNA2.scratch
     },
     cache_policy: CachePolicy::ScopeBits,
+    atomic_add_f32_flushes: false,
     hazards: Hazards {
         valu_sgpr_to_valu: 2,
         valu_exec_to_lane_access: 4,
@@ -234,6 +236,7 @@ const RDNA2: Features = Features {
 
 const RDNA3: Features = Features {
     instruction_set: InstructionSet::Rdna3,
+    atomic_add_f32_flushes: false,
     vgpr_pool: 1536,
     vgpr_granule: 24,
     max_scratch_bytes: 262_136,

@@ -1,0 +1,175 @@
+//! Checks one function as its author wrote it, and resolves the names in it.
+//!
+//! Afterwards the function is valid CLIF, uses nothing that only a CPU has, and agrees with
+//! everything that it calls about the types. The same walk notes which passes it needs.
+
+use super::arithmetic::constant;
+use super::edit::{instructions, is_wide};
+use super::link::Names;
+use super::symbols::{Callee, Symbol, Symbols};
+use crate::module::reference_name;
+use crate::{Error, GpuOp};
+use cranelift_codegen::ir::entities::AnyEntity;
+use cranelift_codegen::ir::{
+    AbiParam, FuncRef, Function, GlobalValue, GlobalValueData, Inst, InstructionData, Opcode, Type,
+    types,
+};
+use cranelift_codegen::settings::Flags;
+
+/// The widest value that still has a type when seen as a vector of bytes.
+const MAX_VECTOR_BYTES: u32 = 256;
+
+/// Runs Cranelift's verifier, and reports its first finding.
+pub(super) fn verify(func: &Function, flags: &Flags) -> Result<(), Error> {
+    let Err(errors) = cranelift_codegen::verify_function(func, flags) else { return Ok(()) };
+    let first = &errors.0[0];
+    let inst = match first.location {
+        AnyEntity::Inst(inst) => Some(inst),
+        AnyEntity::Block(block) => func.layout.first_inst(block),
+        _ => None,
+    };
+    let subject = first.context.clone().unwrap_or_else(|| first.location.to_string());
+    let message = format!("`{}`: {}", subject.split("  ;").next().unwrap_or(""), first.message);
+    Err(match inst {
+        Some(inst) => Error::at(func, inst, message),
+        None => Error::in_function(func, message),
+    })
+}
+
+pub(super) fn resolve(func: &Function, names: &Names) -> Result<Symbols, Error> {
+    let Some(entry) = func.layout.entry_block() else {
+        return Err(Error::in_function(func, "the function has no blocks"));
+    };
+    if !func.dfg.dynamic_types.is_empty() {
+        return Err(Error::in_function(func, "dynamic vector types are not supported on a GPU"));
+    }
+    let mut symbols = Symbols::default();
+    for ty in func.dfg.block_param_types(entry) {
+        check_type(ty, &mut symbols).map_err(|why| Error::in_function(func, why))?;
+    }
+    for inst in instructions(func) {
+        check_inst(func, inst, names, &mut symbols).map_err(|why| Error::at(func, inst, why))?;
+    }
+    Ok(symbols)
+}
+
+fn check_inst(func: &Function, inst: Inst, names: &Names, symbols: &mut Symbols) -> Result<(), String> {
+    let data = &func.dfg.insts[inst];
+    if let Some(feature) = cpu_feature(data.opcode()) {
+        return Err(format!("{feature} (`{}`) not supported on a GPU", data.opcode()));
+    }
+    let mut result_types = func.dfg.inst_results(inst).iter().map(|&v| func.dfg.value_type(v));
+    result_types.clone().try_for_each(|ty| check_type(ty, symbols))?;
+    match *data {
+        InstructionData::Call { func_ref, .. } if symbols.callees[func_ref].is_none() => {
+            let callee = resolve_callee(func, func_ref, names)?;
+            note_needs(callee, symbols);
+            symbols.callees[func_ref] = Some(callee);
+        }
+        InstructionData::UnaryGlobalValue { global_value, .. } => {
+            let index = resolve_variable(func, global_value, result_types.next(), names)?;
+            symbols.globals[global_value] = Some(Symbol::Variable(index));
+        }
+        InstructionData::StackAddr { .. } if result_types.next() != Some(types::I64) => {
+            return Err("`stack_addr` must be an i64, because an i32 address is in LDS".into());
+        }
+        InstructionData::StackAddr { .. } => symbols.needs.stack = true,
+        _ => {
+            use Opcode::{AtomicCas, AtomicLoad, AtomicRmw, AtomicStore};
+            symbols.needs.atomics |=
+                matches!(data.opcode(), AtomicCas | AtomicLoad | AtomicRmw | AtomicStore);
+        }
+    }
+    Ok(())
+}
+
+fn check_type(ty: Type, symbols: &mut Symbols) -> Result<(), String> {
+    if is_wide(ty) {
+        symbols.needs.wide_types = true;
+        if ty.bytes() > MAX_VECTOR_BYTES {
+            return Err(format!("{ty} is wider than the limit of {MAX_VECTOR_BYTES} bytes"));
+        }
+    }
+    Ok(())
+}
+
+fn cpu_feature(opcode: Opcode) -> Option<&'static str> {
+    use Opcode::*;
+    Some(match opcode {
+        CallIndirect | ReturnCallIndirect => "indirect calls are",
+        FuncAddr => "addresses of functions are",
+        TryCall | TryCallIndirect | GetExceptionHandlerAddress => "exceptions are",
+        StackSwitch => "stack switching is",
+        DynamicStackAddr | ExtractVector => "dynamic vector types are",
+        TlsValue => "thread-local storage is",
+        GetPinnedReg | SetPinnedReg => "the pinned register is",
+        GetFramePointer | GetStackPointer | GetReturnAddress => "inspecting the call stack is",
+        _ => return None,
+    })
+}
+
+fn resolve_callee(func: &Function, func_ref: FuncRef, names: &Names) -> Result<Callee, String> {
+    let declared = &func.dfg.ext_funcs[func_ref];
+    let signature = &func.dfg.signatures[declared.signature];
+    let name = reference_name(&declared.name, &func.params);
+    if let Some((index, callee)) = names.function(&name)? {
+        let same = |declared: &[AbiParam], defined: &[AbiParam]| {
+            declared.iter().map(|param| param.value_type).eq(defined.iter().map(|p| p.value_type))
+        };
+        let defined = &callee.signature;
+        if !same(&signature.params, &defined.params) || !same(&signature.returns, &defined.returns) {
+            return Err(format!("`%{name}` is declared as {signature}, but defined as {defined}"));
+        }
+        return Ok(Callee::Function(index));
+    }
+    let unknown = || format!("`%{name}` is neither a function of the module nor a GPU operation");
+    let op = GpuOp::from_name(&name).ok_or_else(unknown)?;
+    op.check_signature(signature)?;
+    Ok(Callee::Op(op))
+}
+
+fn note_needs(callee: Callee, symbols: &mut Symbols) {
+    use GpuOp::{AtomicCas, AtomicLoad, AtomicRmw, AtomicStore, LdsToFlat, Math};
+    let needs = &mut symbols.needs;
+    match callee {
+        Callee::Function(_) => needs.helpers = true,
+        Callee::Op(LdsToFlat) => needs.lds_apertures = true,
+        Callee::Op(Math(_)) => needs.routines = true,
+        Callee::Op(AtomicCas(..) | AtomicLoad(..) | AtomicRmw(..) | AtomicStore(..)) => {
+            needs.atomics = true;
+        }
+        Callee::Op(op) => needs.constant_operands |= op.constant_operands().next().is_some(),
+    }
+}
+
+fn resolve_variable(
+    func: &Function,
+    global: GlobalValue,
+    ty: Option<Type>,
+    names: &Names,
+) -> Result<usize, String> {
+    let GlobalValueData::Symbol { name, tls: false, .. } = &func.global_values[global] else {
+        return Err(format!("{global} must be a plain `symbol`"));
+    };
+    let name = reference_name(name, &func.params);
+    let unknown = || format!("`%{name}` is not a variable of the module");
+    let (index, variable) = names.variable(&name).ok_or_else(unknown)?;
+    let needed = variable.kind.address_type();
+    if ty != Some(needed) {
+        return Err(format!("the address of `%{name}` is an {needed}"));
+    }
+    Ok(index)
+}
+
+/// Checks the operands that an instruction encodes. They may become constant only when optimised.
+pub(super) fn constant_operands(func: &Function, symbols: &Symbols) -> Result<(), Error> {
+    for inst in instructions(func) {
+        let Some(op) = symbols.op_of(func, inst) else { continue };
+        let args = func.dfg.inst_args(inst);
+        if let Some(index) = op.constant_operands().find(|&i| constant(func, args[i]).is_none()) {
+            let message = format!("operand {index} of `%{op}` must be a constant");
+            return Err(Error::at(func, inst, message));
+        }
+    }
+    Ok(())
+}

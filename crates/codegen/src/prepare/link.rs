@@ -1,0 +1,221 @@
+//! Checks a module, and makes one function of a kernel and the helpers that it reaches.
+//!
+//! A function is checked when it is first needed, so a helper that no kernel calls may hold anything.
+
+use super::check;
+use super::edit::{cursor_at, instructions};
+use super::inline::{Body, Inliner};
+use super::symbols::{Callee, Symbols};
+use crate::keyword::Keyword;
+use crate::module::{MAX_WORKGROUP_SIZE, function_name};
+use crate::{Error, Kernel, Module, Options, Variable};
+use cranelift_codegen::ir::{Function, Inst, InstBuilder, InstructionData, Opcode};
+use cranelift_codegen::settings::Flags;
+use rustc_hash::FxHashMap;
+use std::borrow::Cow;
+
+/// The most bytes that a module's constants and globals may take together.
+const MAX_VARIABLE_BYTES: u64 = 1 << 30;
+const MAX_VARIABLE_ALIGN: u32 = 1 << 16;
+
+/// A module's functions and variables by name.
+#[derive(Default)]
+pub(super) struct Names<'m> {
+    /// `None` where several functions have the name, which matters only if it is called.
+    functions: FxHashMap<Cow<'m, str>, Option<(usize, &'m Function)>>,
+    variables: FxHashMap<&'m str, (usize, &'m Variable)>,
+}
+
+impl<'m> Names<'m> {
+    pub fn function(&self, name: &str) -> Result<Option<(usize, &'m Function)>, String> {
+        let ambiguous = || format!("several functions are named `%{name}`");
+        self.functions.get(name).map(|found| found.ok_or_else(ambiguous)).transpose()
+    }
+
+    pub fn variable(&self, name: &str) -> Option<(usize, &'m Variable)> {
+        self.variables.get(name).copied()
+    }
+}
+
+/// A checked module, and those of its helpers that have been checked so far.
+pub(crate) struct Linker<'m> {
+    pub(super) module: &'m Module,
+    pub(super) options: &'m Options,
+    names: Names<'m>,
+    /// Indexed as [`Module::functions`].
+    bodies: Vec<Option<Body<'m>>>,
+}
+
+enum Step {
+    Inline(Inst, usize),
+    /// Every call that came from this function's body has been inlined.
+    Leave(usize),
+}
+
+impl<'m> Linker<'m> {
+    pub fn new(module: &'m Module, options: &'m Options) -> Result<Self, Error> {
+        let mut names = Names::default();
+        for (index, func) in module.functions().enumerate() {
+            let is_kernel = index < module.kernels.len();
+            let entry = names.functions.entry(function_name(func));
+            if entry.and_modify(|found| *found = None).or_insert(Some((index, func))).is_none()
+                && is_kernel
+            {
+                return Err(Error::in_function(func, "another kernel has this name"));
+            }
+        }
+        for (index, variable) in module.variables.iter().enumerate() {
+            if names.variables.insert(&variable.name, (index, variable)).is_some() {
+                return Err(variable_error(variable, "is declared twice"));
+            }
+        }
+        let mut total_bytes = 0u64;
+        for variable in &module.variables {
+            check_variable(variable, &names).map_err(|why| variable_error(variable, &why))?;
+            total_bytes = total_bytes.saturating_add(variable.size);
+            total_bytes = total_bytes.saturating_add(variable.align.into());
+            if total_bytes > MAX_VARIABLE_BYTES {
+                let why = format!("takes the module's variables past {MAX_VARIABLE_BYTES} bytes");
+                return Err(variable_error(variable, &why));
+            }
+        }
+        let bodies = module.functions().map(|_| None).collect();
+        Ok(Self { module, options, names, bodies })
+    }
+
+    /// The index of the variable with this name.
+    pub fn variable_index(&self, name: &str) -> Option<usize> {
+        self.names.variable(name).map(|(index, _)| index)
+    }
+
+    /// Sets `func` to the kernel at `index`, with every helper inlined.
+    pub(super) fn link(
+        &mut self,
+        index: usize,
+        func: &mut Function,
+        flags: &Flags,
+    ) -> Result<Symbols, Error> {
+        check_kernel(&self.module.kernels[index])?;
+        let Body { func: source, mut symbols } = self.check(index, flags)?;
+        *func = source.into_owned();
+        if symbols.needs.helpers {
+            self.inline_helpers(index, func, &mut symbols, flags)?;
+        }
+        Inliner::check_size(func)?;
+        Ok(symbols)
+    }
+
+    fn check(&self, index: usize, flags: &Flags) -> Result<Body<'m>, Error> {
+        let module = self.module;
+        let func = match module.kernels.get(index) {
+            Some(kernel) => kernel.function(),
+            None => &module.helpers[index - module.kernels.len()],
+        };
+        if self.options.verifier() {
+            check::verify(func, flags)?;
+        }
+        let symbols = check::resolve(func, &self.names)?;
+        Ok(Body { func: without_tail_calls(func), symbols })
+    }
+
+    /// Works from the last call to the first, so that splitting a block moves each instruction once.
+    fn inline_helpers(
+        &mut self,
+        kernel: usize,
+        func: &mut Function,
+        symbols: &mut Symbols,
+        flags: &Flags,
+    ) -> Result<(), Error> {
+        let step = |func: &Function, symbols: &Symbols, inst| match symbols.callee_of(func, inst)? {
+            Callee::Function(callee) => Some(Step::Inline(inst, callee)),
+            Callee::Op(_) => None,
+        };
+        let mut steps: Vec<_> = instructions(func).filter_map(|i| step(func, symbols, i)).collect();
+        let mut open = rustc_hash::FxHashSet::from_iter([kernel]);
+        let mut inliner = Inliner::default();
+        while let Some(next) = steps.pop() {
+            let (call, callee) = match next {
+                Step::Inline(call, callee) => (call, callee),
+                Step::Leave(callee) => {
+                    open.remove(&callee);
+                    continue;
+                }
+            };
+            let body = match self.bodies[callee].take() {
+                Some(body) => body,
+                None => self.check(callee, flags)?,
+            };
+            let body = self.bodies[callee].insert(body);
+            if !open.insert(callee) {
+                let name = function_name(&body.func);
+                let message = format!("`%{name}` calls itself, and a GPU kernel can't use recursion");
+                return Err(Error::at(func, call, message));
+            }
+            let copies = inliner.inline(func, symbols, call, callee, body)?;
+            steps.push(Step::Leave(callee));
+            steps.extend(copies.filter_map(|inst| step(func, symbols, inst)));
+        }
+        Ok(())
+    }
+}
+
+/// Once inlined, a tail call is a call and a return.
+fn without_tail_calls(original: &Function) -> Cow<'_, Function> {
+    let mut func = Cow::Borrowed(original);
+    for inst in original.layout.blocks().filter_map(|block| original.layout.last_inst(block)) {
+        if let InstructionData::Call { opcode: Opcode::ReturnCall, func_ref, .. } =
+            original.dfg.insts[inst]
+        {
+            let mut cursor = cursor_at(func.to_mut(), inst);
+            let call = cursor.ins().call(func_ref, original.dfg.inst_args(inst));
+            let results = cursor.func.dfg.inst_results(call).to_vec();
+            cursor.func.replace(inst).return_(&results);
+        }
+    }
+    func
+}
+
+fn check_kernel(kernel: &Kernel) -> Result<(), Error> {
+    let fault = |message: String| Err(Error::in_function(kernel.function(), message));
+    if kernel.name().is_empty() || kernel.name().contains('\0') {
+        return fault("a kernel's name can't be empty or hold a NUL".into());
+    }
+    if !kernel.function().signature.returns.is_empty() {
+        return fault("a kernel returns nothing: it stores its results through pointers".into());
+    }
+    let size = kernel.max_workgroup_size();
+    if !(1..=MAX_WORKGROUP_SIZE).contains(&size) {
+        return fault(format!("a workgroup has 1 to {MAX_WORKGROUP_SIZE} work-items, not {size}"));
+    }
+    kernel.kernarg_layout().map(drop)
+}
+
+fn variable_error(variable: &Variable, reason: &str) -> Error {
+    let message = format!("{} `%{}` {reason}", variable.kind.word(), variable.name);
+    Error::new(message).with_source_loc(variable.location)
+}
+
+fn check_variable(variable: &Variable, names: &Names) -> Result<(), String> {
+    let &Variable { size, align, .. } = variable;
+    if variable.name.is_empty() || variable.name.contains('\0') {
+        return Err("needs a name that isn't empty and holds no NUL".into());
+    }
+    if !align.is_power_of_two() || align > MAX_VARIABLE_ALIGN {
+        return Err(format!("needs a power of two up to {MAX_VARIABLE_ALIGN} as its alignment"));
+    }
+    if variable.kind.is_lds() && !(variable.bytes.is_empty() && variable.pointers.is_empty()) {
+        return Err("can't have initial contents: LDS starts as garbage".into());
+    }
+    if variable.bytes.len() as u64 > size {
+        return Err(format!("has {} bytes of data, but its size is {size}", variable.bytes.len()));
+    }
+    for pointer in &variable.pointers {
+        if pointer.offset.saturating_add(8) > size {
+            return Err(format!("has no room for an address at offset {}", pointer.offset));
+        }
+        if names.variable(&pointer.target).is_none_or(|(_, target)| target.kind.is_lds()) {
+            return Err(format!("points to `%{}`, which is no constant or global", pointer.target));
+        }
+    }
+    Ok(())
+}
