@@ -30,7 +30,8 @@ fn compile_rules() -> Result<(), Box<dyn std::error::Error>> {
     for (index, text) in files.file_texts.iter().enumerate() {
         let parsed = Lexer::new(index, text).and_then(parser::parse);
         definitions.extend(
-            parsed.map_err(|error| cranelift_isle::error::Errors::new(vec![error], files.clone()))?,
+            parsed
+                .map_err(|error| cranelift_isle::error::Errors::new(vec![error], files.clone()))?,
         );
     }
     let options = CodegenOptions { exclude_global_allow_pragmas: true, ..Default::default() };

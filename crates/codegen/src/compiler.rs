@@ -129,13 +129,21 @@ impl Passes {
         done("prepare");
         stages.optimiser.run(clif, optimise).map_err(in_kernel)?;
         done("optimise");
-        let pointers = stages.preparer.after_optimiser(linker, index, target, &mut clif.func, &mut symbols)?;
+        let pointers =
+            stages.preparer.after_optimiser(linker, index, target, &mut clif.func, &mut symbols)?;
         done("address spaces");
         flow::normalise(&mut clif.func, &mut stages.graph);
         done("normalise loops");
 
         let Stages { graph, uniformity, selection, .. } = stages;
-        let source = Source { gpu, module, kernel, func: &clif.func, symbols: &symbols, pointers: &pointers };
+        let source = Source {
+            gpu,
+            module,
+            kernel,
+            func: &clif.func,
+            symbols: &symbols,
+            pointers: &pointers,
+        };
         uniformity.compute(&clif.func, graph, |inst| source.variation(inst));
         done("uniformity");
         let mut needs = stages.lowerer.run(source, graph, uniformity, selection)?;
@@ -144,7 +152,10 @@ impl Passes {
         needs.inputs.bind(gpu, &mut selection.func);
         done("masks");
         if optimise {
-            let footprint = Footprint { workgroup_size: kernel.max_workgroup_size(), lds_bytes: needs.lds_bytes };
+            let footprint = Footprint {
+                workgroup_size: kernel.max_workgroup_size(),
+                lds_bytes: needs.lds_bytes,
+            };
             stages.scheduler.run(&mut selection.func, gpu, footprint);
             done("schedule");
         }
@@ -188,7 +199,10 @@ impl Stages {
             let layout = inputs.bind(gpu, func);
             let result = self.allocator.run(func, gpu, limits, &mut self.allocated);
             result.map_err(|error| Error::new(error.to_string()))?;
-            if sets_up_scratch || !scratch_setup::is_manual(gpu) || self.allocated.scratch_bytes == 0 {
+            if sets_up_scratch
+                || !scratch_setup::is_manual(gpu)
+                || self.allocated.scratch_bytes == 0
+            {
                 scratch_setup::insert(gpu, &layout, &mut self.allocated);
                 return Ok(layout);
             }

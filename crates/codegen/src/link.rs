@@ -11,8 +11,19 @@ use crate::{ArgumentKind, CodeObject, Error, Kernel, Mode, Module, Resources, Va
 const HIDDEN_ARGUMENTS: &[Hidden] = {
     use Hidden::*;
     &[
-        BlockCountX, BlockCountY, BlockCountZ, GroupSizeX, GroupSizeY, GroupSizeZ, RemainderX,
-        RemainderY, RemainderZ, GlobalOffsetX, GlobalOffsetY, GlobalOffsetZ, GridDims,
+        BlockCountX,
+        BlockCountY,
+        BlockCountZ,
+        GroupSizeX,
+        GroupSizeY,
+        GroupSizeZ,
+        RemainderX,
+        RemainderY,
+        RemainderZ,
+        GlobalOffsetX,
+        GlobalOffsetY,
+        GlobalOffsetZ,
+        GridDims,
         DynamicLdsSize,
     ]
 };
@@ -25,10 +36,15 @@ pub(crate) struct CompiledKernel {
     pub scratch_bytes: u32,
 }
 
-pub(crate) fn link(gpu: Gpu, module: &Module, compiled: &mut [CompiledKernel]) -> Result<CodeObject, Error> {
+pub(crate) fn link(
+    gpu: Gpu,
+    module: &Module,
+    compiled: &mut [CompiledKernel],
+) -> Result<CodeObject, Error> {
     // LDS variables are no part of the object, so the others are numbered anew.
-    let stored: Vec<usize> =
-        (0..module.variables.len()).filter(|&index| !module.variables[index].kind.is_lds()).collect();
+    let stored: Vec<usize> = (0..module.variables.len())
+        .filter(|&index| !module.variables[index].kind.is_lds())
+        .collect();
     let renumber = |index: usize| stored.partition_point(|&earlier| earlier < index);
     for fixup in compiled.iter_mut().flat_map(|kernel| &mut kernel.code.fixups) {
         fixup.variable = renumber(fixup.variable);
@@ -49,11 +65,13 @@ pub(crate) fn link(gpu: Gpu, module: &Module, compiled: &mut [CompiledKernel]) -
         .collect();
 
     let kernels = || module.kernels.iter().zip(compiled.iter());
-    let arguments: Vec<_> = kernels().map(|(kernel, compiled)| arguments(kernel, compiled)).collect();
+    let arguments: Vec<_> =
+        kernels().map(|(kernel, compiled)| arguments(kernel, compiled)).collect();
     let specs: Vec<KernelSpec> = (kernels().zip(&arguments))
         .map(|((kernel, compiled), arguments)| describe(kernel, compiled, arguments))
         .collect();
-    let bytes = object::write(gpu, &specs, &variables).map_err(|error| Error::new(error.to_string()))?;
+    let bytes =
+        object::write(gpu, &specs, &variables).map_err(|error| Error::new(error.to_string()))?;
     Ok(CodeObject { bytes, kernels: specs.iter().map(|spec| resources(gpu, spec)).collect() })
 }
 
@@ -75,8 +93,12 @@ fn arguments(kernel: &Kernel, compiled: &CompiledKernel) -> Vec<object::Argument
         .map(|(index, slot)| {
             let argument = kernel.argument(index);
             let (kind, address_space) = match argument.kind {
-                ArgumentKind::Value | ArgumentKind::Bytes(_) => (object::ArgumentKind::ByValue, None),
-                ArgumentKind::Pointer => (object::ArgumentKind::GlobalBuffer, Some(object::AddressSpace::Global)),
+                ArgumentKind::Value | ArgumentKind::Bytes(_) => {
+                    (object::ArgumentKind::ByValue, None)
+                }
+                ArgumentKind::Pointer => {
+                    (object::ArgumentKind::GlobalBuffer, Some(object::AddressSpace::Global))
+                }
                 ArgumentKind::LdsPointer => {
                     (object::ArgumentKind::DynamicSharedPointer, Some(object::AddressSpace::Local))
                 }
@@ -95,7 +117,11 @@ fn arguments(kernel: &Kernel, compiled: &CompiledKernel) -> Vec<object::Argument
         .collect()
 }
 
-fn describe<'a>(kernel: &'a Kernel, compiled: &'a CompiledKernel, arguments: &'a [object::Argument]) -> KernelSpec<'a> {
+fn describe<'a>(
+    kernel: &'a Kernel,
+    compiled: &'a CompiledKernel,
+    arguments: &'a [object::Argument],
+) -> KernelSpec<'a> {
     let inputs = &compiled.needs.inputs;
     let denormals = |flush| if kernel.has_mode(flush) { Denormals::Flush } else { Denormals::Keep };
     KernelSpec {

@@ -6,7 +6,8 @@ use amdgpu_object::{InputSgpr, SgprLayout};
 use crate::machine::{Item, Kernel};
 
 /// The inputs that [`insert`] needs.
-pub(crate) const INPUTS: [InputSgpr; 2] = [InputSgpr::FlatScratchInit, InputSgpr::ScratchWaveOffset];
+pub(crate) const INPUTS: [InputSgpr; 2] =
+    [InputSgpr::FlatScratchInit, InputSgpr::ScratchWaveOffset];
 
 /// `s_setreg` operands for all 32 bits of the two halves of the scratch base.
 const HARDWARE_REGISTERS: [i32; 2] = [31 << 11 | 20, 31 << 11 | 21];
@@ -21,7 +22,11 @@ pub(crate) fn insert(gpu: Gpu, layout: &SgprLayout, kernel: &mut Kernel) {
     let register = |number: u32| Operand::sgprs(number as u8, 1);
     let halves = [register(base), register(base + 1)];
     let uses_setreg = gpu.features().scratch.setup == ScratchSetup::Setreg;
-    let sum = if uses_setreg { halves } else { [0, 1].map(|half| Operand::sgprs(isa::FLAT_SCRATCH + half, 1)) };
+    let sum = if uses_setreg {
+        halves
+    } else {
+        [0, 1].map(|half| Operand::sgprs(isa::FLAT_SCRATCH + half, 1))
+    };
 
     let mut prologue = vec![
         Inst::new(Op::s_add_u32, &[sum[0]], &[halves[0], register(wave_offset)]),

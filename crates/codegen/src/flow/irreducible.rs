@@ -80,7 +80,9 @@ fn add_dispatcher(
 
 fn zero(cursor: &mut FuncCursor, ty: Type) -> Value {
     match ty {
-        types::F16 => cursor.ins().f16const(cranelift_codegen::ir::immediates::Ieee16::with_bits(0)),
+        types::F16 => {
+            cursor.ins().f16const(cranelift_codegen::ir::immediates::Ieee16::with_bits(0))
+        }
         types::F32 => cursor.ins().f32const(0.0),
         types::F64 => cursor.ins().f64const(0.0),
         types::I128 => {

@@ -135,7 +135,9 @@ impl Uniformity {
             let divergent = match varies(inst) {
                 Variation::Divergent => true,
                 Variation::Uniform => false,
-                Variation::LikeOperands => args.iter().any(|&arg| !self.is_uniform(graph, arg, node)),
+                Variation::LikeOperands => {
+                    args.iter().any(|&arg| !self.is_uniform(graph, arg, node))
+                }
             };
             for &result in results {
                 self.defined_in[result] = node;

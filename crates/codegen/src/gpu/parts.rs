@@ -1,5 +1,7 @@
 //! The parts from which families of operations are named.
 
+use cranelift_codegen::ir::AtomicRmwOp;
+
 keywords! {
     /// A dimension of the grid.
     pub enum Axis {
@@ -70,6 +72,22 @@ keywords! {
 }
 
 impl AtomicOp {
+pub(crate) fn of_clif(op: AtomicRmwOp) -> Self {
+    match op {
+        AtomicRmwOp::Add => Self::Add,
+        AtomicRmwOp::Sub => Self::Sub,
+        AtomicRmwOp::And => Self::And,
+        AtomicRmwOp::Nand => Self::Nand,
+        AtomicRmwOp::Or => Self::Or,
+        AtomicRmwOp::Xor => Self::Xor,
+        AtomicRmwOp::Xchg => Self::Xchg,
+        AtomicRmwOp::Umin => Self::Umin,
+        AtomicRmwOp::Umax => Self::Umax,
+        AtomicRmwOp::Smin => Self::Smin,
+        AtomicRmwOp::Smax => Self::Smax,
+    }
+}
+
     pub(crate) fn is_float(self) -> bool {
         matches!(self, Self::Fadd | Self::Fmin | Self::Fmax)
     }

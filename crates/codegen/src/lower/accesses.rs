@@ -24,7 +24,8 @@ impl Lowering<'_> {
         let (vector, last, offset, cache) = match address {
             Address::Lds { vector, offset } => (vector, second, offset, 0),
             Address::Flat { vector, offset } => (vector, Operand::NONE, offset, cache),
-            Address::Global { vector, scalar, offset } | Address::Scratch { vector, scalar, offset } => {
+            Address::Global { vector, scalar, offset }
+            | Address::Scratch { vector, scalar, offset } => {
                 (vector, builder.in_bank(Bank::Scalar, scalar.0), offset, cache)
             }
         };
@@ -37,7 +38,8 @@ impl Lowering<'_> {
 
         if op.is(Flags::STORE | Flags::ATOMIC) && self.scalar_reach != 0 {
             let inst = self.inst.expect("an access is being lowered");
-            self.overwrites_scalar_loads |= self.source.pointers.access(inst).reach.0 & self.scalar_reach != 0;
+            self.overwrites_scalar_loads |=
+                self.source.pointers.access(inst).reach.0 & self.scalar_reach != 0;
         }
         let builder = &mut self.builder;
         if !returns && op.info().format != Format::Lds {

@@ -20,7 +20,10 @@ pub(super) enum Action {
     Machine(Op),
     /// `op` on the first two arguments, reading the SCC that `test` makes of the last two. The
     /// result is the test's, if it has one, and then that of `op`.
-    Chain { test: Op, op: Op },
+    Chain {
+        test: Op,
+        op: Op,
+    },
     /// Puts the first argument side by side in a register of that bank.
     Copy(Bank),
 }
@@ -76,7 +79,14 @@ impl Memo {
 }
 
 impl Builder<'_> {
-    pub fn push(&mut self, kind: Kind, effect: Effect, defs: &[Operand], srcs: &[Operand], mods: Mods) {
+    pub fn push(
+        &mut self,
+        kind: Kind,
+        effect: Effect,
+        defs: &[Operand],
+        srcs: &[Operand],
+        mods: Mods,
+    ) {
         let (defs, srcs) = (self.out.func.new_list(defs), self.out.func.new_list(srcs));
         self.out.add(self.node, mir::Inst { kind, effect, mods, defs, srcs });
     }
@@ -132,7 +142,13 @@ impl Builder<'_> {
         }
     }
 
-    pub fn push_machine(&mut self, op: Op, effect: Effect, srcs: &[Operand], mods: Mods) -> [Src; 2] {
+    pub fn push_machine(
+        &mut self,
+        op: Op,
+        effect: Effect,
+        srcs: &[Operand],
+        mods: Mods,
+    ) -> [Src; 2] {
         let mut defs = [Operand::NONE; 2];
         let mut results = [Src::ABSENT; 2];
         let types = op.info().defs;
@@ -172,7 +188,9 @@ impl Builder<'_> {
             Action::Chain { test, .. } if !test.info().defs.is_empty() => {
                 Known::after(test, [known(2), known(3), Known::NOTHING])
             }
-            Action::Machine(op) | Action::Chain { op, .. } => Known::after(op, [0, 1, 2].map(known)),
+            Action::Machine(op) | Action::Chain { op, .. } => {
+                Known::after(op, [0, 1, 2].map(known))
+            }
             Action::Copy(_) => Known::NOTHING,
         }
     }
@@ -189,7 +207,9 @@ impl Builder<'_> {
         hasher.write_u64(u64::from(action ^ u32::from(neg | abs << 4) << 16) << 32 ^ imm as u64);
         for dword in recipe.args.iter().flat_map(|&arg| self.pool.get(arg)) {
             hasher.write_u64(match dword.place {
-                Place::Reg { vreg, offset, .. } => (vreg.index() as u64 + 1) << 32 | u64::from(offset),
+                Place::Reg { vreg, offset, .. } => {
+                    (vreg.index() as u64 + 1) << 32 | u64::from(offset)
+                }
                 Place::Const(bits) => bits.into(),
                 Place::Special(operand) if operand == self.gpu.exec() => return None,
                 Place::Undefined | Place::Special(_) => u64::MAX,

@@ -384,7 +384,8 @@ impl Lowering<'_> {
             InstructionData::UnaryIeee64 { imm, .. } => imm.bits() as i64,
             InstructionData::UnaryConst { constant_handle, .. } => {
                 let dwords = dfg.constants.get(constant_handle).as_slice().chunks(4);
-                let little_endian = |bytes: &[u8]| bytes.iter().rfold(0, |high, &low| high << 8 | u32::from(low));
+                let little_endian =
+                    |bytes: &[u8]| bytes.iter().rfold(0, |high, &low| high << 8 | u32::from(low));
                 return self.builder.pool.constants(dwords.map(little_endian));
             }
             _ => unreachable!("the rules ask only about constants"),
@@ -399,19 +400,24 @@ impl Lowering<'_> {
         let (def, address) = self.builder.new_value(Bank::Scalar, 2);
         let pseudo = Kind::Pseudo(Pseudo::AddressOf(index as u32));
         self.builder.push(pseudo, Effect::None, &[def], &[], Mods::default());
-        self.builder.pool.with_fact(address, Known::multiple_of(self.source.module.variables()[index].align))
+        self.builder
+            .pool
+            .with_fact(address, Known::multiple_of(self.source.module.variables()[index].align))
     }
 
     fn is_sign_of(&self, high: Src, low: Src) -> bool {
         let pool = &self.builder.pool;
         let shifted = match self.builder.maker(high).and_then(plain_instruction) {
-            Some((Op::s_ashr_i32, value, by, _) | (Op::v_ashrrev_i32, by, value, _)) => Some((value, by)),
+            Some((Op::s_ashr_i32, value, by, _) | (Op::v_ashrrev_i32, by, value, _)) => {
+                Some((value, by))
+            }
             _ => None,
         };
         match pool.constant(high) {
             Some(0) => pool.known(low).zeros >> 31 == 1,
             Some(-1) => pool.known(low).ones >> 31 == 1,
-            _ => shifted.is_some_and(|(value, by)| pool.same(value, low) && pool.constant(by) == Some(31)),
+            _ => shifted
+                .is_some_and(|(value, by)| pool.same(value, low) && pool.constant(by) == Some(31)),
         }
     }
 }

@@ -38,13 +38,16 @@ impl Demands {
         let count = |of: &mut SecondaryMap<Value, Demand>, value: Value, user: Node| {
             let demand = &mut of[value];
             demand.uses = demand.uses.saturating_add(1);
-            demand.outlives_loop |= uniformity.outlives_loop(graph, uniformity.defined_in(value), user);
+            demand.outlives_loop |=
+                uniformity.outlives_loop(graph, uniformity.defined_in(value), user);
         };
         for (node, data) in graph.nodes.iter().rev() {
             for value in data.terminator.args(func) {
                 count(&mut self.of, value, node);
             }
-            for inst in data.block.into_iter().flat_map(|block| func.layout.block_insts(block).rev()) {
+            for inst in
+                data.block.into_iter().flat_map(|block| func.layout.block_insts(block).rev())
+            {
                 let args = func.dfg.inst_args(inst);
                 args.iter().for_each(|&arg| count(&mut self.of, arg, node));
                 if let Some(address) = address_of(inst) {

@@ -32,7 +32,8 @@ impl Hoister {
         self.spent.clear();
         let func = &selection.func;
         for node in graph.nodes.keys() {
-            func.registers(selection.nodes[node].params).for_each(|vreg| self.defined_in[vreg] = node);
+            func.registers(selection.nodes[node].params)
+                .for_each(|vreg| self.defined_in[vreg] = node);
         }
         let mut start = 0;
         // An instruction that reads SCC moves with the one that sets it.

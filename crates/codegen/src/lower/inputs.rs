@@ -57,7 +57,9 @@ impl Inputs {
             Some(&(_, part)) => part,
             None => {
                 let part = match input {
-                    Input::Sgpr(input) => builder.out.func.new_reg(Bank::Scalar, input.dwords() as u8),
+                    Input::Sgpr(input) => {
+                        builder.out.func.new_reg(Bank::Scalar, input.dwords() as u8)
+                    }
                     Input::Ttmp(_) => builder.out.func.new_reg(Bank::Scalar, 1),
                     Input::Vgpr(_) => builder.out.func.new_reg(Bank::Vector, 1),
                 };
@@ -103,9 +105,10 @@ impl Inputs {
             Input::Ttmp(number) => isa::Operand::sgprs(isa::TTMP0 + number, 1),
             Input::Vgpr(number) => isa::Operand::vgprs(number, 1),
         };
-        let (defs, srcs): (SmallVec<[Operand; 8]>, SmallVec<[Operand; 8]>) = (self.registers.iter())
-            .map(|input| (Operand::Reg(input.1), Operand::Fixed(arrival(input))))
-            .unzip();
+        let (defs, srcs): (SmallVec<[Operand; 8]>, SmallVec<[Operand; 8]>) =
+            (self.registers.iter())
+                .map(|input| (Operand::Reg(input.1), Operand::Fixed(arrival(input))))
+                .unzip();
         (func.insts[0].defs, func.insts[0].srcs) = (func.new_list(&defs), func.new_list(&srcs));
         layout
     }
@@ -115,8 +118,10 @@ impl Lowering<'_> {
     pub(super) fn load_arguments(&mut self, params: &[Value]) {
         let kernel = self.source.kernel;
         let is_used = |&(_, &param): &(usize, &Value)| self.demands.of[param].uses > 0;
-        let used: SmallVec<[(usize, &Value); 16]> = params.iter().enumerate().filter(is_used).collect();
-        let is_loaded = |index: usize| !matches!(kernel.argument(index).kind(), ArgumentKind::Bytes(_));
+        let used: SmallVec<[(usize, &Value); 16]> =
+            params.iter().enumerate().filter(is_used).collect();
+        let is_loaded =
+            |index: usize| !matches!(kernel.argument(index).kind(), ArgumentKind::Bytes(_));
 
         let mut wanted = SmallVec::<[u32; 32]>::new();
         for &(index, _) in used.iter().filter(|&&(index, _)| is_loaded(index)) {
@@ -132,7 +137,8 @@ impl Lowering<'_> {
                 let offset = slot.offset.into();
                 let bits = rules::constructor_argument_address(self, offset);
                 self.define(param, Output::Bits { bits });
-                let base = self.inputs.register(&mut self.builder, Input::Sgpr(InputSgpr::KernargPointer));
+                let base =
+                    self.inputs.register(&mut self.builder, Input::Sgpr(InputSgpr::KernargPointer));
                 self.values[param].sum = Some(Sum::Plain { base, offset });
                 continue;
             }
@@ -140,7 +146,8 @@ impl Lowering<'_> {
             let spanned = &loaded[first..][..(slot.offset % 4 + slot.size).div_ceil(4) as usize];
             let zero = self.builder.pool.constants([0]);
             let skip = i64::from(slot.offset % 4 * 8);
-            let dwords: SmallVec<[Src; 4]> = (0..dwords_of(self.source.func.dfg.value_type(param)) as usize)
+            let dwords: SmallVec<[Src; 4]> = (0..dwords_of(self.source.func.dfg.value_type(param))
+                as usize)
                 .map(|index| {
                     let next = spanned.get(index + 1).copied().unwrap_or(zero);
                     rules::constructor_argument_dword(self, spanned[index], next, skip)
@@ -165,7 +172,8 @@ impl Lowering<'_> {
             let count = 1 + rest.iter().take_while(|&&dword| dword < even + room).count();
             let start = if count == 1 { *first } else { even };
             let length = (wanted[count - 1] + 1 - start).next_power_of_two();
-            let run = rules::constructor_load_arguments(self, (4 * length).into(), (4 * start).into());
+            let run =
+                rules::constructor_load_arguments(self, (4 * length).into(), (4 * start).into());
             loaded.extend(wanted[..count].iter().map(|dword| run.slice(dword - start, 1)));
             wanted = &wanted[count..];
         }

@@ -88,7 +88,8 @@ impl Known {
         let greatest = (!self.zeros).wrapping_add(!other.zeros).wrapping_add(carry);
         let least = self.ones.wrapping_add(other.ones).wrapping_add(carry);
         let operands = (self.zeros | self.ones) & (other.zeros | other.ones);
-        let known = operands & !((greatest ^ self.zeros ^ other.zeros) ^ (least ^ self.ones ^ other.ones));
+        let known =
+            operands & !((greatest ^ self.zeros ^ other.zeros) ^ (least ^ self.ones ^ other.ones));
         Self::new(!least & known, least & known, self.common_sign_bits(other) - 1)
     }
 

@@ -24,7 +24,8 @@ impl ScalarSources {
     }
 
     fn admit(&mut self, operand: Operand) -> bool {
-        let is_literal = |operand: &Operand| matches!(operand, Operand::Fixed(isa::Operand::Literal(_)));
+        let is_literal =
+            |operand: &Operand| matches!(operand, Operand::Fixed(isa::Operand::Literal(_)));
         if self.taken.contains(&operand) {
             return true;
         }
@@ -79,7 +80,11 @@ impl Builder<'_> {
     fn without_choice(&mut self, op: Op, ty: OperandType, arg: Src) -> Option<Operand> {
         use isa::Place::{Data, Scalar, Sgpr, Tied, Vcc, Vgpr};
         if arg.len == 0 {
-            return Some(if ty.place == Vcc { Operand::Fixed(self.gpu.vcc()) } else { Operand::NONE });
+            return Some(if ty.place == Vcc {
+                Operand::Fixed(self.gpu.vcc())
+            } else {
+                Operand::NONE
+            });
         }
         match ty.place {
             _ if ty.value == Value::Mask && op.unit() == Unit::VectorAlu => {
@@ -88,8 +93,10 @@ impl Builder<'_> {
             Vgpr | Data | Tied => Some(self.in_bank(Bank::Vector, arg)),
             Sgpr => Some(self.in_bank(Bank::Scalar, arg)),
             Scalar if op.unit() != Unit::ScalarAlu => {
-                let inline =
-                    self.pool.constant(arg).and_then(|bits| isa::Operand::inline(bits as u64, ty.value));
+                let inline = self
+                    .pool
+                    .constant(arg)
+                    .and_then(|bits| isa::Operand::inline(bits as u64, ty.value));
                 Some(inline.map_or_else(|| self.in_bank(Bank::Scalar, arg), Operand::Fixed))
             }
             _ if !self.pool.is_scalar(arg) => Some(self.in_bank(Bank::Vector, arg)),
@@ -155,7 +162,8 @@ impl Builder<'_> {
                 None => scalars += u32::from(self.pool.is_scalar(arg)),
             }
         }
-        literals <= u32::from(features.vop3_literal) && literals + scalars <= features.scalar_sources
+        literals <= u32::from(features.vop3_literal)
+            && literals + scalars <= features.scalar_sources
     }
 
     pub fn aligned_part(&self, src: Src) -> Option<Part> {
@@ -167,7 +175,10 @@ impl Builder<'_> {
         match (self.pool.get(src), self.aligned_part(src)) {
             ([], _) => Operand::NONE,
             (_, Some(part)) if part.bank == bank => Operand::Reg(part),
-            ([only], _) if bank == Bank::Scalar && let Place::Special(operand) = only.place => {
+            ([only], _)
+                if bank == Bank::Scalar
+                    && let Place::Special(operand) = only.place =>
+            {
                 Operand::Fixed(operand)
             }
             _ => {
@@ -184,13 +195,18 @@ impl Builder<'_> {
         if let Some(part) = self.aligned_part(src) {
             pieces.push(Operand::Reg(part));
         } else {
-            pieces.extend(self.pool.get(src).iter().map(|dword| match dword.place {
-                Place::Reg { vreg, offset, bank } => Operand::Reg(Part { vreg, bank, offset, width: 1 }),
-                Place::Const(bits) => Operand::Fixed(
-                    isa::Operand::constant(bits.into(), Value::B32).expect("a literal is any dword"),
-                ),
-                Place::Undefined => Operand::NONE,
-                Place::Special(operand) => Operand::Fixed(operand),
+            pieces.extend(self.pool.get(src).iter().map(|dword| {
+                match dword.place {
+                    Place::Reg { vreg, offset, bank } => {
+                        Operand::Reg(Part { vreg, bank, offset, width: 1 })
+                    }
+                    Place::Const(bits) => Operand::Fixed(
+                        isa::Operand::constant(bits.into(), Value::B32)
+                            .expect("a literal is any dword"),
+                    ),
+                    Place::Undefined => Operand::NONE,
+                    Place::Special(operand) => Operand::Fixed(operand),
+                }
             }));
         }
         let (def, result) = self.new_value(bank, src.len as u8);

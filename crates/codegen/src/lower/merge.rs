@@ -88,7 +88,9 @@ impl Merger {
         let (key, member) = describe(func, &inst, op, position, reach);
         self.close_if(lowering, |group| {
             let may_conflict = (group.key.stores || key.stores) && group.reach & reach != 0;
-            let overlaps = |new: Member| group.members.iter().any(|old| old.offset < new.end() && new.offset < old.end());
+            let overlaps = |new: Member| {
+                group.members.iter().any(|old| old.offset < new.end() && new.offset < old.end())
+            };
             // Stores may sink past what provably misses them. Loads would rise past a store that a
             // later member has not been compared with.
             let is_apart = group.key.stores
@@ -140,15 +142,24 @@ impl Merger {
         let position = self.vacate(key, run);
         let whole = func.new_reg(run[0].data.bank, (bytes / 4) as u8);
         let data = if key.stores {
-            let parts: SmallVec<[Operand; 4]> = run.iter().map(|member| Operand::Reg(member.data)).collect();
-            self.insert(func, position, (Kind::Tuple, Effect::None), &[Operand::Reg(whole)], &parts, 0);
+            let parts: SmallVec<[Operand; 4]> =
+                run.iter().map(|member| Operand::Reg(member.data)).collect();
+            self.insert(
+                func,
+                position,
+                (Kind::Tuple, Effect::None),
+                &[Operand::Reg(whole)],
+                &parts,
+                0,
+            );
             Operand::Reg(whole)
         } else {
             self.redirect(run, whole);
             Operand::NONE
         };
         let [first, last] = key.registers;
-        let srcs: &[Operand] = if key.format == Format::Smem { &[first, last] } else { &[first, data, last] };
+        let srcs: &[Operand] =
+            if key.format == Format::Smem { &[first, last] } else { &[first, data, last] };
         let defs: &[Operand] = if key.stores { &[] } else { &[Operand::Reg(whole)] };
         self.insert(func, position, access(op, run), defs, srcs, run[0].offset);
     }
@@ -175,7 +186,14 @@ impl Merger {
         } else {
             let whole = func.new_reg(Bank::Vector, 2 * width);
             self.redirect(&pair, whole);
-            self.insert(func, position, access(op, &pair), &[Operand::Reg(whole)], &[base], offsets);
+            self.insert(
+                func,
+                position,
+                access(op, &pair),
+                &[Operand::Reg(whole)],
+                &[base],
+                offsets,
+            );
         }
         true
     }
@@ -185,12 +203,14 @@ impl Merger {
             return base;
         }
         let earlier = self.rebased.iter().rev().take(MAX_OPEN_GROUPS);
-        let mut usable = earlier.filter(|entry| (entry.0, entry.1) == (base, by) && entry.2 <= position);
+        let mut usable =
+            earlier.filter(|entry| (entry.0, entry.1) == (base, by) && entry.2 <= position);
         if let Some(&(.., sum)) = usable.next() {
             return sum;
         }
         let sum = Operand::Reg(func.new_reg(Bank::Vector, 1));
-        let constant = isa::Operand::constant(by as u64, isa::Value::B32).expect("a literal is any dword");
+        let constant =
+            isa::Operand::constant(by as u64, isa::Value::B32).expect("a literal is any dword");
         let add = (Kind::Machine(Op::v_add_nc_u32, Form::Full), Effect::None);
         self.insert(func, position, add, &[sum], &[Operand::Fixed(constant), base], 0);
         self.rebased.push((base, by, position, sum));
@@ -222,7 +242,10 @@ impl Merger {
         imm: i32,
     ) {
         let (defs, srcs) = (func.new_list(defs), func.new_list(srcs));
-        self.edits.push((position, Some(Inst { kind, effect, mods: Mods { imm, ..Mods::default() }, defs, srcs })));
+        self.edits.push((
+            position,
+            Some(Inst { kind, effect, mods: Mods { imm, ..Mods::default() }, defs, srcs }),
+        ));
     }
 
     fn apply(&mut self, lowering: &mut Lowering, nodes: impl Iterator<Item = Node>) {
@@ -236,7 +259,8 @@ impl Merger {
                 if edits.peek().is_none_or(|(edited, _)| *edited != position) {
                     self.rewritten.push(out.func.insts[position as usize]);
                 }
-                while let Some((_, replacement)) = edits.next_if(|(edited, _)| *edited == position) {
+                while let Some((_, replacement)) = edits.next_if(|(edited, _)| *edited == position)
+                {
                     self.rewritten.extend(replacement);
                 }
             }
@@ -254,7 +278,13 @@ impl Merger {
     }
 }
 
-fn describe(func: &Function, inst: &Inst, op: Op, position: u32, reach: u64) -> (Key, Option<Member>) {
+fn describe(
+    func: &Function,
+    inst: &Inst,
+    op: Op,
+    position: u32,
+    reach: u64,
+) -> (Key, Option<Member>) {
     let (format, stores, srcs) = (op.info().format, op.is(Flags::STORE), func.list(inst.srcs));
     let key = Key { format, stores, registers: [srcs[0], srcs[srcs.len() - 1]] };
     let data = if stores { srcs[1] } else { func.list(inst.defs)[0] };

@@ -252,8 +252,13 @@ impl Lowering<'_> {
             None => func.dfg.insts[inst].opcode().to_string(),
         };
         let first = func.dfg.inst_results(inst).iter().chain(func.dfg.inst_args(inst)).next();
-        let types = first.map_or(String::new(), |&value| format!(" of {}", func.dfg.value_type(value)));
-        Error::at(func, inst, format!("`{name}`{types} is not supported on {}", self.source.gpu.name()))
+        let types =
+            first.map_or(String::new(), |&value| format!(" of {}", func.dfg.value_type(value)));
+        Error::at(
+            func,
+            inst,
+            format!("`{name}`{types} is not supported on {}", self.source.gpu.name()),
+        )
     }
 
     fn define(&mut self, value: Value, output: Output) {
@@ -285,8 +290,8 @@ impl Lowering<'_> {
     /// Floats and vectors go to VGPRs even if uniform, as that is where their instructions work.
     fn bank_of(&self, param: Value, node: Node) -> Bank {
         let Builder { graph, uniformity, .. } = self.builder;
-        let is_scalar =
-            self.source.func.dfg.value_type(param).is_int() && uniformity.is_uniform(graph, param, node);
+        let is_scalar = self.source.func.dfg.value_type(param).is_int()
+            && uniformity.is_uniform(graph, param, node);
         if is_scalar { Bank::Scalar } else { Bank::Vector }
     }
 

@@ -7,7 +7,11 @@ use crate::mir::{Bank, Part, VReg};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Place {
-    Reg { vreg: VReg, offset: u8, bank: Bank },
+    Reg {
+        vreg: VReg,
+        offset: u8,
+        bank: Bank,
+    },
     Const(u32),
     Undefined,
     /// A whole scalar operand such as EXEC, however wide that is.
@@ -92,7 +96,11 @@ impl Pool {
         }))
     }
 
-    pub fn register(&mut self, Part { vreg, bank, offset, width }: Part, maker: Option<u32>) -> Src {
+    pub fn register(
+        &mut self,
+        Part { vreg, bank, offset, width }: Part,
+        maker: Option<u32>,
+    ) -> Src {
         self.add((offset..offset + width).map(|offset| Dword {
             place: Place::Reg { vreg, offset, bank },
             known: Known::NOTHING,
@@ -155,7 +163,8 @@ impl Pool {
     pub fn part(&self, src: Src) -> Option<Part> {
         let dwords = self.get(src);
         let Place::Reg { vreg, offset, bank } = dwords.first()?.place else { return None };
-        let follows = |(offset, dword): (u8, &Dword)| dword.place == Place::Reg { vreg, offset, bank };
+        let follows =
+            |(offset, dword): (u8, &Dword)| dword.place == Place::Reg { vreg, offset, bank };
         let part = Part { vreg, bank, offset, width: src.len as u8 };
         (offset..).zip(dwords).all(follows).then_some(part)
     }

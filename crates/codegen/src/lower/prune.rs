@@ -67,7 +67,9 @@ impl Pruner {
         }
         for node in graph.nodes.keys() {
             match selection.nodes[node].decision {
-                Decision::Scc { test, .. } => func.list(test.srcs).iter().for_each(|&src| self.need(src)),
+                Decision::Scc { test, .. } => {
+                    func.list(test.srcs).iter().for_each(|&src| self.need(src))
+                }
                 Decision::Lanes { mask, .. } => self.need(mask),
                 Decision::None => {}
             }

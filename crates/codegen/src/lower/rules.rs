@@ -4,7 +4,10 @@ use amdgpu_isa::{CachePolicy, Op, cache};
 use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
 use cranelift_codegen::ir::immediates::{Offset32, Uimm8};
 use cranelift_codegen::ir::types::{F32, F64, I16, I32, I64};
-use cranelift_codegen::ir::{AtomicRmwOp, BlockCall, FuncRef, GlobalValue, Inst, InstructionData, MemFlags, Opcode, StackSlot, Type, Value, ValueList};
+use cranelift_codegen::ir::{
+    AtomicRmwOp, BlockCall, FuncRef, GlobalValue, Inst, InstructionData, MemFlags, Opcode,
+    StackSlot, Type, Value, ValueList,
+};
 
 use super::operands::{Arg, Mask, Sgpr, Src, Vgpr};
 use crate::prepare::Space;
@@ -71,10 +74,20 @@ pub(super) enum Cond {
 pub(super) enum Output {
     #[default]
     Nothing,
-    Bits { bits: Src },
-    Truth { cond: Cond },
-    Flagged { bits: Src, flag: Cond },
-    Two { first: Src, second: Src },
+    Bits {
+        bits: Src,
+    },
+    Truth {
+        cond: Cond,
+    },
+    Flagged {
+        bits: Src,
+        flag: Cond,
+    },
+    Two {
+        first: Src,
+        second: Src,
+    },
 }
 
 #[derive(Clone, Copy)]

@@ -44,7 +44,8 @@ impl Addresses {
     fn lay_out_lds(&mut self, source: Source, symbols: &[GlobalValue]) -> Result<(), Error> {
         let variables = source.module.variables();
         let used = symbols.iter().filter_map(|&symbol| source.symbols.symbol(symbol).variable());
-        self.lds.extend(used.filter(|&index| variables[index].kind.is_lds()).map(|index| (index, 0)));
+        self.lds
+            .extend(used.filter(|&index| variables[index].kind.is_lds()).map(|index| (index, 0)));
 
         let is_dynamic = |index: usize| variables[index].kind == VariableKind::DynamicLds;
         let align = |index: usize| {
@@ -53,7 +54,8 @@ impl Addresses {
             u64::from(variable.align).max(natural)
         };
         // Dynamic variables all start where the static ones end, so the strictest goes first.
-        self.lds.sort_unstable_by_key(|&(index, _)| (is_dynamic(index), Reverse(align(index)), index));
+        self.lds
+            .sort_unstable_by_key(|&(index, _)| (is_dynamic(index), Reverse(align(index)), index));
         self.lds.dedup();
         let mut end = 0u64;
         for (index, address) in &mut self.lds {
@@ -64,11 +66,13 @@ impl Addresses {
         self.lds.sort_unstable();
 
         let limit = source.gpu.features().lds_bytes;
-        self.lds_bytes = u32::try_from(end).ok().filter(|&bytes| bytes <= limit).ok_or_else(|| {
-            let gpu = source.gpu.name();
-            let message = format!("the variables need {end} bytes of LDS, but {gpu} has {limit}");
-            Error::in_function(source.func, message)
-        })?;
+        self.lds_bytes =
+            u32::try_from(end).ok().filter(|&bytes| bytes <= limit).ok_or_else(|| {
+                let gpu = source.gpu.name();
+                let message =
+                    format!("the variables need {end} bytes of LDS, but {gpu} has {limit}");
+                Error::in_function(source.func, message)
+            })?;
         Ok(())
     }
 

@@ -60,7 +60,13 @@ pub(crate) struct Masker {
 
 impl Masker {
     /// Gives `selection.func` both its graphs.
-    pub fn run(&mut self, gpu: Gpu, graph: &Graph, uniformity: &Uniformity, selection: &mut Selection) {
+    pub fn run(
+        &mut self,
+        gpu: Gpu,
+        graph: &Graph,
+        uniformity: &Uniformity,
+        selection: &mut Selection,
+    ) {
         self.arrivals.compute(graph, uniformity);
         self.saved.clear();
         self.may_run_empty.clear();
@@ -182,7 +188,11 @@ impl Walk<'_> {
     fn skip_if_empty(&mut self, node: Node) {
         let from = self.current_block();
         let body = BlockId::new(from.index() + 1);
-        self.end_block(Exit::Branch { condition: Condition::NoLaneActive, taken: from, other: body });
+        self.end_block(Exit::Branch {
+            condition: Condition::NoLaneActive,
+            taken: from,
+            other: body,
+        });
         self.open_edge(from, Some(true), self.uniformity.next_waiting(self.graph, node));
         self.start_block(self.graph.loop_depth(node), List::default());
     }
@@ -201,7 +211,12 @@ impl Walk<'_> {
         let (within, start) = (self.current_block(), self.position());
         let func = &mut self.selection.func;
         func.insts.extend(&self.state.selected[code.insts.start as usize..code.insts.end as usize]);
-        func.lane_blocks.push(LaneBlock { within, insts: start..func.insts.len() as u32, params, exit });
+        func.lane_blocks.push(LaneBlock {
+            within,
+            insts: start..func.insts.len() as u32,
+            params,
+            exit,
+        });
     }
 
     fn leave(&mut self, node: Node) {
@@ -264,7 +279,8 @@ impl Walk<'_> {
     }
 
     fn close_loop(&mut self, header: Node) {
-        let (target, cargo) = self.state.headers[header].take().expect("a header precedes its latch");
+        let (target, cargo) =
+            self.state.headers[header].take().expect("a header precedes its latch");
         let hold = std::mem::take(&mut self.hold);
         let args = self.arguments(&hold, &cargo);
         self.end_block(Exit::Jump { target, args });
@@ -287,7 +303,10 @@ impl Walk<'_> {
         {
             // A block that only falls into this node can simply go on.
             let blocks = &self.selection.func.blocks;
-            if edge.side.is_some() || edge.from != self.current_block() || blocks[edge.from].loop_depth != depth {
+            if edge.side.is_some()
+                || edge.from != self.current_block()
+                || blocks[edge.from].loop_depth != depth
+            {
                 self.connect(edge, self.next_block(), List::default());
                 self.start_block(depth, List::default());
             }
@@ -298,7 +317,8 @@ impl Walk<'_> {
         let is_split = |edge: &&OpenEdge| {
             edge.side.is_some() || varying.iter().any(|&cargo| held(&edge.hold, cargo).is_none())
         };
-        let target = BlockId::new(self.next_block().index() + edges.iter().filter(is_split).count());
+        let target =
+            BlockId::new(self.next_block().index() + edges.iter().filter(is_split).count());
         for edge in &edges {
             if is_split(&edge) {
                 self.connect(edge, self.next_block(), List::default());
@@ -312,7 +332,8 @@ impl Walk<'_> {
             }
         }
 
-        let params: SmallVec<[Operand; 8]> = varying.iter().map(|&cargo| self.param(node, cargo)).collect();
+        let params: SmallVec<[Operand; 8]> =
+            varying.iter().map(|&cargo| self.param(node, cargo)).collect();
         for (&cargo, &param) in varying.iter().zip(&params) {
             load(&mut self.hold, cargo, param);
         }
@@ -325,14 +346,21 @@ impl Walk<'_> {
 
     fn varying_cargo(&self, node: Node, edges: &[OpenEdge]) -> SmallVec<[Cargo; 4]> {
         let own = self.in_bank(self.selection.nodes[node].params, Bank::Scalar);
-        let mut varying: SmallVec<[Cargo; 4]> = (0..).zip(own).map(|(index, _)| Cargo::Param(node, index)).collect();
-        if let Some(lp) = self.graph.loop_headed_by(node).filter(|&lp| self.uniformity.is_divergent_loop(lp)) {
+        let mut varying: SmallVec<[Cargo; 4]> =
+            (0..).zip(own).map(|(index, _)| Cargo::Param(node, index)).collect();
+        if let Some(lp) =
+            self.graph.loop_headed_by(node).filter(|&lp| self.uniformity.is_divergent_loop(lp))
+        {
             let gathers = |&&exit: &&Node| self.state.arrivals.of(exit) == Arrival::Gather;
-            varying.extend(self.graph.loops[lp].exits.iter().filter(gathers).map(|&exit| Cargo::Lanes(exit)));
+            varying.extend(
+                self.graph.loops[lp].exits.iter().filter(gathers).map(|&exit| Cargo::Lanes(exit)),
+            );
         }
         for pair in edges.windows(2).filter(|pair| pair[0].hold != pair[1].hold) {
             let all = pair.iter().flat_map(|edge| &edge.hold).map(|&(cargo, _)| cargo);
-            varying.extend(all.filter(|&cargo| held(&pair[0].hold, cargo) != held(&pair[1].hold, cargo)));
+            varying.extend(
+                all.filter(|&cargo| held(&pair[0].hold, cargo) != held(&pair[1].hold, cargo)),
+            );
         }
         varying.sort_unstable();
         varying.dedup();
@@ -355,7 +383,9 @@ impl Walk<'_> {
     fn new_register_for(&mut self, cargo: Cargo) -> Operand {
         let width = match cargo {
             Cargo::Lanes(_) => self.gpu.mask_dwords(),
-            Cargo::Param(node, index) => self.scalar_param(node, index).part().map_or(1, |part| part.width),
+            Cargo::Param(node, index) => {
+                self.scalar_param(node, index).part().map_or(1, |part| part.width)
+            }
         };
         Operand::Reg(self.selection.func.new_reg(Bank::Scalar, width))
     }

@@ -8,6 +8,7 @@ mod kernel;
 mod names;
 mod variable;
 
+pub(crate) use argument::KernargLayout;
 pub use argument::{Argument, ArgumentKind};
 pub use kernel::{Kernel, Mode};
 pub use variable::{Variable, VariableKind};

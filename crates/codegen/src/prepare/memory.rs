@@ -2,7 +2,7 @@
 
 use super::symbols::Symbols;
 use crate::{AtomicOp, GpuOp, Order, Scope};
-use cranelift_codegen::ir::{AtomicRmwOp, Function, Inst, InstructionData, Opcode, Value};
+use cranelift_codegen::ir::{Function, Inst, InstructionData, Opcode, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Action {
@@ -29,7 +29,7 @@ impl MemoryInst {
             Data::Store { args, .. } => (args[1], Action::Store(args[0]), None),
             Data::LoadNoOffset { opcode: Opcode::AtomicLoad, arg, .. } => (arg, Action::Load, clif),
             Data::StoreNoOffset { args, .. } => (args[1], Action::Store(args[0]), clif),
-            Data::AtomicRmw { op, args, .. } => (args[0], Action::Update(op_of(op), args[1]), clif),
+            Data::AtomicRmw { op, args, .. } => (args[0], Action::Update(AtomicOp::of_clif(op), args[1]), clif),
             Data::AtomicCas { args, .. } => (args[0], swap(&args), clif),
             Data::Call { .. } => {
                 let args = func.dfg.inst_args(inst);
@@ -58,21 +58,5 @@ impl MemoryInst {
             Action::Store(value) | Action::Update(_, value) => Some(value),
             Action::CompareAndSwap { replacement, .. } => Some(replacement),
         }
-    }
-}
-
-fn op_of(op: AtomicRmwOp) -> AtomicOp {
-    match op {
-        AtomicRmwOp::Add => AtomicOp::Add,
-        AtomicRmwOp::Sub => AtomicOp::Sub,
-        AtomicRmwOp::And => AtomicOp::And,
-        AtomicRmwOp::Nand => AtomicOp::Nand,
-        AtomicRmwOp::Or => AtomicOp::Or,
-        AtomicRmwOp::Xor => AtomicOp::Xor,
-        AtomicRmwOp::Xchg => AtomicOp::Xchg,
-        AtomicRmwOp::Umin => AtomicOp::Umin,
-        AtomicRmwOp::Umax => AtomicOp::Umax,
-        AtomicRmwOp::Smin => AtomicOp::Smin,
-        AtomicRmwOp::Smax => AtomicOp::Smax,
     }
 }

@@ -21,6 +21,16 @@ pub(crate) enum Symbol {
     Variable(usize),
 }
 
+impl Symbol {
+    pub fn input(self) -> Option<GpuOp> {
+        if let Self::Input(op) = self { Some(op) } else { None }
+    }
+
+    pub fn variable(self) -> Option<usize> {
+        if let Self::Variable(index) = self { Some(index) } else { None }
+    }
+}
+
 /// Which passes a function may need.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Needs {
