@@ -11,6 +11,8 @@ const TRIPLE: &str = "-mtriple=amdgcn-amd-amdhsa";
 fn llc(gpu: Gpu, flags: &[&str]) -> Command {
     let mut llc = Command::new("llc-22");
     llc.args([TRIPLE, &format!("-mcpu={}", gpu.name()), "-filetype=obj"]).args(flags);
+    // A crash is reported sooner without a backtrace.
+    llc.env("LLVM_DISABLE_SYMBOLIZATION", "1");
     llc
 }
 

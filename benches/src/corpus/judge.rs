@@ -7,7 +7,7 @@
 
 use super::inputs::{Patterns, Style};
 use super::ir::Kernel;
-use super::run::{self, Circumstances, Outcome, Region, Trial};
+use super::run::{self, BUFFER_BYTES, Circumstances, Outcome, Region, Runner, Trial};
 use super::twin;
 use crate::element::{Float, is_close, word};
 use crate::llvm;
@@ -15,10 +15,7 @@ use amdgpu_emu::FaultKind;
 use amdgpu_isa::Gpu;
 use amdgpu_object::{CodeObject, KernelMetadata};
 use anyhow::{Context, Result, bail, ensure};
-use std::cell::OnceCell;
 
-/// The larger size is tried only for a kernel that fits the smaller in no style.
-const BUFFER_BYTES: [usize; 2] = [12 << 10, 1 << 20];
 const LLVM_STEPS: u64 = 50_000;
 /// Enough that code which is merely longer, or unoptimised, doesn't seem to hang.
 const OTHER_STEPS: u64 = 100 * LLVM_STEPS;
@@ -50,6 +47,7 @@ pub enum Agreement {
     WithinBounds,
 }
 
+#[derive(Clone)]
 pub enum Verdict {
     Agrees(Agreement),
     Skipped(Reason, String),
@@ -74,63 +72,66 @@ impl Verdict {
     }
 }
 
-pub struct Judge<'a> {
+struct Judge<'a> {
     gpu: Gpu,
     patterns: &'a Patterns,
     module: &'a str,
-    theirs: CodeObject,
-    ours: CodeObject,
+    buffers: usize,
     globals: Vec<String>,
+    theirs: Runner,
+    ours: Runner,
     /// Compiled only when there is a difference to explain.
-    twins: OnceCell<Result<Vec<Vec<u8>>>>,
+    twins: Option<Result<Vec<Runner>>>,
 }
 
-impl<'a> Judge<'a> {
-    pub fn new(
-        gpu: Gpu,
-        patterns: &'a Patterns,
-        module: &'a str,
-        theirs: &[u8],
-        ours: &[u8],
-    ) -> Result<Self> {
-        let (theirs, ours) = (CodeObject::parse(theirs)?, CodeObject::parse(ours)?);
-        let globals = run::globals(&theirs);
-        Ok(Self { gpu, patterns, module, theirs, ours, globals, twins: OnceCell::new() })
-    }
+const USUAL: Circumstances =
+    Circumstances { garbage_seed: 0, reversed: false, max_instructions: OTHER_STEPS };
 
-    pub fn verdict(&mut self, kernel: &Kernel) -> Verdict {
-        self.try_all_styles(kernel).unwrap_or_else(|error| Verdict::Wrong(format!("{error:#}")))
-    }
+/// A verdict on each kernel of `module`, given LLVM's code object for it and ours.
+pub fn verdicts(
+    gpu: Gpu,
+    patterns: &Patterns,
+    module: &str,
+    kernels: &[Kernel],
+    [theirs, ours]: [&[u8]; 2],
+) -> Vec<Verdict> {
+    let for_all = |verdict: Verdict| vec![verdict; kernels.len()];
+    let buffers = 1 + kernels.iter().map(|kernel| kernel.parameters.len()).max().unwrap_or(0);
+    let load_theirs = || -> Result<_> {
+        let globals = run::globals(&CodeObject::parse(theirs)?);
+        Ok((Runner::new(gpu, theirs, buffers, &globals)?, globals))
+    };
+    let (theirs, globals) = match load_theirs() {
+        Ok(loaded) => loaded,
+        Err(error) => return for_all(Verdict::Skipped(Reason::CannotRun, format!("{error:#}"))),
+    };
+    let wrong = |error: anyhow::Error| Verdict::Wrong(format!("{error:#}"));
+    let ours = match Runner::new(gpu, ours, buffers, &globals) {
+        Ok(ours) => ours,
+        Err(error) => return for_all(wrong(error)),
+    };
+    let mut judge = Judge { gpu, patterns, module, buffers, globals, theirs, ours, twins: None };
+    kernels.iter().map(|kernel| judge.try_all_styles(kernel).unwrap_or_else(wrong)).collect()
+}
 
-    fn try_all_styles(&self, kernel: &Kernel) -> Result<Verdict> {
-        let Some(theirs) = self.theirs.kernel(&kernel.name).map(|found| &found.metadata) else {
-            return Ok(Verdict::Skipped(Reason::CannotRun, "LLVM emits no such kernel".into()));
-        };
-        let ours = &self.ours.kernel(&kernel.name).context("the kernel is missing")?.metadata;
+impl Judge<'_> {
+    fn try_all_styles(&mut self, kernel: &Kernel) -> Result<Verdict> {
+        let theirs = self.theirs.kernel(&kernel.name).context("LLVM emits no such kernel")?;
+        let ours = self.ours.kernel(&kernel.name).context("the kernel is missing")?;
         ensure!(
-            layout(ours) == layout(theirs),
+            layout(&ours) == layout(&theirs),
             "arguments at {:?}, not {:?}",
-            layout(ours),
-            layout(theirs)
+            layout(&ours),
+            layout(&theirs)
         );
-        if let Some(name) = self.globals.iter().find(|name| self.ours.symbol(name).is_none()) {
-            bail!("the global `{name}` is missing");
-        }
+        let static_lds_bytes = theirs.lds_bytes.max(ours.lds_bytes).next_multiple_of(256) as usize;
+        let (gpu, patterns, metadata) = (self.gpu, self.patterns, &theirs);
 
         let (mut agreement, mut excuse) = (None, (Reason::CannotRun, String::new()));
-        for buffer_bytes in BUFFER_BYTES {
+        for buffer_size in 0..BUFFER_BYTES.len() {
             for style in Style::all_for(kernel) {
-                let trial = Trial {
-                    gpu: self.gpu,
-                    patterns: self.patterns,
-                    kernel,
-                    metadata: theirs,
-                    style,
-                    buffer_bytes,
-                    static_lds_bytes: theirs.lds_bytes.max(ours.lds_bytes).next_multiple_of(256)
-                        as usize,
-                    globals: &self.globals,
-                };
+                let trial =
+                    Trial { gpu, patterns, kernel, metadata, style, buffer_size, static_lds_bytes };
                 match self.try_one(&trial) {
                     Verdict::Agrees(how) => agreement = agreement.max(Some(how)),
                     Verdict::Skipped(reason, detail) => excuse = excuse.max((reason, detail)),
@@ -144,24 +145,21 @@ impl<'a> Judge<'a> {
         Ok(agreement.map_or(Verdict::Skipped(excuse.0, excuse.1), Verdict::Agrees))
     }
 
-    fn try_one(&self, trial: &Trial) -> Verdict {
-        let usual = Circumstances { max_instructions: OTHER_STEPS, ..Circumstances::default() };
-        let run_ours = || trial.run(self.ours.file(), usual);
-        let expected = match trial
-            .run(self.theirs.file(), Circumstances { max_instructions: LLVM_STEPS, ..usual })
-        {
-            Ok(outcome) => outcome,
-            Err(error) => {
-                let reason = match error.fault_kind() {
-                    Some(FaultKind::Trap) => return both_trap(run_ours()),
-                    Some(FaultKind::StepLimit | FaultKind::Deadlock) => Reason::Endless,
-                    _ if is_the_kernels_fault(&error) => Reason::Faults,
-                    _ => Reason::CannotRun,
-                };
-                return Verdict::Skipped(reason, error.to_string());
-            }
-        };
-        let actual = run_ours();
+    fn try_one(&mut self, trial: &Trial) -> Verdict {
+        let expected =
+            match self.theirs.run(trial, Circumstances { max_instructions: LLVM_STEPS, ..USUAL }) {
+                Ok(outcome) => outcome,
+                Err(error) => {
+                    let reason = match error.fault_kind() {
+                        Some(FaultKind::Trap) => return both_trap(self.ours.run(trial, USUAL)),
+                        Some(FaultKind::StepLimit | FaultKind::Deadlock) => Reason::Endless,
+                        _ if is_the_kernels_fault(&error) => Reason::Faults,
+                        _ => Reason::CannotRun,
+                    };
+                    return Verdict::Skipped(reason, error.to_string());
+                }
+            };
+        let actual = self.ours.run(trial, USUAL);
         if let Ok(actual) = &actual {
             if actual.memory == expected.memory {
                 return Verdict::Agrees(if expected.changed_memory {
@@ -174,29 +172,34 @@ impl<'a> Judge<'a> {
                 return Verdict::Agrees(Agreement::WithinBounds);
             }
         }
-        self.call_witnesses(trial, &expected, actual, usual)
+        self.call_witnesses(trial, &expected, actual)
     }
 
     fn call_witnesses(
-        &self,
+        &mut self,
         trial: &Trial,
         expected: &Outcome,
         actual: Result<Outcome, amdgpu_emu::Error>,
-        usual: Circumstances,
     ) -> Verdict {
-        let twins = self.twins.get_or_init(|| {
-            let compile = |text: &String| llvm::compile(text, self.gpu, twin::FLAGS);
-            twin::twins(self.module).iter().map(compile).collect()
+        let twins = self.twins.get_or_insert_with(|| {
+            let load = |text: &String| {
+                let code_object = llvm::compile(text, self.gpu, twin::FLAGS)?;
+                Runner::new(self.gpu, &code_object, self.buffers, &self.globals)
+            };
+            twin::twins(self.module).iter().map(load).collect()
         });
         let mut note = twins.as_ref().err().map(|error| format!(" (no twins: {error:#})"));
-        let mut runs = vec![(self.theirs.file(), 1, true), (self.theirs.file(), 2, false)];
-        runs.extend(
-            twins.iter().flatten().zip(3..).map(|(twin, seed)| (&twin[..], seed, seed == 3)),
+        let varied =
+            |garbage_seed| Circumstances { garbage_seed, reversed: garbage_seed % 2 == 1, ..USUAL };
+        let mut testimony =
+            vec![self.theirs.run(trial, varied(1)), self.theirs.run(trial, varied(2))];
+        testimony.extend(
+            twins.iter_mut().flatten().zip(3..).map(|(twin, seed)| twin.run(trial, varied(seed))),
         );
 
         let mut witnesses = Vec::new();
-        for (code_object, garbage_seed, reversed) in runs {
-            match trial.run(code_object, Circumstances { garbage_seed, reversed, ..usual }) {
+        for outcome in testimony {
+            match outcome {
                 Ok(outcome) => witnesses.push(outcome.memory),
                 Err(error) if is_the_kernels_fault(&error) => {
                     return Verdict::Skipped(Reason::Undefined, error.to_string());
@@ -250,10 +253,7 @@ fn first_difference(
     const WORD: usize = 8;
     let floats = kernel.stored_floats();
     for (region, ((name, expected), (_, actual))) in expected.iter().zip(actual).enumerate() {
-        if expected == actual {
-            continue;
-        }
-        for index in (0..expected.len()).filter(|&index| expected.get(index) != actual.get(index)) {
+        for index in differing_bytes(expected, actual) {
             let around = |bytes: &[u8], width: usize| {
                 word(bytes.chunks(width).nth(index / width).unwrap_or_default())
             };
@@ -275,4 +275,12 @@ fn first_difference(
         }
     }
     None
+}
+
+fn differing_bytes<'a>(left: &'a [u8], right: &'a [u8]) -> impl Iterator<Item = usize> + 'a {
+    const STRIDE: usize = 256;
+    let pieces = left.chunks(STRIDE).zip(right.chunks(STRIDE)).enumerate();
+    let differing = pieces.filter(|(_, (left, right))| left != right);
+    let candidates = differing.flat_map(|(piece, _)| piece * STRIDE..(piece + 1) * STRIDE);
+    candidates.filter(|&index| left.get(index) != right.get(index))
 }

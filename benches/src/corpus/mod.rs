@@ -14,7 +14,7 @@ use amdgpu_isa::Gpu;
 use anyhow::{Context, Result, ensure};
 use cranelift_amdgpu::OptLevel;
 use inputs::Patterns;
-use judge::{Judge, Verdict};
+use judge::Verdict;
 use listing::Listing;
 use std::collections::BTreeMap;
 use std::fs;
@@ -100,10 +100,9 @@ impl Command {
 
         let reprinted = llvm::reprint(&text)?;
         let kernels = ir::kernels(&reprinted);
-        let mut judge = Judge::new(gpu, patterns, &reprinted, &theirs, &ours)?;
-        let verdicts = kernels.iter().map(|kernel| (kernel.name.clone(), judge.verdict(kernel)));
-        let mut report =
-            Report { verdicts: verdicts.collect(), instructions: None, broken_rules: Vec::new() };
+        let verdicts = judge::verdicts(gpu, patterns, &reprinted, &kernels, [&theirs, &ours]);
+        let verdicts = kernels.iter().map(|kernel| kernel.name.clone()).zip(verdicts).collect();
+        let mut report = Report { verdicts, instructions: None, broken_rules: Vec::new() };
         if self.sizes || self.rules || self.max_ratio.is_some() {
             let (ours, theirs) = (llvm::disassemble(&ours)?, llvm::disassemble(&theirs)?);
             let (ours, theirs) = (Listing::parse(&ours), Listing::parse(&theirs));

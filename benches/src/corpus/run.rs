@@ -4,11 +4,14 @@
 
 use super::inputs::{Pattern, Patterns, Style};
 use super::ir::Kernel;
-use amdgpu_emu::{Device, Error, Launch};
+use amdgpu_emu::{Device, Error, Launch, Module};
 use amdgpu_isa::Gpu;
 use amdgpu_object::{ArgumentKind, CodeObject, KernelMetadata, SymbolKind};
+use anyhow::Context;
 use fastrand::Rng;
 
+/// The larger size is for kernels that fit the smaller in no style.
+pub const BUFFER_BYTES: [usize; 2] = [12 << 10, 1 << 20];
 /// Pointers point this far into their buffers, so that negative offsets work.
 const LEAD: usize = 4096;
 const LDS_BYTES: usize = 65536;
@@ -26,15 +29,14 @@ pub struct Trial<'a> {
     pub kernel: &'a Kernel<'a>,
     pub metadata: &'a KernelMetadata,
     pub style: Style,
-    pub buffer_bytes: usize,
+    /// An index into [`BUFFER_BYTES`].
+    pub buffer_size: usize,
     /// Where LDS arguments start: past every compiler's LDS variables.
     pub static_lds_bytes: usize,
-    /// The device globals to compare.
-    pub globals: &'a [String],
 }
 
 /// What a defined kernel's results don't depend on.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub struct Circumstances {
     pub garbage_seed: u32,
     pub reversed: bool,
@@ -58,78 +60,89 @@ pub fn globals(object: &CodeObject) -> Vec<String> {
     variables.map(|symbol| symbol.name.clone()).collect()
 }
 
-/// A device with a trial's inputs in place.
-struct Setup {
+/// A code object on a device of its own, with buffers that serve all its trials.
+pub struct Runner {
     device: Device,
-    rng: Rng,
-    heap: u64,
-    /// Each region's address and first contents.
-    watched: Vec<(u64, Region)>,
+    module: Module,
+    /// For each of [`BUFFER_BYTES`].
+    buffers: [Vec<u64>; 2],
+    /// Each global's address and initial contents.
+    globals: Vec<(u64, Region)>,
 }
 
-impl Setup {
-    fn add_buffer(&mut self, trial: &Trial, name: String) -> Result<u64, Error> {
-        let length = LEAD + trial.buffer_bytes;
-        let address = self.device.allocate(length as u64)?;
-        if self.watched.is_empty() {
-            self.heap = address + LEAD as u64;
-        }
-        let bytes = trial.patterns.take(trial.style.memory, length, self.heap, &mut self.rng);
-        self.device.write(address, &bytes)?;
-        self.watched.push((address, (name, bytes)));
-        Ok(address + LEAD as u64)
-    }
-}
-
-impl Trial<'_> {
-    pub fn run(&self, code_object: &[u8], circumstances: Circumstances) -> Result<Outcome, Error> {
-        let (device, rng) = (Device::new(self.gpu), Rng::with_seed(self.style.seed));
-        let mut setup = Setup { device, rng, heap: 0, watched: Vec::new() };
-        if self.style.memory == Pattern::Pointers {
-            setup.add_buffer(self, "the heap".into())?;
-        }
-        let arguments = self.arguments(&mut setup)?;
-        let Setup { mut device, mut rng, heap, mut watched } = setup;
-
+impl Runner {
+    pub fn new(
+        gpu: Gpu,
+        code_object: &[u8],
+        buffers: usize,
+        globals: &[String],
+    ) -> anyhow::Result<Self> {
+        let mut device = Device::new(gpu);
+        let mut allocate = |bytes: usize| -> Result<Vec<u64>, Error> {
+            (0..buffers).map(|_| device.allocate((LEAD + bytes) as u64)).collect()
+        };
+        let buffers = [allocate(BUFFER_BYTES[0])?, allocate(BUFFER_BYTES[1])?];
         let module = device.load(code_object)?;
-        for name in self.globals {
-            if let (Some(address), Some(symbol)) =
-                (module.symbol_address(name), module.object().symbol(name))
-            {
-                let mut bytes = vec![0; symbol.size as usize];
-                device.read(address, &mut bytes)?;
-                watched.push((address, (format!("@{name}"), bytes)));
-            }
+        let initial = |name: &String| {
+            let found = module.symbol_address(name).zip(module.object().symbol(name));
+            let (address, symbol) =
+                found.with_context(|| format!("the global `{name}` is missing"))?;
+            let mut bytes = vec![0; symbol.size as usize];
+            device.read(address, &mut bytes)?;
+            Ok((address, (format!("@{name}"), bytes)))
+        };
+        let globals = globals.iter().map(initial).collect::<anyhow::Result<_>>()?;
+        Ok(Self { device, module, buffers, globals })
+    }
+
+    pub fn kernel(&self, name: &str) -> Option<KernelMetadata> {
+        Some(self.module.object().kernel(name)?.metadata.clone())
+    }
+
+    pub fn run(&mut self, trial: &Trial, circumstances: Circumstances) -> Result<Outcome, Error> {
+        let Inputs { arguments, mut regions, lds } = trial.inputs(&self.buffers[trial.buffer_size]);
+        regions.extend(self.globals.iter().cloned());
+        for (address, (_, bytes)) in &regions {
+            self.device.write(*address, bytes)?;
         }
-        let own_lds = module
-            .object()
-            .kernel(&self.metadata.name)
-            .map_or(0, |kernel| kernel.metadata.lds_bytes);
-        let dynamic_lds =
-            self.patterns.take(self.style.memory, self.dynamic_lds_bytes(), heap, &mut rng);
-        let lds = [&vec![STATIC_LDS_BYTE; self.static_lds_bytes], &dynamic_lds[..]].concat();
-
+        let name = &trial.metadata.name;
+        let own_lds =
+            self.module.object().kernel(name).map_or(0, |kernel| kernel.metadata.lds_bytes);
         let arguments: Vec<_> = arguments.iter().map(Vec::as_slice).collect();
-        let mut launch = Launch::new([1; 3], self.block(), &arguments);
-        launch.dynamic_lds = (lds.len() as u32).saturating_sub(own_lds);
-        launch.initial_lds = &lds;
-        launch.garbage_seed = circumstances.garbage_seed;
-        launch.reversed = circumstances.reversed;
-        launch.max_instructions = circumstances.max_instructions;
-        device.launch(&module, &self.metadata.name, &launch)?;
+        let launch = Launch {
+            dynamic_lds: (lds.len() as u32).saturating_sub(own_lds),
+            initial_lds: &lds,
+            garbage_seed: circumstances.garbage_seed,
+            reversed: circumstances.reversed,
+            max_instructions: circumstances.max_instructions,
+            // One wave can't race with another, and the check is costly.
+            check_races: trial.block().iter().product::<u32>() > trial.gpu.wave_size(),
+            ..Launch::new([1; 3], trial.block(), &arguments)
+        };
+        self.device.launch(&self.module, name, &launch)?;
 
-        let final_lds = device.lds()[self.static_lds_bytes..lds.len()].to_vec();
-        let mut outcome = Outcome { changed_memory: final_lds != dynamic_lds, memory: Vec::new() };
-        for (address, (name, before)) in watched {
+        let dynamic = trial.static_lds_bytes..lds.len();
+        let final_lds = self.device.lds()[dynamic.clone()].to_vec();
+        let mut outcome = Outcome { changed_memory: final_lds != lds[dynamic], memory: Vec::new() };
+        for (address, (name, before)) in regions {
             let mut after = vec![0; before.len()];
-            device.read(address, &mut after)?;
+            self.device.read(address, &mut after)?;
             outcome.changed_memory |= after != before;
             outcome.memory.push((name, after));
         }
         outcome.memory.push(("LDS".into(), final_lds));
         Ok(outcome)
     }
+}
 
+struct Inputs {
+    arguments: Vec<Vec<u8>>,
+    /// Each buffer's address and contents.
+    regions: Vec<(u64, Region)>,
+    lds: Vec<u8>,
+}
+
+impl Trial<'_> {
     /// A byte's distance from the pointer that the kernel was given.
     pub fn offset_in(region: &str, index: usize) -> isize {
         let is_buffer = region != "LDS" && !region.starts_with('@');
@@ -153,28 +166,39 @@ impl Trial<'_> {
 
     fn dynamic_lds_bytes(&self) -> usize {
         let is_used = self.lds_arguments() > 0 || self.kernel.body.contains("addrspace(3)");
-        if is_used { LDS_BYTES.saturating_sub(self.static_lds_bytes) } else { 0 }
+        let wanted = if is_used { BUFFER_BYTES[self.buffer_size] } else { 0 };
+        wanted.min(LDS_BYTES.saturating_sub(self.static_lds_bytes))
     }
 
-    fn arguments(&self, setup: &mut Setup) -> Result<Vec<Vec<u8>>, Error> {
-        let lds_share = self.dynamic_lds_bytes() / self.lds_arguments().max(1) / 256 * 256;
-        let mut lds_starts =
-            (0..).map(|index| self.static_lds_bytes + index * lds_share + lds_share / 4096 * 128);
-        let mut values = Vec::new();
-        for (argument, parameter) in self.metadata.explicit_arguments().zip(&self.kernel.parameters)
-        {
-            let size = argument.size as usize;
-            let is_pointer = parameter.starts_with("ptr") && !parameter.contains("byref");
-            values.push(if argument.kind == ArgumentKind::DynamicSharedPointer {
-                lds_starts.next().unwrap_or_default().to_le_bytes()[..size].into()
-            } else if is_pointer && size == 8 {
-                let name = parameter.rsplit(' ').next().unwrap_or_default();
-                setup.add_buffer(self, name.into())?.to_le_bytes().into()
-            } else {
-                let pattern = self.style.for_parameter(parameter);
-                self.patterns.take(pattern, size, setup.heap, &mut setup.rng)
-            });
+    /// The first of `buffers` is the heap that loaded pointers point to. Parameters get the rest.
+    fn inputs(&self, buffers: &[u64]) -> Inputs {
+        let (mut rng, heap) = (Rng::with_seed(self.style.seed), buffers[0] + LEAD as u64);
+        let mut take = |pattern, length| self.patterns.take(pattern, length, heap, &mut rng);
+        let (memory, length) = (self.style.memory, LEAD + BUFFER_BYTES[self.buffer_size]);
+        let mut lds = vec![STATIC_LDS_BYTE; self.static_lds_bytes];
+        lds.extend(take(memory, self.dynamic_lds_bytes()));
+        let (mut arguments, mut regions) = (Vec::new(), Vec::new());
+        if memory == Pattern::Pointers {
+            regions.push((buffers[0], ("the heap".into(), take(memory, length))));
         }
-        Ok(values)
+
+        // Each LDS argument gets an equal share, and points a little way into it.
+        let lds_share = self.dynamic_lds_bytes() / self.lds_arguments().max(1) / 256 * 256;
+        let mut next_lds = self.static_lds_bytes + lds_share / 4096 * 128;
+        let parameters = self.metadata.explicit_arguments().zip(&self.kernel.parameters);
+        for ((argument, parameter), &buffer) in parameters.zip(&buffers[1..]) {
+            let size = argument.size as usize;
+            if argument.kind == ArgumentKind::DynamicSharedPointer {
+                arguments.push(next_lds.to_le_bytes()[..size].into());
+                next_lds += lds_share;
+            } else if parameter.starts_with("ptr") && !parameter.contains("byref") && size == 8 {
+                let name = parameter.rsplit(' ').next().unwrap_or_default();
+                regions.push((buffer, (name.into(), take(memory, length))));
+                arguments.push((buffer + LEAD as u64).to_le_bytes().into());
+            } else {
+                arguments.push(take(self.style.for_parameter(parameter), size));
+            }
+        }
+        Inputs { arguments, regions, lds }
     }
 }
