@@ -1,1 +1,47 @@
-//! Translates LLVM IR text to Cranelift IR for cranelift-amdgpu.
+//! Translates LLVM IR text into a [`Module`] for `cranelift-amdgpu`, without LLVM.
+//!
+//! It reads what clang prints today, and the typed pointers of older tools and of JITs.
+//! `docs/llvm.md` lists what is accepted.
+
+#![warn(missing_docs)]
+
+mod error;
+mod lexer;
+mod limits;
+mod lower;
+mod parser;
+mod syntax;
+mod types;
+
+use cranelift_amdgpu::{Error, Module, Target};
+
+/// Translates the kernels of an LLVM IR file, with the functions and variables that they need.
+///
+/// ```
+/// let text = "
+///     define amdgpu_kernel void @fill(ptr addrspace(1) %out, float %value) {
+///       %id = call i32 @llvm.amdgcn.workitem.id.x()
+///       %slot = getelementptr float, ptr addrspace(1) %out, i32 %id
+///       store float %value, ptr addrspace(1) %slot
+///       ret void
+///     }";
+/// let module = cranelift_amdgpu_llvm::translate(text, &"gfx1100".parse()?)?;
+/// assert_eq!(module.kernels()[0].name(), "fill");
+/// # Ok::<(), cranelift_amdgpu::Error>(())
+/// ```
+///
+/// # Errors
+///
+/// Malformed text and unsupported constructs give an error that names them. Its place, and that of
+/// any error from compiling the module, is a byte offset in `text`, which [`Error::report`] turns
+/// into a line and a column.
+pub fn translate(text: &str, target: &Target) -> Result<Module, Error> {
+    if text.starts_with("BC") {
+        error::bail!(0, "LLVM bitcode is not supported: turn it into text with `llvm-dis`");
+    }
+    if text.len() > limits::TEXT_BYTES {
+        error::bail!(0, "the text is longer than the limit of {} bytes", limits::TEXT_BYTES);
+    }
+    let (syntax, mut types) = parser::parse(text)?;
+    lower::lower_module(&syntax, &mut types, target)
+}

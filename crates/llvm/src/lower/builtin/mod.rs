@@ -1,0 +1,282 @@
+//! Calls to functions that have no body: LLVM's intrinsics, AMD's device libraries, and OpenCL's
+//! built-in functions. [`names`] says which are known.
+//!
+//! A call's own types choose the overload. The suffixes of a name are ignored, because JITs spell
+//! them loosely.
+
+mod float;
+mod integer;
+mod launch;
+mod matrix;
+mod names;
+mod subgroup;
+
+use cranelift_amdgpu::cranelift_codegen::ir::types::{I8, I32};
+use cranelift_amdgpu::cranelift_codegen::ir::{InstBuilder, TrapCode, Value};
+use cranelift_amdgpu::{AtomicOp, GpuOp, MatrixOp, Order, Scope};
+
+use self::float::{FloatFn, MixedFn};
+use self::integer::{IntFn, Reduction};
+use self::launch::WorkItemFn;
+use self::matrix::Dot;
+use self::subgroup::SubgroupFn;
+use super::Lowering;
+use super::address::{Address, Home};
+use super::bulk::Bulk;
+use super::value::{Lanes, Lowered, Scalar};
+use crate::error::{Result, bail};
+use crate::syntax::{Atomicity, Flags, GlobalId, Instruction, Operand, RmwOp, Syntax, Term};
+use crate::types::{Type, TypeId, space};
+
+/// The trap code of `llvm.trap`.
+const TRAP: TrapCode = TrapCode::unwrap_user(1);
+
+const OPENCL_ATOMICITY: Atomicity = Atomicity { order: Order::Relaxed, scope: Scope::Device };
+
+#[derive(Clone, Copy, PartialEq)]
+enum Builtin {
+    /// A hint. If it has a result, zero will do.
+    Nothing,
+    /// Returns its first argument.
+    Identity,
+    /// `llvm.objectsize`, which may always answer that it doesn't know.
+    ObjectSize,
+    PointerMask,
+    Trap,
+    Bulk(Bulk),
+    Float(FloatFn),
+    /// The same, with the hardware's accuracy.
+    NativeFloat(FloatFn),
+    Mixed(MixedFn),
+    Int(IntFn),
+    Reduce(Reduction),
+    /// An `i32` that is the same throughout a work-item.
+    Input(GpuOp),
+    /// A pointer that is the same throughout a launch.
+    InputPointer(GpuOp),
+    StaticLdsSize,
+    /// An operation on nothing that returns nothing.
+    Effect(GpuOp),
+    /// Whether a flat pointer is in some address space.
+    IsIn(GpuOp),
+    WorkItem(WorkItemFn),
+    /// An intrinsic from before `atomicrmw` had its operation.
+    OldAtomic(AtomicOp),
+    /// One of OpenCL 1's atomics. Without an operand it uses 1.
+    OpenClAtomic(AtomicOp),
+    OpenClCompareExchange,
+    Subgroup(SubgroupFn),
+    Dot(Dot),
+    Matrix(MatrixOp),
+}
+
+/// What each declared function of a module is, looked up once.
+pub struct Builtins {
+    known: Vec<Option<Builtin>>,
+    pub has_matrix_instructions: bool,
+}
+
+impl Builtins {
+    pub fn new(syntax: &Syntax<'_>) -> Self {
+        let known: Vec<_> = syntax.globals.iter().map(names::look_up).collect();
+        let has_matrix_instructions = known.iter().any(|it| matches!(it, Some(Builtin::Matrix(_))));
+        Self { known, has_matrix_instructions }
+    }
+
+    /// The largest value that a callee returns, if that is small.
+    pub fn max(&self, callee: &Operand) -> Option<u64> {
+        let Term::Global(global) = callee.term else { return None };
+        match self.known[global.0 as usize]? {
+            Builtin::Input(GpuOp::WorkitemId(_)) | Builtin::WorkItem(WorkItemFn::LocalId) => {
+                Some(1023)
+            }
+            _ => None,
+        }
+    }
+}
+
+impl Lowering<'_, '_> {
+    pub(super) fn call_builtin(
+        &mut self,
+        global: GlobalId,
+        call: &Instruction,
+        callee: &Operand,
+        arguments: &[Operand],
+    ) -> Result<Option<Lowered>> {
+        let name = self.syntax[global].name;
+        let Some(builtin) = self.shared.builtins.known[global.0 as usize] else {
+            if name.starts_with("llvm.") {
+                bail!(callee.at, "the intrinsic `@{name}` is not supported");
+            }
+            bail!(callee.at, "`@{name}` has no body, and is not a built-in function");
+        };
+        match builtin {
+            Builtin::Nothing if call.ty == TypeId::VOID => {}
+            // CLIF's `trap` ends its block, and this call doesn't.
+            Builtin::Trap => {
+                let always = self.emit.constant(I8, 1);
+                self.emit.ins().trapnz(always, TRAP);
+            }
+            Builtin::Bulk(bulk) => self.bulk(bulk, call, arguments)?,
+            Builtin::Effect(op) => self.emit.gpu_effect(op, &[]),
+            _ if call.ty == TypeId::VOID => bail!(callee.at, "`@{name}` does not return `void`"),
+            _ => return self.builtin_value(builtin, call, arguments).map(Some),
+        }
+        Ok(None)
+    }
+
+    fn builtin_value(
+        &mut self,
+        builtin: Builtin,
+        call: &Instruction,
+        arguments: &[Operand],
+    ) -> Result<Lowered> {
+        let count = self.count_scalars(call.ty)?;
+        Ok(match builtin {
+            Builtin::Identity => self.operand(self.argument_at(arguments, 0)?)?,
+            Builtin::ObjectSize => {
+                let wants_minimum = self.immediate_at(arguments, 1)? != 0;
+                let ty = if call.ty == TypeId::I32 { call.ty } else { TypeId::I64 };
+                let most = u64::MAX >> (64 - self.lane_bits(ty));
+                self.single(ty, Scalar::Constant(if wants_minimum { 0 } else { most }))
+            }
+            Builtin::PointerMask => {
+                self.space(self.argument_at(arguments, 0)?)?;
+                let (ty, bits) = (arguments[0].ty, self.bits_type(arguments[0].ty));
+                let [pointer, mask] = self.arguments(arguments, [ty, bits])?;
+                let pointer = self.pointers_to_bits(pointer);
+                let masked =
+                    self.map(bits, [pointer, mask], Lanes::Singly, |emit, [pointer, mask]| {
+                        emit.ins().band(pointer, mask)
+                    });
+                self.bits_to_pointers(masked, ty)
+            }
+            Builtin::Float(function) => self.float_function(function, call.flags, arguments)?,
+            Builtin::NativeFloat(function) => {
+                self.float_function(function, Flags::APPROXIMATE, arguments)?
+            }
+            Builtin::Mixed(function) => self.mixed_function(function, call.ty, arguments)?,
+            Builtin::Int(function) => self.integer_function(function, call.ty, arguments)?,
+            Builtin::Reduce(reduction) => self.reduce_vector(reduction, arguments)?,
+            Builtin::Input(op) => {
+                let value = self.emit.input(op, I32);
+                self.unpack(TypeId::I32, value)
+            }
+            Builtin::InputPointer(op) => {
+                let ty = self.types.intern(Type::Pointer(space::CONSTANT));
+                let base = self.emit.input(op, self.clif_type(ty));
+                self.single(ty, Scalar::Address(Address::object(base, Home::Global)))
+            }
+            Builtin::StaticLdsSize => {
+                let size = self.static_lds_size();
+                self.unpack(TypeId::I32, size)
+            }
+            Builtin::IsIn(op) => {
+                let [pointer] = self.scalar_arguments(arguments, [TypeId::FLAT_POINTER])?;
+                let answer = self.emit.gpu(op, I8, &[pointer]);
+                self.unpack(TypeId::I1, answer)
+            }
+            Builtin::WorkItem(function) => self.work_item_function(function, call.ty, arguments)?,
+            Builtin::OldAtomic(op) => self.old_atomic(op, arguments)?,
+            Builtin::OpenClAtomic(op) => {
+                let ty = if call.ty == TypeId::I64 { call.ty } else { TypeId::I32 };
+                let one = Operand { ty, at: call.at, term: Term::Bits(1) };
+                let operands =
+                    [*self.argument_at(arguments, 0)?, *arguments.get(1).unwrap_or(&one)];
+                self.atomic_rmw(RmwOp::Native(op), OPENCL_ATOMICITY, None, &operands)?
+            }
+            Builtin::OpenClCompareExchange => {
+                self.argument_at(arguments, 2)?;
+                let exchange = Instruction { align: None, ..*call };
+                let result = self.compare_exchange(&exchange, OPENCL_ATOMICITY, arguments)?;
+                result.part(arguments[1].ty, 0, result.len as usize - 1)
+            }
+            Builtin::Subgroup(function) => self.subgroup_function(function, call.ty, arguments)?,
+            Builtin::Dot(dot) => self.dot(dot, arguments)?,
+            Builtin::Matrix(op) => self.matrix(op, arguments)?,
+            Builtin::Nothing | Builtin::Trap | Builtin::Bulk(_) | Builtin::Effect(_) => {
+                self.collect(call.ty, std::iter::repeat_n(Scalar::Constant(0), count))
+            }
+        })
+    }
+
+    /// The scope argument never had a meaning: LLVM upgrades these calls with device scope.
+    fn old_atomic(&mut self, op: AtomicOp, arguments: &[Operand]) -> Result<Lowered> {
+        self.argument_at(arguments, 1)?;
+        let order = match arguments.get(2).map(|order| order.term) {
+            Some(Term::Bits(2)) => Order::Relaxed,
+            Some(Term::Bits(4)) => Order::Acquire,
+            Some(Term::Bits(5)) => Order::Release,
+            Some(Term::Bits(6)) => Order::AcqRel,
+            _ => Order::SeqCst,
+        };
+        self.atomic_rmw(
+            RmwOp::Native(op),
+            Atomicity { order, scope: Scope::Device },
+            None,
+            arguments,
+        )
+    }
+
+    fn argument_at<'o>(&self, arguments: &'o [Operand], index: usize) -> Result<&'o Operand> {
+        match arguments.get(index) {
+            Some(argument) => Ok(argument),
+            None => bail!(self.emit.at, "this call needs at least {} arguments", index + 1),
+        }
+    }
+
+    /// The first arguments, which must have these types.
+    fn arguments<const COUNT: usize>(
+        &mut self,
+        arguments: &[Operand],
+        types: [TypeId; COUNT],
+    ) -> Result<[Lowered; COUNT]> {
+        let mut values = [self.since(TypeId::VOID, self.scalars.len()); COUNT];
+        for (index, ty) in types.into_iter().enumerate() {
+            let argument = self.argument_at(arguments, index)?;
+            let (lanes, element) = self.types.lanes(ty);
+            // OpenCL lets a scalar stand for a vector, as in `max(vector, 0)`.
+            if argument.ty != element {
+                self.expect_type(argument, ty)?;
+            }
+            values[index] = self.operand(argument)?;
+            if argument.ty != ty {
+                let lane = self.scalar(values[index], 0);
+                values[index] = self.collect(ty, std::iter::repeat_n(lane, lanes));
+            }
+        }
+        Ok(values)
+    }
+
+    /// The first arguments, which must all have one type.
+    fn alike<const COUNT: usize>(&mut self, arguments: &[Operand]) -> Result<[Lowered; COUNT]> {
+        self.arguments(arguments, [self.argument_at(arguments, 0)?.ty; COUNT])
+    }
+
+    fn scalar_arguments<const COUNT: usize>(
+        &mut self,
+        arguments: &[Operand],
+        types: [TypeId; COUNT],
+    ) -> Result<[Value; COUNT]> {
+        Ok(self.arguments(arguments, types)?.map(|value| self.lane(value, 0)))
+    }
+
+    pub(super) fn immediate(&self, argument: &Operand) -> Result<u64> {
+        match argument.term {
+            Term::Bits(bits) => Ok(bits),
+            Term::Zero | Term::Undefined => Ok(0),
+            _ => bail!(argument.at, "this argument must be a literal"),
+        }
+    }
+
+    fn immediate_at(&self, arguments: &[Operand], index: usize) -> Result<u64> {
+        self.immediate(self.argument_at(arguments, index)?)
+    }
+
+    /// A struct of two members.
+    fn pair_of(&mut self, members: [Lowered; 2]) -> Lowered {
+        let types = members.map(|member| member.ty).to_vec();
+        let ty = self.types.derive(|interner| interner.literal_struct(types, false));
+        self.join(ty, &members)
+    }
+}

@@ -1,0 +1,495 @@
+//! The names of the built-in functions.
+
+use cranelift_amdgpu::{AtomicOp, Axis, GpuOp, MathFn, MatrixOp, Order, ReduceOp, Scope};
+
+use super::Builtin;
+use super::float::{FloatFn, MixedFn};
+use super::integer::{IntFn, Reduction, Sign};
+use super::launch::WorkItemFn;
+use super::matrix::Dot;
+use super::subgroup::SubgroupFn;
+use crate::lower::bulk::Bulk;
+use crate::syntax::{Global, GlobalKind, IntOp};
+
+use Sign::{Signed, Unsigned};
+
+pub fn look_up(global: &Global<'_>) -> Option<Builtin> {
+    let name = global.name;
+    if !matches!(global.kind, GlobalKind::Declaration | GlobalKind::Undefined) {
+        None
+    } else if let Some(name) = name.strip_prefix("llvm.amdgcn.") {
+        without_types(name).find_map(amdgcn)
+    } else if let Some(name) = name.strip_prefix("llvm.") {
+        without_types(name).find_map(generic)
+    } else if let Some(name) = name.strip_prefix("__ocml_") {
+        library(name.rsplit_once('_')?.0)
+    } else if let Some(name) = name.strip_prefix("__ockl_") {
+        ockl(name)
+    } else if let Some(mangled) = name.strip_prefix("_Z") {
+        opencl(mangled)
+    } else {
+        library(name).or_else(|| library(name.strip_suffix('f')?))
+    }
+}
+
+/// A name, and then what is left as each type is taken off its end.
+fn without_types(name: &str) -> impl Iterator<Item = &str> {
+    std::iter::successors(Some(name), |name| {
+        let (rest, last) = name.rsplit_once('.')?;
+        let numbered = matches!(last.as_bytes(), [b'i' | b'f' | b'p' | b'v', b'0'..=b'9', ..]);
+        (numbered || matches!(last, "bf16" | "half" | "bfloat" | "float" | "double"))
+            .then_some(rest)
+    })
+}
+
+/// The float functions that LLVM and C call by the same names.
+fn common_float(name: &str) -> Option<FloatFn> {
+    Some(FloatFn::Math(match name {
+        "fabs" => return Some(FloatFn::Abs),
+        "sqrt" => return Some(FloatFn::Sqrt),
+        "floor" => return Some(FloatFn::Floor),
+        "ceil" => return Some(FloatFn::Ceil),
+        "trunc" => return Some(FloatFn::Trunc),
+        "rint" | "nearbyint" | "roundeven" => return Some(FloatFn::Nearest),
+        "copysign" => return Some(FloatFn::CopySign),
+        "fma" | "fmuladd" => return Some(FloatFn::Fma),
+        "canonicalize" => return Some(FloatFn::Unary(GpuOp::Fcanonicalize)),
+        "exp" => MathFn::Exp,
+        "exp2" => MathFn::Exp2,
+        "exp10" => MathFn::Exp10,
+        "expm1" => MathFn::Expm1,
+        "log" => MathFn::Log,
+        "log2" => MathFn::Log2,
+        "log10" => MathFn::Log10,
+        "log1p" => MathFn::Log1p,
+        "sin" => MathFn::Sin,
+        "cos" => MathFn::Cos,
+        "tan" => MathFn::Tan,
+        "asin" => MathFn::Asin,
+        "acos" => MathFn::Acos,
+        "atan" => MathFn::Atan,
+        "sinh" => MathFn::Sinh,
+        "cosh" => MathFn::Cosh,
+        "tanh" => MathFn::Tanh,
+        "erf" => MathFn::Erf,
+        "cbrt" => MathFn::Cbrt,
+        "round" => MathFn::Round,
+        "pow" | "powr" => return Some(FloatFn::Binary(GpuOp::Math(MathFn::Pow))),
+        "atan2" => return Some(FloatFn::Binary(GpuOp::Math(MathFn::Atan2))),
+        "hypot" => return Some(FloatFn::Binary(GpuOp::Math(MathFn::Hypot))),
+        "fmod" => return Some(FloatFn::Binary(GpuOp::Math(MathFn::Fmod))),
+        _ => return None,
+    }))
+}
+
+/// What follows `llvm.`.
+fn generic(name: &str) -> Option<Builtin> {
+    use Builtin::{Float, Int, Mixed};
+    if let Some(reduction) =
+        name.strip_prefix("experimental.").unwrap_or(name).strip_prefix("vector.reduce.")
+    {
+        return vector_reduction(reduction).map(Builtin::Reduce);
+    }
+    Some(match name {
+        "assume"
+        | "donothing"
+        | "sideeffect"
+        | "debugtrap"
+        | "prefetch"
+        | "fake.use"
+        | "lifetime.start"
+        | "lifetime.end"
+        | "invariant.start"
+        | "invariant.end"
+        | "dbg.declare"
+        | "dbg.value"
+        | "dbg.label"
+        | "dbg.assign"
+        | "is.constant"
+        | "experimental.noalias.scope.decl"
+        | "stacksave"
+        | "stackrestore" => Builtin::Nothing,
+        "expect"
+        | "expect.with.probability"
+        | "ssa.copy"
+        | "arithmetic.fence"
+        | "launder.invariant.group"
+        | "strip.invariant.group" => Builtin::Identity,
+        "objectsize" => Builtin::ObjectSize,
+        "ptrmask" => Builtin::PointerMask,
+        "trap" | "ubsantrap" => Builtin::Trap,
+        "memcpy" | "memcpy.inline" => Builtin::Bulk(Bulk::Copy),
+        "memmove" => Builtin::Bulk(Bulk::Move),
+        "memset" | "memset.inline" => Builtin::Bulk(Bulk::Set),
+
+        "minnum" | "minimumnum" => Float(FloatFn::MinNum),
+        "maxnum" | "maximumnum" => Float(FloatFn::MaxNum),
+        "minimum" => Float(FloatFn::Minimum),
+        "maximum" => Float(FloatFn::Maximum),
+        "powi" => Mixed(MixedFn::IntegerPower),
+        "ldexp" => Mixed(MixedFn::Ldexp),
+        "frexp" => Mixed(MixedFn::Frexp),
+        "modf" => Mixed(MixedFn::Modf),
+        "sincos" => Mixed(MixedFn::SinCos),
+        "is.fpclass" => Mixed(MixedFn::Class),
+        "lround" | "llround" => Mixed(MixedFn::ToInteger(FloatFn::Math(MathFn::Round))),
+        "lrint" | "llrint" => Mixed(MixedFn::ToInteger(FloatFn::Nearest)),
+        "fptosi.sat" => Mixed(MixedFn::Saturate(Signed)),
+        "fptoui.sat" => Mixed(MixedFn::Saturate(Unsigned)),
+        "convert.to.fp16" => Mixed(MixedFn::ToHalfBits),
+        "convert.from.fp16" => Mixed(MixedFn::FromHalfBits),
+
+        "abs" => Int(IntFn::Abs),
+        "smin" => Int(IntFn::Min(Signed)),
+        "smax" => Int(IntFn::Max(Signed)),
+        "umin" => Int(IntFn::Min(Unsigned)),
+        "umax" => Int(IntFn::Max(Unsigned)),
+        "scmp" => Int(IntFn::ThreeWay(Signed)),
+        "ucmp" => Int(IntFn::ThreeWay(Unsigned)),
+        "ctpop" => Int(IntFn::CountOnes),
+        "ctlz" => Int(IntFn::LeadingZeros),
+        "cttz" => Int(IntFn::TrailingZeros),
+        "bswap" => Int(IntFn::SwapBytes),
+        "bitreverse" => Int(IntFn::ReverseBits),
+        "fshl" => Int(IntFn::FunnelLeft),
+        "fshr" => Int(IntFn::FunnelRight),
+        "sadd.sat" => Int(IntFn::Saturating(IntOp::Add, Signed)),
+        "uadd.sat" => Int(IntFn::Saturating(IntOp::Add, Unsigned)),
+        "ssub.sat" => Int(IntFn::Saturating(IntOp::Sub, Signed)),
+        "usub.sat" => Int(IntFn::Saturating(IntOp::Sub, Unsigned)),
+        "sadd.with.overflow" => Int(IntFn::Overflowing(IntOp::Add, Signed)),
+        "uadd.with.overflow" => Int(IntFn::Overflowing(IntOp::Add, Unsigned)),
+        "ssub.with.overflow" => Int(IntFn::Overflowing(IntOp::Sub, Signed)),
+        "usub.with.overflow" => Int(IntFn::Overflowing(IntOp::Sub, Unsigned)),
+        "smul.with.overflow" => Int(IntFn::Overflowing(IntOp::Mul, Signed)),
+        "umul.with.overflow" => Int(IntFn::Overflowing(IntOp::Mul, Unsigned)),
+        _ => Float(common_float(name)?),
+    })
+}
+
+fn vector_reduction(name: &str) -> Option<Reduction> {
+    Some(match name {
+        "add" => Reduction::Arithmetic(IntOp::Add),
+        "mul" => Reduction::Arithmetic(IntOp::Mul),
+        "and" => Reduction::Arithmetic(IntOp::And),
+        "or" => Reduction::Arithmetic(IntOp::Or),
+        "xor" => Reduction::Arithmetic(IntOp::Xor),
+        "smin" => Reduction::Min(Signed),
+        "smax" => Reduction::Max(Signed),
+        "umin" => Reduction::Min(Unsigned),
+        "umax" => Reduction::Max(Unsigned),
+        "fadd" => Reduction::FloatSum,
+        "fmul" => Reduction::FloatProduct,
+        "fmin" => Reduction::Float(FloatFn::MinNum),
+        "fmax" => Reduction::Float(FloatFn::MaxNum),
+        "fminimum" => Reduction::Float(FloatFn::Minimum),
+        "fmaximum" => Reduction::Float(FloatFn::Maximum),
+        _ => return None,
+    })
+}
+
+/// What follows `llvm.amdgcn.`.
+fn amdgcn(name: &str) -> Option<Builtin> {
+    use Builtin::{Effect, Float, Input, InputPointer, Int, Mixed, OldAtomic};
+    let unary = |op| Float(FloatFn::Unary(op));
+    Some(match name {
+        "workitem.id.x" => Input(GpuOp::WorkitemId(Axis::X)),
+        "workitem.id.y" => Input(GpuOp::WorkitemId(Axis::Y)),
+        "workitem.id.z" => Input(GpuOp::WorkitemId(Axis::Z)),
+        "workgroup.id.x" => Input(GpuOp::WorkgroupId(Axis::X)),
+        "workgroup.id.y" => Input(GpuOp::WorkgroupId(Axis::Y)),
+        "workgroup.id.z" => Input(GpuOp::WorkgroupId(Axis::Z)),
+        "wavefrontsize" => Input(GpuOp::WaveSize),
+        "dispatch.ptr" => InputPointer(GpuOp::DispatchPtr),
+        "implicitarg.ptr" => InputPointer(GpuOp::ImplicitArgPtr),
+        "kernarg.segment.ptr" => InputPointer(GpuOp::KernargPtr),
+        "groupstaticsize" => Builtin::StaticLdsSize,
+        "is.shared" => Builtin::IsIn(GpuOp::IsLds),
+        "is.private" => Builtin::IsIn(GpuOp::IsScratch),
+
+        "s.barrier" => Effect(GpuOp::BarrierUnfenced),
+        "wave.barrier" => Effect(GpuOp::WaveBarrier),
+        // Registers get their waits anyway, so what a program wants from this is order.
+        "s.waitcnt" => Effect(GpuOp::Fence(Order::AcqRel, Scope::Workgroup)),
+        "sched.barrier"
+        | "sched.group.barrier"
+        | "iglp.opt"
+        | "s.setprio"
+        | "s.sleep"
+        | "s.nop"
+        | "s.incperflevel"
+        | "s.decperflevel" => Builtin::Nothing,
+
+        "atomic.inc" => OldAtomic(AtomicOp::Inc),
+        "atomic.dec" => OldAtomic(AtomicOp::Dec),
+        "ds.fadd" | "global.atomic.fadd" | "flat.atomic.fadd" => OldAtomic(AtomicOp::Fadd),
+        "ds.fmin" | "global.atomic.fmin" | "flat.atomic.fmin" => OldAtomic(AtomicOp::Fmin),
+        "ds.fmax" | "global.atomic.fmax" | "flat.atomic.fmax" => OldAtomic(AtomicOp::Fmax),
+
+        "rcp" => unary(GpuOp::NativeRcp),
+        "rsq" => unary(GpuOp::NativeRsq),
+        "sqrt" => unary(GpuOp::NativeSqrt),
+        "exp2" => unary(GpuOp::NativeExp2),
+        "log" => unary(GpuOp::NativeLog2),
+        "sin" => unary(GpuOp::NativeSin),
+        "cos" => unary(GpuOp::NativeCos),
+        "fract" => unary(GpuOp::Fract),
+        "frexp.mant" => unary(GpuOp::FrexpMant),
+        "fmed3" => Float(FloatFn::Median),
+        "fdiv.fast" => Float(FloatFn::Divide),
+        "fmul.legacy" => Float(FloatFn::LegacyProduct),
+        "frexp.exp" => Mixed(MixedFn::Exponent),
+        "ldexp" => Mixed(MixedFn::Ldexp),
+        "class" => Mixed(MixedFn::Class),
+        "cvt.pkrtz" => Mixed(MixedFn::PackTowardZero),
+
+        "ubfe" => Int(IntFn::Ternary(GpuOp::Ubfe)),
+        "sbfe" => Int(IntFn::Ternary(GpuOp::Sbfe)),
+        "perm" => Int(IntFn::Ternary(GpuOp::BytePermute)),
+        "alignbit" => Int(IntFn::FunnelRight),
+        "alignbyte" => Int(IntFn::AlignBytes),
+        "mul.u24" => Int(IntFn::Product24(Unsigned)),
+        "mul.i24" => Int(IntFn::Product24(Signed)),
+        "sffbh" => Int(IntFn::LeadingSignBits),
+        "sad.u8" => Int(IntFn::ByteDistance),
+        _ => return subgroup(name).map(Builtin::Subgroup).or_else(|| matrix(name)),
+    })
+}
+
+fn subgroup(name: &str) -> Option<SubgroupFn> {
+    if let Some(op) = name.strip_prefix("wave.reduce.") {
+        return reduce_op(op, Signed).map(SubgroupFn::Reduce);
+    }
+    Some(match name {
+        "ballot" => SubgroupFn::Ballot,
+        "inverse.ballot" => SubgroupFn::InverseBallot,
+        "icmp" | "fcmp" => SubgroupFn::Compare,
+        "mbcnt.lo" => SubgroupFn::CountLow,
+        "mbcnt.hi" => SubgroupFn::CountHigh,
+        "readfirstlane" => SubgroupFn::ReadFirst,
+        "readlane" => SubgroupFn::Read(GpuOp::Broadcast),
+        "wave.shuffle" => SubgroupFn::Read(GpuOp::Shuffle),
+        "writelane" => SubgroupFn::Write,
+        "ds.swizzle" => SubgroupFn::Swizzle,
+        "ds.permute" => SubgroupFn::Permute(GpuOp::DsPermute),
+        "ds.bpermute" => SubgroupFn::Permute(GpuOp::DsBpermute),
+        "mov.dpp" => SubgroupFn::MoveDpp,
+        "update.dpp" => SubgroupFn::UpdateDpp,
+        "permlane16" => SubgroupFn::PermuteRow(GpuOp::Permlane16),
+        "permlanex16" => SubgroupFn::PermuteRow(GpuOp::Permlanex16),
+        _ => return None,
+    })
+}
+
+fn reduce_op(name: &str, sign: Sign) -> Option<ReduceOp> {
+    Some(match (name, sign) {
+        ("add", _) => ReduceOp::Add,
+        ("and", _) => ReduceOp::And,
+        ("or", _) => ReduceOp::Or,
+        ("xor", _) => ReduceOp::Xor,
+        ("umin", _) | ("min", Unsigned) => ReduceOp::Umin,
+        ("umax", _) | ("max", Unsigned) => ReduceOp::Umax,
+        ("min", _) => ReduceOp::Smin,
+        ("max", _) => ReduceOp::Smax,
+        ("fadd", _) => ReduceOp::Fadd,
+        ("fmin", _) => ReduceOp::Fmin,
+        ("fmax", _) => ReduceOp::Fmax,
+        _ => return None,
+    })
+}
+
+fn matrix(name: &str) -> Option<Builtin> {
+    let dot = |lane_bits, sign| Some(Builtin::Dot(Dot::Integer { lane_bits, sign }));
+    Some(Builtin::Matrix(match name {
+        "fdot2" => return Some(Builtin::Dot(Dot::Half)),
+        "sdot2" => return dot(16, Some(Signed)),
+        "udot2" => return dot(16, Some(Unsigned)),
+        "sdot4" => return dot(8, Some(Signed)),
+        "udot4" => return dot(8, Some(Unsigned)),
+        "sudot4" => return dot(8, None),
+        "sdot8" => return dot(4, Some(Signed)),
+        "udot8" => return dot(4, Some(Unsigned)),
+        "sudot8" => return dot(4, None),
+        "wmma.f32.16x16x16.f16" => MatrixOp::WmmaF32F16,
+        "wmma.f32.16x16x16.bf16" => MatrixOp::WmmaF32Bf16,
+        "wmma.f16.16x16x16.f16" => MatrixOp::WmmaF16F16,
+        "wmma.bf16.16x16x16.bf16" => MatrixOp::WmmaBf16Bf16,
+        "wmma.i32.16x16x16.iu8" => MatrixOp::WmmaI32Iu8,
+        "mfma.f32.16x16x4f32" => MatrixOp::Mfma16x16x4F32,
+        "mfma.f32.32x32x2f32" => MatrixOp::Mfma32x32x2F32,
+        "mfma.f32.16x16x16f16" => MatrixOp::Mfma16x16x16F16,
+        "mfma.f32.32x32x8f16" => MatrixOp::Mfma32x32x8F16,
+        "mfma.f32.16x16x32.f16" => MatrixOp::Mfma16x16x32F16,
+        "mfma.f32.32x32x16.f16" => MatrixOp::Mfma32x32x16F16,
+        "mfma.f32.16x16x16bf16.1k" => MatrixOp::Mfma16x16x16Bf16,
+        "mfma.f32.32x32x8bf16.1k" => MatrixOp::Mfma32x32x8Bf16,
+        "mfma.f32.16x16x32.bf16" => MatrixOp::Mfma16x16x32Bf16,
+        "mfma.f32.32x32x16.bf16" => MatrixOp::Mfma32x32x16Bf16,
+        "mfma.i32.16x16x16i8" => MatrixOp::Mfma16x16x16I8,
+        "mfma.i32.32x32x8i8" => MatrixOp::Mfma32x32x8I8,
+        "mfma.i32.16x16x32.i8" => MatrixOp::Mfma16x16x32I8,
+        "mfma.i32.32x32x16.i8" => MatrixOp::Mfma32x32x16I8,
+        _ => return None,
+    }))
+}
+
+/// The math functions of C, OpenCL and `__ocml_*`, without their types.
+fn library(name: &str) -> Option<Builtin> {
+    use Builtin::{Float, Mixed};
+    const NAN: u32 = 0b00_0000_0011;
+    const INFINITE: u32 = 0b10_0000_0100;
+    const NORMAL: u32 = 0b01_0000_1000;
+    const FINITE: u32 = 0b01_1111_1000;
+    let native = name.strip_prefix("native_").or_else(|| name.strip_prefix("half_"));
+    let function = match native.unwrap_or(name) {
+        "fmin" => FloatFn::MinNum,
+        "fmax" => FloatFn::MaxNum,
+        "mad" => FloatFn::Fma,
+        "rsqrt" => FloatFn::ReciprocalSqrt,
+        "recip" => FloatFn::Unary(GpuOp::NativeRcp),
+        "divide" => FloatFn::Divide,
+        "pown" => return Some(Mixed(MixedFn::IntegerPower)),
+        "ldexp" | "scalbn" => return Some(Mixed(MixedFn::Ldexp)),
+        "frexp" => return Some(Mixed(MixedFn::Frexp)),
+        "modf" => return Some(Mixed(MixedFn::Modf)),
+        "sincos" => return Some(Mixed(MixedFn::SinCos)),
+        "isnan" => return Some(Mixed(MixedFn::Is(NAN))),
+        "isinf" => return Some(Mixed(MixedFn::Is(INFINITE))),
+        "isnormal" => return Some(Mixed(MixedFn::Is(NORMAL))),
+        "isfinite" => return Some(Mixed(MixedFn::Is(FINITE))),
+        name => common_float(name)?,
+    };
+    Some(if native.is_some() { Builtin::NativeFloat(function) } else { Float(function) })
+}
+
+fn work_item(name: &str) -> Option<Builtin> {
+    Some(Builtin::WorkItem(match name.strip_prefix("get_")? {
+        "local_id" => WorkItemFn::LocalId,
+        "group_id" => WorkItemFn::GroupId,
+        "global_id" => WorkItemFn::GlobalId,
+        "local_size" => WorkItemFn::LocalSize,
+        "enqueued_local_size" => WorkItemFn::EnqueuedLocalSize,
+        "num_groups" => WorkItemFn::GroupCount,
+        "global_size" => WorkItemFn::GlobalSize,
+        "global_offset" => WorkItemFn::GlobalOffset,
+        "work_dim" => WorkItemFn::Dimensions,
+        "local_linear_id" => WorkItemFn::LocalLinearId,
+        "sub_group_local_id" => return Some(Builtin::Input(GpuOp::LaneId)),
+        "max_sub_group_size" => return Some(Builtin::Input(GpuOp::WaveSize)),
+        _ => return None,
+    }))
+}
+
+/// The integer functions that OpenCL and `__ockl_*` share.
+fn integer(name: &str, sign: Sign) -> Option<Builtin> {
+    Some(Builtin::Int(match name {
+        "abs" if sign == Unsigned => return Some(Builtin::Identity),
+        "abs" => IntFn::Abs,
+        "min" => IntFn::Min(sign),
+        "max" => IntFn::Max(sign),
+        "clamp" => IntFn::Clamp(sign),
+        "popcount" => IntFn::CountOnes,
+        "clz" => IntFn::LeadingZeros,
+        "ctz" => IntFn::TrailingZeros,
+        "rotate" => IntFn::Rotate,
+        "mul_hi" => IntFn::HighProduct(sign),
+        "mul24" | "mad24" => IntFn::Product24(sign),
+        "add_sat" => IntFn::Saturating(IntOp::Add, sign),
+        "sub_sat" => IntFn::Saturating(IntOp::Sub, sign),
+        _ => return None,
+    }))
+}
+
+/// What follows `__ockl_`.
+fn ockl(name: &str) -> Option<Builtin> {
+    if let Some(builtin) = work_item(name).or_else(|| matrix(name)) {
+        return Some(builtin);
+    }
+    let (name, ty) = name.rsplit_once('_')?;
+    let sign = if ty.starts_with('u') { Unsigned } else { Signed };
+    let reduction = |op| combining_op(op, ty.starts_with('f'), sign);
+    Some(Builtin::Subgroup(match name.split_once('_') {
+        Some(("wfred", op)) => SubgroupFn::Reduce(reduction(op)?),
+        Some(("wfscan", op)) => SubgroupFn::Scan(reduction(op)?, None),
+        _ => match name {
+            "lane" => return Some(Builtin::Input(GpuOp::LaneId)),
+            "activelane" => SubgroupFn::ActiveLane,
+            "wfany" => SubgroupFn::Vote(GpuOp::Any),
+            "wfall" => SubgroupFn::Vote(GpuOp::All),
+            "wfbcast" => SubgroupFn::Read(GpuOp::Broadcast),
+            _ => return integer(name, sign),
+        },
+    }))
+}
+
+fn combining_op(name: &str, is_float: bool, sign: Sign) -> Option<ReduceOp> {
+    if is_float { reduce_op(&format!("f{name}"), sign) } else { reduce_op(name, sign) }
+}
+
+/// What follows `_Z` in an overloaded name: a length, the name, and letters for the parameters.
+fn opencl(mangled: &str) -> Option<Builtin> {
+    let digits = mangled.find(|it: char| !it.is_ascii_digit())?;
+    let (name, parameters) = mangled[digits..].split_at_checked(mangled[..digits].parse().ok()?)?;
+    // Pointers, qualifiers and address spaces are capitals and digits, and `Dv4_` is a vector.
+    let first = parameters.trim_start_matches(|it: char| !it.is_ascii_lowercase() || it == 'v');
+    let is_half = parameters[..parameters.len() - first.len()].ends_with('D');
+    let is_float = is_half || first.starts_with(['f', 'd']);
+    let sign = if first.starts_with(['h', 't', 'j', 'm', 'y']) { Unsigned } else { Signed };
+    let fence = |order| Builtin::Effect(GpuOp::Fence(order, Scope::Workgroup));
+
+    if let Some(op) = name.strip_prefix("atomic_").or_else(|| name.strip_prefix("atom_")) {
+        return opencl_atomic(op, sign);
+    }
+    if let Some(function) = name.strip_prefix("sub_group_") {
+        return opencl_subgroup(function, is_float, sign).map(Builtin::Subgroup);
+    }
+    Some(match name {
+        "barrier" => Builtin::Effect(GpuOp::Barrier),
+        // With a scope as well, it may order more than the workgroup's view.
+        "work_group_barrier" if parameters == "j" => Builtin::Effect(GpuOp::Barrier),
+        "mem_fence" => fence(Order::AcqRel),
+        "read_mem_fence" => fence(Order::Acquire),
+        "write_mem_fence" => fence(Order::Release),
+        "min" if is_float => Builtin::Float(FloatFn::MinNum),
+        "max" if is_float => Builtin::Float(FloatFn::MaxNum),
+        "clamp" if is_float => Builtin::Float(FloatFn::Clamp),
+        "mix" => Builtin::Float(FloatFn::Mix),
+        "dot" if is_float => Builtin::Reduce(Reduction::Dot),
+        _ if is_float => return library(name),
+        _ => return work_item(name).or_else(|| integer(name, sign)),
+    })
+}
+
+fn opencl_atomic(name: &str, sign: Sign) -> Option<Builtin> {
+    Some(Builtin::OpenClAtomic(match (name, sign) {
+        ("add" | "inc", _) => AtomicOp::Add,
+        ("sub" | "dec", _) => AtomicOp::Sub,
+        ("and", _) => AtomicOp::And,
+        ("or", _) => AtomicOp::Or,
+        ("xor", _) => AtomicOp::Xor,
+        ("xchg", _) => AtomicOp::Xchg,
+        ("min", Signed) => AtomicOp::Smin,
+        ("max", Signed) => AtomicOp::Smax,
+        ("min", Unsigned) => AtomicOp::Umin,
+        ("max", Unsigned) => AtomicOp::Umax,
+        ("cmpxchg", _) => return Some(Builtin::OpenClCompareExchange),
+        _ => return None,
+    }))
+}
+
+fn opencl_subgroup(name: &str, is_float: bool, sign: Sign) -> Option<SubgroupFn> {
+    let combine = |op| combining_op(op, is_float, sign);
+    Some(match name.rsplit_once('_').unwrap_or(("", name)) {
+        ("reduce", op) => SubgroupFn::Reduce(combine(op)?),
+        ("scan_inclusive", op) => SubgroupFn::Scan(combine(op)?, Some(true)),
+        ("scan_exclusive", op) => SubgroupFn::Scan(combine(op)?, Some(false)),
+        ("", "any") => SubgroupFn::Vote(GpuOp::Any),
+        ("", "all") => SubgroupFn::Vote(GpuOp::All),
+        ("", "broadcast") => SubgroupFn::Read(GpuOp::Broadcast),
+        ("", "shuffle") => SubgroupFn::Read(GpuOp::Shuffle),
+        ("shuffle", "xor") => SubgroupFn::Read(GpuOp::ShuffleXor),
+        ("shuffle", "up") => SubgroupFn::Read(GpuOp::ShuffleUp),
+        ("shuffle", "down") => SubgroupFn::Read(GpuOp::ShuffleDown),
+        _ => return None,
+    })
+}

@@ -1,0 +1,250 @@
+//! Turns parsed LLVM IR into CLIF, checking its types and its dominance on the way.
+//!
+//! LLVM IR is in SSA form already, so one pass over the blocks in reverse postorder builds each
+//! function directly. A vector or an aggregate becomes a list of scalars (see [`value`]).
+//! Cranelift's optimiser keeps no side tables, so this is the only place where LLVM's promises
+//! about wrapping, ranges and float accuracy can be used.
+
+mod address;
+mod atomic;
+mod bounds;
+mod builtin;
+mod bulk;
+mod call;
+mod cast;
+mod control;
+mod emit;
+mod float;
+mod graph;
+mod integer;
+mod kernel;
+mod memory;
+mod value;
+mod variable;
+mod vector;
+
+use cranelift_amdgpu::cranelift_codegen::ir;
+use cranelift_amdgpu::{Module, Target};
+
+use self::builtin::Builtins;
+use self::control::BlockState;
+use self::emit::Emitter;
+use self::graph::Graph;
+use self::value::{Binding, DistantUse, Lowered, Scalar};
+use crate::error::{Result, bail};
+use crate::limits;
+use crate::syntax::{Function, GlobalId, GlobalKind, Instruction, Opcode, Operand, Syntax};
+use crate::types::Types;
+
+pub fn lower_module<'text>(
+    syntax: &Syntax<'text>,
+    types: &mut Types<'text>,
+    target: &Target,
+) -> Result<Module> {
+    let mut shared = Shared {
+        needed: Needed::new(syntax),
+        builtins: Builtins::new(syntax),
+        wave_size: target.wave_size(),
+        budget: limits::SCALARS_IN_MODULE,
+    };
+    let mut module = Module::new();
+    for function in syntax.functions.iter().filter(|function| function.is_kernel) {
+        module.add_kernel(Lowering::new(syntax, types, &mut shared, function)?.kernel()?);
+    }
+    if module.kernels().is_empty() {
+        bail!(0, "there is no kernel: define one with `define amdgpu_kernel void @name(...)`");
+    }
+    let mut variable_bytes = 0;
+    while let Some(global) = shared.needed.next() {
+        if let GlobalKind::Function(index) = syntax[global].kind {
+            let function = &syntax.functions[index as usize];
+            module.add_helper(Lowering::new(syntax, types, &mut shared, function)?.helper()?);
+        } else {
+            let needed = &mut shared.needed;
+            module.add_variable(variable::define(
+                syntax,
+                types,
+                global,
+                needed,
+                &mut variable_bytes,
+            )?);
+        }
+    }
+    if shared.needed.end_of_static_lds {
+        module.add_variable(variable::end_of_static_lds());
+    }
+    Ok(module)
+}
+
+/// What the functions of a module share.
+struct Shared {
+    needed: Needed,
+    builtins: Builtins,
+    wave_size: u32,
+    /// How many more scalars and instructions may be made.
+    budget: usize,
+}
+
+/// The helpers and variables to translate. The others may hold what we don't support.
+struct Needed {
+    queue: Vec<GlobalId>,
+    done: usize,
+    queued: Vec<bool>,
+    end_of_static_lds: bool,
+}
+
+impl Needed {
+    /// Starts with the variables that the host can ask for.
+    fn new(syntax: &Syntax<'_>) -> Self {
+        let queued = vec![false; syntax.globals.len()];
+        let mut needed = Self { queue: Vec::new(), done: 0, queued, end_of_static_lds: false };
+        for (index, global) in syntax.globals.iter().enumerate() {
+            if matches!(&global.kind, GlobalKind::Variable(found) if variable::host_sees(found)) {
+                needed.add(GlobalId(index as u32));
+            }
+        }
+        needed
+    }
+
+    fn add(&mut self, global: GlobalId) {
+        if !std::mem::replace(&mut self.queued[global.0 as usize], true) {
+            self.queue.push(global);
+        }
+    }
+
+    fn next(&mut self) -> Option<GlobalId> {
+        self.queue.get(self.done).copied().inspect(|_| self.done += 1)
+    }
+}
+
+/// The translation of one function.
+struct Lowering<'a, 'text> {
+    syntax: &'a Syntax<'text>,
+    types: &'a mut Types<'text>,
+    shared: &'a mut Shared,
+    function: &'a Function,
+    graph: Graph,
+    blocks: Vec<BlockState>,
+    /// Which LLVM blocks lie on a cycle, once something has asked.
+    cyclic: Option<Vec<bool>>,
+    /// The LLVM block being translated.
+    block: usize,
+    emit: Emitter,
+    /// The scalars of every value, each value's side by side.
+    scalars: Vec<Scalar>,
+    /// What each local of the function stands for, once it is defined.
+    bindings: Vec<Option<Binding>>,
+    distant_uses: Vec<DistantUse>,
+}
+
+impl<'a, 'text> Lowering<'a, 'text> {
+    fn new(
+        syntax: &'a Syntax<'text>,
+        types: &'a mut Types<'text>,
+        shared: &'a mut Shared,
+        function: &'a Function,
+    ) -> Result<Self> {
+        Ok(Self {
+            syntax,
+            types,
+            shared,
+            function,
+            graph: Graph::new(syntax, function)?,
+            blocks: Vec::new(),
+            cyclic: None,
+            block: 0,
+            emit: Emitter::new(syntax[function.global].at),
+            scalars: Vec::with_capacity(2 * function.locals.len()),
+            bindings: vec![None; function.locals.len()],
+            distant_uses: Vec::new(),
+        })
+    }
+
+    /// Translates the blocks, once the parameters are bound.
+    fn body(mut self) -> Result<ir::Function> {
+        self.create_blocks()?;
+        let blocks = &self.syntax.blocks[self.function.blocks.range()];
+        for position in 0..self.graph.order.len() {
+            self.enter_block(self.graph.order[position]);
+            for instruction in self.syntax.instructions(&blocks[self.block]) {
+                self.emit.at = instruction.at;
+                if let (Some(value), Some(local)) =
+                    (self.instruction(instruction)?, instruction.result)
+                {
+                    let facts = self.facts(instruction, value);
+                    self.bind(local, value, facts);
+                }
+                self.check_budget()?;
+            }
+        }
+        self.check_dominance()?;
+        self.shared.budget -= self.spent();
+        Ok(self.emit.finish())
+    }
+
+    fn spent(&self) -> usize {
+        self.scalars.len() + self.emit.func.dfg.num_values()
+    }
+
+    /// Counts work that leaves no values behind.
+    fn charge(&mut self, scalars: usize) -> Result<()> {
+        self.shared.budget = self.shared.budget.saturating_sub(scalars);
+        self.check_budget()
+    }
+
+    fn check_budget(&self) -> Result<()> {
+        if self.spent() > self.shared.budget {
+            let limit = limits::SCALARS_IN_MODULE;
+            bail!(self.emit.at, "the module passes the limit of {limit} scalar values");
+        }
+        Ok(())
+    }
+
+    /// Translates an instruction or a constant expression, and returns its result.
+    fn instruction(&mut self, instruction: &Instruction) -> Result<Option<Lowered>> {
+        let operands: &[Operand] = self.syntax.operands(instruction.operands);
+        let result = match instruction.opcode {
+            Opcode::Int(op) => self.integer_arithmetic(op, operands),
+            Opcode::Float(op) => self.float_arithmetic(op, instruction.flags, operands),
+            Opcode::FNeg => self.negate(&operands[0]),
+            Opcode::ICmp(condition) => self.integer_compare(condition, operands),
+            Opcode::FCmp(condition) => self.float_compare(condition, operands),
+            Opcode::FCmpConstant(result) => self.constant_compare(result, operands),
+            Opcode::Cast(cast) => self.cast(cast, &operands[0], instruction.ty),
+            Opcode::Select => self.select(operands),
+            // Undefined values are zeros here, so every value is frozen already.
+            Opcode::Freeze => self.operand(&operands[0]),
+            Opcode::GetElementPtr => self.element_address(instruction, operands),
+            Opcode::Alloca(space) => self.alloca(instruction, space, operands.first()),
+            Opcode::Load(None) => self.load(instruction, &operands[0]),
+            Opcode::Load(Some(atomicity)) => self.atomic_load(instruction, atomicity, &operands[0]),
+            Opcode::AtomicRmw(op, atomicity) => {
+                self.atomic_rmw(op, atomicity, instruction.align, operands)
+            }
+            Opcode::CmpXchg(atomicity) => self.compare_exchange(instruction, atomicity, operands),
+            Opcode::ExtractElement => self.extract_element(operands),
+            Opcode::InsertElement => self.insert_element(operands),
+            Opcode::ShuffleVector => self.shuffle(operands),
+            Opcode::ExtractValue => self.extract_value(operands),
+            Opcode::InsertValue => self.insert_value(operands),
+            Opcode::Call => return self.call(instruction, operands),
+            _ => return self.statement(instruction, operands).map(|()| None),
+        };
+        result.map(Some)
+    }
+
+    /// Translates an instruction that defines nothing here.
+    fn statement(&mut self, instruction: &Instruction, operands: &[Operand]) -> Result<()> {
+        match instruction.opcode {
+            Opcode::Store(None) => self.store(instruction, operands),
+            Opcode::Store(Some(atomicity)) => self.atomic_store(instruction, atomicity, operands),
+            Opcode::Fence(atomicity) => self.fence(atomicity),
+            Opcode::Br => self.branch(operands),
+            Opcode::Switch => self.switch(operands),
+            Opcode::Ret => self.ret(operands.first()),
+            Opcode::Unreachable => self.unreachable(),
+            // A phi is bound where its block is made or entered.
+            _ => Ok(()),
+        }
+    }
+}

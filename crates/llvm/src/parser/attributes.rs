@@ -1,0 +1,231 @@
+//! Parses the attributes and the metadata that matter, and skips the rest.
+//!
+//! Attribute groups and metadata nodes are defined after their uses. So a use that matters is
+//! noted, a definition is only located, and the two meet once the whole file has been seen.
+
+use rustc_hash::FxHashMap;
+
+use super::Parser;
+use super::cursor::Cursor;
+use crate::error::{Position, Result, bail};
+use crate::lexer::Token;
+use crate::syntax::{Flags, FunctionAttributes, ValueAttributes};
+
+/// What an attribute group or a metadata node says about which function or instruction.
+#[derive(Clone, Copy)]
+pub enum Reference {
+    Attributes(u32),
+    WorkgroupSize(u32),
+    Range(u32),
+    Accuracy(u32),
+}
+
+#[derive(Default)]
+pub struct Deferred<'text> {
+    /// Each use, with its `#0` or `!0` and its position.
+    references: Vec<(Reference, &'text str, Position)>,
+    /// Where each definition starts.
+    definitions: Vec<(&'text str, Position)>,
+}
+
+impl Parser<'_> {
+    /// Notes that the current `#0` or `!0` matters.
+    pub(super) fn defer(&mut self, reference: Reference) {
+        self.deferred.references.push((reference, self.cursor.text, self.cursor.at));
+        self.cursor.advance();
+    }
+
+    pub(super) fn attribute_group(&mut self) -> Result<()> {
+        self.cursor.advance();
+        if self.cursor.token != Token::Hash {
+            return self.cursor.expect(Token::Hash);
+        }
+        self.metadata_definition()
+    }
+
+    pub(super) fn metadata_definition(&mut self) -> Result<()> {
+        self.deferred.definitions.push((self.cursor.text, self.cursor.at));
+        self.cursor.skip_definition()
+    }
+
+    /// Reads the node after `!kind`: a number, or a node written in place.
+    pub(super) fn attachment(&mut self, reference: Option<Reference>) -> Result<()> {
+        let in_place = self.cursor.text == "!" || self.cursor.next_byte() == Some(b'(');
+        match reference {
+            Some(reference) if self.cursor.token == Token::Metadata => self.defer(reference),
+            _ => self.cursor.expect(Token::Metadata)?,
+        }
+        if in_place { self.cursor.skip_group() } else { Ok(()) }
+    }
+
+    pub(super) fn resolve_deferred(&mut self, text: &str) -> Result<()> {
+        let Deferred { references, definitions } = std::mem::take(&mut self.deferred);
+        // `None` until the definition is found, so that only what is wanted is stored.
+        let mut wanted: FxHashMap<_, _> =
+            references.iter().map(|&(_, name, _)| (name, None)).collect();
+        for (name, at) in definitions {
+            wanted.entry(name).and_modify(|found| *found = Some(at));
+        }
+        let mut groups = FxHashMap::default();
+        for (reference, name, used_at) in references {
+            // LLVM too takes a missing group as empty.
+            let Some(at) = (if name == "!" { Some(used_at) } else { wanted[name] }) else {
+                continue;
+            };
+            let mut cursor = Cursor::new(text, at);
+            match reference {
+                Reference::Attributes(function) => {
+                    let group = match groups.get(name) {
+                        Some(&group) => group,
+                        None => read_group(&mut cursor)?,
+                    };
+                    groups.insert(name, group);
+                    self.syntax.functions[function as usize].attributes.merge(group);
+                }
+                Reference::WorkgroupSize(function) => {
+                    let Some([Ok(x), Ok(y), Ok(z)]) = node(cursor).map(|node| node.map(str::parse))
+                    else {
+                        bail!(at, "`!reqd_work_group_size` needs three sizes");
+                    };
+                    let attributes = &mut self.syntax.functions[function as usize].attributes;
+                    attributes.required_workgroup_size = Some([x, y, z]);
+                }
+                Reference::Range(instruction) => {
+                    let max = node(cursor).and_then(|[low, high]| range_max(low, high));
+                    self.syntax.instructions[instruction as usize].max = max;
+                }
+                Reference::Accuracy(instruction) => {
+                    let ulps = node(cursor).and_then(|[ulps]| ulps.parse::<f32>().ok());
+                    let loose = ulps.is_some_and(|ulps| ulps >= 2.5);
+                    self.syntax.instructions[instruction as usize].flags.set(Flags::LOOSE, loose);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Reads the attributes of a parameter, an argument or a result, up to a word that `ends` them.
+    pub(super) fn value_attributes(&mut self, ends: fn(&str) -> bool) -> Result<ValueAttributes> {
+        let mut attributes = ValueAttributes::default();
+        loop {
+            match (self.cursor.token, self.cursor.text) {
+                (Token::Word, "noundef") => self.cursor.advance(),
+                (Token::Word, word) if !ends(word) => self.value_attribute(&mut attributes)?,
+                (Token::String, _) => FunctionAttributes::default().read(&mut self.cursor)?,
+                _ => return Ok(attributes),
+            }
+        }
+    }
+
+    fn value_attribute(&mut self, attributes: &mut ValueAttributes) -> Result<()> {
+        let (at, word) = (self.cursor.at, self.cursor.text);
+        match word {
+            "noalias" => attributes.no_alias = true,
+            "readonly" | "readnone" => attributes.read_only = true,
+            "align" => {
+                self.cursor.advance();
+                attributes.align = Some(self.cursor.alignment()?);
+                return Ok(());
+            }
+            "byref" | "byval" | "range" => {
+                self.cursor.advance();
+                if !self.cursor.eat(Token::OpenParen) {
+                    bail!(at, "`{word}` needs a type, as in `{word}(i32)`");
+                }
+                let ty = self.ty()?;
+                match word {
+                    "byref" => attributes.by_reference = Some(ty),
+                    "byval" => attributes.by_value = Some(ty),
+                    _ => {
+                        let low = self.cursor.word("a number")?;
+                        self.cursor.expect(Token::Comma)?;
+                        attributes.max = range_max(low, self.cursor.word("a number")?);
+                    }
+                }
+                return self.cursor.expect(Token::CloseParen);
+            }
+            _ => {}
+        }
+        self.skip_attribute()
+    }
+
+    /// Skips a word, and its arguments in parentheses.
+    pub(super) fn skip_attribute(&mut self) -> Result<()> {
+        self.cursor.advance();
+        if self.cursor.token == Token::OpenParen { self.cursor.skip_group() } else { Ok(()) }
+    }
+}
+
+/// The largest value of a half-open range, unless it wraps or is too large to be of use.
+fn range_max(low: &str, high: &str) -> Option<u32> {
+    let (low, high): (u32, u32) = (low.parse().ok()?, high.parse().ok()?);
+    (low < high).then(|| high - 1)
+}
+
+/// The literals of a node that holds exactly `COUNT` numbers.
+fn node<const COUNT: usize>(mut cursor: Cursor<'_>) -> Option<[&str; COUNT]> {
+    // Before the brace stand at most `!0 = distinct !`.
+    for _ in 0..4 {
+        if cursor.token != Token::OpenBrace {
+            cursor.advance();
+        }
+    }
+    let mut literals = [""; COUNT];
+    let mut separator = Token::OpenBrace;
+    for literal in &mut literals {
+        (cursor.eat(separator) && cursor.eat(Token::Word)).then_some(())?;
+        *literal = cursor.word("a number").ok()?;
+        separator = Token::Comma;
+    }
+    cursor.eat(Token::CloseBrace).then_some(literals)
+}
+
+fn read_group(cursor: &mut Cursor<'_>) -> Result<FunctionAttributes> {
+    let mut attributes = FunctionAttributes::default();
+    cursor.advance();
+    cursor.expect(Token::Equals)?;
+    cursor.expect(Token::OpenBrace)?;
+    loop {
+        match cursor.token {
+            Token::CloseBrace => return Ok(attributes),
+            Token::String => attributes.read(cursor)?,
+            _ => cursor.skip_group()?,
+        }
+    }
+}
+
+impl FunctionAttributes {
+    /// Reads `"key"` or `"key"="value"`.
+    pub(super) fn read(&mut self, cursor: &mut Cursor<'_>) -> Result<()> {
+        let key = cursor.string()?;
+        if !cursor.eat(Token::Equals) {
+            return Ok(());
+        }
+        let (at, value) = (cursor.at, cursor.string()?);
+        // Flushing is only a licence, so it is taken when inputs and results both have it.
+        let flushes = || Some(value.split(',').all(|mode| mode == "preserve-sign"));
+        match key {
+            "amdgpu-flat-work-group-size" => {
+                let max = value.split_once(',').and_then(|(_, max)| max.trim().parse().ok());
+                if max.is_none() {
+                    bail!(at, "`{key}` needs a minimum and a maximum, as in \"1,256\"");
+                }
+                self.max_workgroup_size = max;
+            }
+            "denormal-fp-math" => self.flush_denormals = flushes(),
+            "denormal-fp-math-f32" => self.flush_f32_denormals = flushes(),
+            "target-features" => self.wave64 = value.contains("+wavefrontsize64"),
+            "uniform-work-group-size" => self.uniform_workgroups = value == "true",
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn merge(&mut self, group: Self) {
+        self.max_workgroup_size = self.max_workgroup_size.or(group.max_workgroup_size);
+        self.flush_denormals = self.flush_denormals.or(group.flush_denormals);
+        self.flush_f32_denormals = self.flush_f32_denormals.or(group.flush_f32_denormals);
+        self.wave64 |= group.wave64;
+        self.uniform_workgroups |= group.uniform_workgroups;
+    }
+}
