@@ -65,9 +65,4 @@ impl Selection {
         self.homes.pop();
         self.func.insts.pop().expect("an instruction was just emitted")
     }
-
-    pub fn insts(&self, node: Node) -> &[Inst] {
-        let range = &self.nodes[node].insts;
-        &self.func.insts[range.start as usize..range.end as usize]
-    }
 }
