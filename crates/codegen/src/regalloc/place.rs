@@ -18,7 +18,7 @@ const UNPLACED: u32 = u32::MAX;
 /// How groups are placed. Neither of the dense ways is always the denser.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(super) enum Strategy {
-    /// Widest first, and keeping off registers that a load is still busy with.
+    /// Widest first, spending registers to avoid waits and to allow dual issue.
     #[default]
     Roomy,
     WidestFirst,
@@ -36,6 +36,8 @@ pub(super) struct Placement {
     occupancy: Occupancy,
     /// For each web, another whose register it would like.
     partners: Vec<u32>,
+    /// For each web, another whose parity it would like to avoid.
+    rivals: Vec<u32>,
     /// Groups, after their sort keys.
     queue: Vec<(u64, u32)>,
 }
@@ -85,20 +87,27 @@ impl Placement {
 
     fn place_group(&mut self, group: &Group, groups: &Groups, file: &File) -> bool {
         let bases = (file.limit as usize + 1).saturating_sub(group.width());
-        let mut free = RegisterSet::below(if group.pinned { bases.min(1) } else { bases })
+        let free = RegisterSet::below(if group.pinned { bases.min(1) } else { bases })
             & RegisterSet::aligned(group.align, group.phase)
             & !self.blocked(group, groups);
         let wanted = group.members().find_map(|(offset, web)| {
             let home = *self.homes.get(self.partners[web] as usize)? as usize;
             home.checked_sub(offset).filter(|&base| free.contains(base))
         });
-        if let Some(base) = wanted {
-            free = RegisterSet::single(base);
-        }
-        let Some(base) = free.lowest() else { return false };
+        let Some(lowest) = free.lowest() else { return false };
+        let base = wanted.or_else(|| self.alternate(group, free, lowest)).unwrap_or(lowest);
         self.take(group, groups, base);
         self.registers = self.registers.max((base + group.width()) as u16);
         true
+    }
+
+    /// A base among `free` with the parity that dual issue wants, if it is not far above `lowest`.
+    fn alternate(&self, group: &Group, free: RegisterSet, lowest: usize) -> Option<usize> {
+        let (offset, web) = group.members().next().filter(|_| self.strategy == Strategy::Roomy)?;
+        let rival = *self.homes.get(self.rivals[web] as usize).filter(|&&home| home != UNPLACED)?;
+        let phase = (rival as usize + offset + 1) % 2;
+        let base = (free & RegisterSet::aligned(2, phase as u8)).lowest()?;
+        (base <= lowest.max(self.registers.into()) + 1).then_some(base)
     }
 
     /// The registers at which `group` cannot start.
@@ -153,6 +162,13 @@ impl Placement {
     fn find_partners(&mut self, program: &Program, ranges: &Ranges, groups: &Groups) {
         self.partners.clear();
         self.partners.resize(groups.webs.len(), UNPLACED);
+        self.rivals.clear();
+        self.rivals.resize(groups.webs.len(), UNPLACED);
+        for &(first, second) in &program.couples {
+            let [first, second] =
+                [first, second].map(|dword| groups.web_of(ranges.piece_of[dword as usize]));
+            (self.rivals[first], self.rivals[second]) = (second as u32, first as u32);
+        }
         for &(source, result) in &program.affinities {
             let [source, result] =
                 [source, result].map(|dword| groups.web_of(ranges.piece_of[dword as usize]));

@@ -48,6 +48,8 @@ pub(super) struct Constraints {
     pub mask_source: Option<usize>,
     pub mask_def: Option<usize>,
     pub is_load: bool,
+    /// Whether it can issue together with another whose result has the other parity.
+    pub can_pair: bool,
 }
 
 impl Constraints {
@@ -84,6 +86,8 @@ impl Constraints {
             even_source: (info.is(Flags::WIDE_SHIFT) && hazards.shift_amount_in_last_vgpr)
                 .then_some(0),
             addend: is_fma.then_some(2),
+            can_pair: file.gpu.features().dual_issue
+                && (info.dual_opcode.is_some() || op == Op::v_fma_f32),
             is_load,
             ..Self::default()
         }

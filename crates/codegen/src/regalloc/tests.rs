@@ -195,6 +195,24 @@ fn a_run_of_loads_keeps_off_its_addresses_where_it_may_be_replayed() {
 }
 
 #[test]
+fn neighbours_that_could_issue_together_differ_in_parity() {
+    let mut writer = Writer::new(gpu("gfx1100"));
+    let loaded = writer.load(Vector, 4);
+    let sums = [0, 2].map(|dword| {
+        writer.value(Op::v_add_f32, Vector, 1, &[ZERO, Operand::Reg(slice(loaded, dword, 1))])
+    });
+    sums.into_iter()
+        .chain([1, 3].map(|dword| slice(loaded, dword, 1)))
+        .for_each(|part| writer.consume(part));
+    let results: Vec<_> =
+        Allocated::of(&writer).all(Op::v_add_f32).iter().map(|add| add.defs[0]).collect();
+    let [isa::Operand::Vector(first), isa::Operand::Vector(second)] = results[..] else {
+        unreachable!()
+    };
+    assert_ne!(first.first % 2, second.first % 2);
+}
+
+#[test]
 fn masks_take_vcc_and_sums_their_addend() {
     for gpu in gpus() {
         let mut writer = Writer::new(gpu);

@@ -5,7 +5,7 @@ use std::ops::Range;
 use amdgpu_isa as isa;
 use cranelift_codegen::entity::EntityRef;
 
-use super::{Action, Block, Mention, Outside, Program, Role, Step, Value, ValueInfo};
+use super::{Action, Block, Mention, Outside, Program, Role, Step, Value, ValueInfo, span};
 use crate::machine::BlockId;
 use crate::mir::{self, Bank, Function, Kind, LaneExit, List, Operand, Part};
 use crate::regalloc::rules::{self, Constraints, File};
@@ -16,7 +16,8 @@ pub(super) fn translate(
     file: &File,
     rebuild_constants: bool,
 ) {
-    let mut builder = Builder { program, function, file, rebuild_constants, position: 0 };
+    let mut builder =
+        Builder { program, function, file, rebuild_constants, position: 0, uncoupled: None };
     let none = List::default();
     match file.bank {
         Bank::Scalar => {
@@ -54,6 +55,8 @@ struct Builder<'a> {
     file: &'a File,
     rebuild_constants: bool,
     position: u32,
+    /// The result of the last instruction that could issue with another, unless it has one.
+    uncoupled: Option<u32>,
 }
 
 impl Builder<'_> {
@@ -86,6 +89,7 @@ impl Builder<'_> {
             }
         }
         self.position = insts.end;
+        self.uncoupled = None;
         self.exit(args);
 
         let mut block = Block {
@@ -160,6 +164,9 @@ impl Builder<'_> {
         if let Some(addend) = addend.filter(|_| has_result) {
             self.program.affinities.push((addend, first_def));
         }
+        if constraints.can_pair && has_result {
+            self.couple(start..first_def);
+        }
         if names_vcc {
             self.note_vcc(defs, srcs, block_start);
         }
@@ -168,6 +175,17 @@ impl Builder<'_> {
             start,
             first_def,
         );
+    }
+
+    /// Takes the run of an instruction's sources in [`Program::dwords`], which its result follows.
+    fn couple(&mut self, sources: Range<u32>) {
+        let dwords = &self.program.dwords;
+        let is_independent =
+            |&earlier: &u32| !dwords[span(&sources)].contains(&dwords[earlier as usize]);
+        match self.uncoupled.take().filter(is_independent) {
+            Some(earlier) => self.program.couples.push((earlier, sources.end)),
+            None => self.uncoupled = Some(sources.end),
+        }
     }
 
     fn note_vcc(&mut self, defs: &[Operand], srcs: &[Operand], block_start: u32) {

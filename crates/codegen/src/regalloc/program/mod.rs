@@ -121,6 +121,8 @@ pub(super) struct Program {
     pub mentions: Vec<Mention>,
     /// Pairs of indices in `dwords` that give a shorter instruction if they share a register.
     pub affinities: Vec<(u32, u32)>,
+    /// Pairs of results, likewise, whose instructions can issue as one if they differ in parity.
+    pub couples: Vec<(u32, u32)>,
     /// Stretches of steps over which instructions name VCC themselves.
     pub vcc_taken: Vec<(u32, u32)>,
     preds: Vec<regalloc2::Block>,
@@ -162,6 +164,7 @@ impl Program {
         self.dwords.clear();
         self.mentions.clear();
         self.affinities.clear();
+        self.couples.clear();
         self.vcc_taken.clear();
         self.values.clear();
         self.names.clear();
