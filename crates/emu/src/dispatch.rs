@@ -62,6 +62,7 @@ impl Dispatcher {
         let launch = setup.launch;
         garbage::refill(&mut self.shared.lds, setup.lds_bytes, garbage::word(!launch.garbage_seed));
         self.shared.lds.iter_mut().zip(launch.initial_lds).for_each(|(byte, given)| *byte = *given);
+        self.shared.memory.stamps.invalidate();
         self.shared.races.start_workgroup(launch.check_races, setup.waves, setup.lds_bytes);
         for (index, wave) in self.waves.iter_mut().enumerate() {
             setup.start_wave(wave, workgroup, index);
@@ -94,6 +95,7 @@ impl Dispatcher {
             Status::AtBarrier if !std::mem::take(&mut wave.may_pass) => return Ok(()),
             _ => wave.status = Status::Running,
         }
+        self.shared.memory.stamps.switch_to(index);
         let issued = &mut self.stats.instructions;
         let turn_end = *issued + TURN_INSTRUCTIONS;
         let mut context = Context { wave, shared: &mut self.shared, lanes: &mut self.lanes };
@@ -124,6 +126,7 @@ impl Dispatcher {
             (wave.signalled, wave.may_pass, wave.clock) = (false, true, last.unwrap_or(0));
         }
         self.shared.races.barrier();
+        self.shared.memory.stamps.barrier();
     }
 }
 

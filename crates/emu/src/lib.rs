@@ -15,6 +15,7 @@ mod memory;
 mod mnemonic;
 mod program;
 mod races;
+mod scalar_cache;
 mod start;
 mod timing;
 mod waits;

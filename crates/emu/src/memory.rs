@@ -9,6 +9,7 @@ use std::ops::Range;
 
 use crate::error::{Checked, Error, FaultKind, Violation};
 use crate::garbage;
+use crate::scalar_cache::{StaleWords, Stamps};
 
 const SLOT_BITS: u32 = 34;
 const MAX_BUFFER_BYTES: u64 = 1 << 32;
@@ -33,6 +34,7 @@ struct Buffer {
     base: u64,
     bytes: Vec<u8>,
     protection: Protection,
+    stale: StaleWords,
 }
 
 impl Buffer {
@@ -42,10 +44,28 @@ impl Buffer {
     }
 }
 
+/// A buffer, for the lanes of one access.
+pub(crate) struct Window<'memory> {
+    pub base: u64,
+    pub bytes: &'memory mut [u8],
+    /// The offsets at which the same kind of access is valid.
+    pub allowed: Range<usize>,
+    stale: &'memory mut StaleWords,
+    stamps: Stamps,
+}
+
+impl Window<'_> {
+    #[inline]
+    pub fn prepare_to_write(&mut self, range: Range<usize>) {
+        self.stale.remember(self.stamps, self.bytes, range);
+    }
+}
+
 #[derive(Default)]
 pub(crate) struct Memory {
     slots: Vec<Option<Buffer>>,
     freed: VecDeque<usize>,
+    pub stamps: Stamps,
 }
 
 /// Slot 0 starts well above the null pointer.
@@ -67,7 +87,8 @@ impl Memory {
         let line = ((slot as u64 + 1) << SLOT_BITS) + (2 << 32);
         // An odd multiple, so that the buffer is no better aligned than it is promised to be.
         let base = line - ((size / 2 / ALIGNMENT) | 1) * ALIGNMENT;
-        self.slots[slot] = Some(Buffer { base, bytes: vec![0; size as usize], protection });
+        let (bytes, stale) = (vec![0; size as usize], StaleWords::default());
+        self.slots[slot] = Some(Buffer { base, bytes, protection, stale });
         Ok(base)
     }
 
@@ -104,23 +125,25 @@ impl Memory {
         Some(&mut buffer.bytes[range])
     }
 
-    /// The bytes for a kernel's access.
-    #[inline]
-    pub fn access(&mut self, address: u64, size: usize, writes: bool) -> Checked<&mut [u8]> {
+    /// Checks one lane's access, and returns its buffer.
+    pub fn open(&mut self, address: u64, size: usize, writes: bool) -> Checked<Window<'_>> {
         let Some(Some(buffer)) = self.slots.get_mut(slot_of(address)) else {
             return Err(outside(None, address, size));
         };
-        let Some(range) = buffer.range(address, size) else {
-            return Err(outside(Some(buffer), address, size));
+        let range =
+            buffer.range(address, size).ok_or_else(|| outside(Some(buffer), address, size))?;
+        let allowed = match &buffer.protection {
+            Protection::ReadOnlyExcept(parts) if writes => {
+                let part =
+                    parts.iter().find(|part| part.start <= range.start && range.end <= part.end);
+                let message = format_args!("write to read-only memory at {address:#x}");
+                part.ok_or_else(|| FaultKind::ReadOnly.because(message).at_address(address))?
+                    .clone()
+            }
+            _ => 0..buffer.bytes.len(),
         };
-        if writes
-            && let Protection::ReadOnlyExcept(parts) = &buffer.protection
-            && !parts.iter().any(|part| part.start <= range.start && range.end <= part.end)
-        {
-            let message = format_args!("write to read-only memory at {address:#x}");
-            return Err(FaultKind::ReadOnly.because(message).at_address(address));
-        }
-        Ok(&mut buffer.bytes[range])
+        let Buffer { base, bytes, stale, .. } = buffer;
+        Ok(Window { base: *base, bytes, allowed, stale, stamps: self.stamps })
     }
 
     /// Compilers round a scalar load up to a size that exists, so one that starts inside a buffer
@@ -135,6 +158,7 @@ impl Memory {
         }
         let (inside, excess) = into.split_at_mut(into.len().min(found.bytes.len() - start));
         inside.copy_from_slice(&found.bytes[start..start + inside.len()]);
+        found.stale.restore(self.stamps, start, inside);
         for (index, byte) in excess.iter_mut().enumerate() {
             *byte = garbage::word(index as u32) as u8;
         }

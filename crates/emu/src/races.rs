@@ -8,10 +8,14 @@
 //! of a word that an atomic has changed in this phase is an atomic load. A write to a word that
 //! the same wave has changed atomically in this phase is an atomic store, as in an unlock.
 
-use crate::error::{Checked, FaultKind};
+use std::ops::Range;
 
-/// 1,024 work-items in waves of 32.
-const MAX_WAVES: usize = 32;
+use crate::alu::Column;
+use crate::error::{Checked, FaultKind};
+use crate::wave::{MAX_LANES, MAX_WAVES, lanes};
+
+/// Bounds the memory of a long loop that only reads.
+const MAX_DEFERRED_READS: usize = 1 << 14;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Touch {
@@ -60,12 +64,13 @@ struct Clocks {
 
 impl Clocks {
     /// Those of the accesses that are not ordered before what `wave` does now.
+    #[inline]
     fn unordered(&self, accesses: Accesses, wave: usize) -> u32 {
         let others = accesses.waves & !(1 << wave);
-        if self.now == 0 {
+        if others == 0 || self.now == 0 {
             return others;
         }
-        crate::wave::lanes(others.into())
+        lanes(others.into())
             .filter(|&other| self.acquired[wave][other] <= accesses.since)
             .fold(0, |waves, other| waves | 1 << other)
     }
@@ -92,7 +97,7 @@ impl Clocks {
         // One ordered writer is enough, since they all wrote the same value.
         let writers = self.unordered(history.writers, wave);
         if touch != Touch::Rewrite && writers != 0 && writers == history.writers.waves {
-            return Err((writers, "write"));
+            return Err((writers, "a write"));
         }
         match touch {
             Touch::Read => history.readers.add(wave, self.now),
@@ -101,11 +106,11 @@ impl Clocks {
             Touch::Atomic => history.atomic_waves |= 1 << wave,
             Touch::Write => {
                 if let readers @ 1.. = self.unordered(history.readers, wave) {
-                    return Err((readers, "read"));
+                    return Err((readers, "a read"));
                 }
                 let atomics = Accesses { waves: history.atomic_waves, since: 0 };
                 if let atomics @ 1.. = self.unordered(atomics, wave) {
-                    return Err((atomics, "atomic"));
+                    return Err((atomics, "an atomic"));
                 }
                 history.writers = Accesses { waves: 1 << wave, since: self.now };
                 history.readers = Accesses::default();
@@ -128,6 +133,18 @@ pub(crate) struct RaceDetector {
     clocks: Clocks,
     words: Vec<History>,
     bytes: Vec<History>,
+    /// Whether this phase has had anything but reads.
+    disturbed: bool,
+    /// Until then its reads are only listed, and most lists are thrown away at the next barrier.
+    deferred: Vec<WaveAccess>,
+}
+
+#[derive(Clone, Copy)]
+struct WaveAccess {
+    wave: usize,
+    lanes: u64,
+    addresses: [u32; MAX_LANES],
+    size: usize,
 }
 
 impl RaceDetector {
@@ -142,6 +159,8 @@ impl RaceDetector {
 
     pub fn barrier(&mut self) {
         self.phase += 1;
+        self.disturbed = false;
+        self.deferred.clear();
         if self.clocks.now != 0 {
             self.clocks.now = 0;
             self.clocks.released.fill(0);
@@ -150,30 +169,69 @@ impl RaceDetector {
     }
 
     /// `wave` has done an atomic, in any memory.
-    pub fn synchronise(&mut self, wave: usize) {
+    pub fn synchronise(&mut self, wave: usize) -> Checked {
         if self.enabled {
+            self.catch_up()?;
             self.clocks.synchronise(wave);
         }
+        Ok(())
     }
 
-    /// Notes an access that lies inside LDS.
-    #[inline]
-    pub fn touch(&mut self, wave: usize, address: usize, size: usize, touch: Touch) -> Checked {
-        if !self.enabled {
+    /// Notes an access by some lanes, which lies inside LDS.
+    pub fn touch(
+        &mut self,
+        wave: usize,
+        touch: Touch,
+        lanes: u64,
+        addresses: &Column,
+        size: usize,
+    ) -> Checked {
+        if !self.enabled || lanes == 0 {
             return Ok(());
         }
-        self.touch_words(wave, address..address + size, touch).map_err(|(waves, what)| {
-            FaultKind::Race.because(format_args!(
-                "LDS race at {address:#x}: no barrier separates this from a {what} by wave {}",
-                waves.trailing_zeros()
-            ))
-        })
+        let access =
+            WaveAccess { wave, lanes, addresses: addresses.map(|address| address as u32), size };
+        if touch == Touch::Read && !self.disturbed && self.deferred.len() < MAX_DEFERRED_READS {
+            self.deferred.push(access);
+            return Ok(());
+        }
+        self.catch_up()?;
+        self.record(&access, touch)
     }
 
+    fn catch_up(&mut self) -> Checked {
+        self.disturbed = true;
+        while let Some(read) = self.deferred.pop() {
+            self.record(&read, Touch::Read)?;
+        }
+        Ok(())
+    }
+
+    fn record(&mut self, access: &WaveAccess, touch: Touch) -> Checked {
+        let mut previous = None;
+        for lane in lanes(access.lanes) {
+            let address = access.addresses[lane] as usize;
+            if previous.replace(address) == Some(address) {
+                continue;
+            }
+            if let Err((waves, what)) =
+                self.touch_words(access.wave, address..address + access.size, touch)
+            {
+                let other = waves.trailing_zeros();
+                let message = format_args!(
+                    "LDS race at {address:#x}: no barrier separates this from {what} by wave {other}"
+                );
+                return Err(FaultKind::Race.because(message).in_lane(lane));
+            }
+        }
+        Ok(())
+    }
+
+    #[inline]
     fn touch_words(
         &mut self,
         wave: usize,
-        range: std::ops::Range<usize>,
+        range: Range<usize>,
         touch: Touch,
     ) -> Result<(), (u32, &'static str)> {
         let word_count = self.words.len();

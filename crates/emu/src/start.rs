@@ -191,14 +191,24 @@ impl<'launch> Setup<'launch> {
         let count = (width * height * depth - first).min(wave.size as u32);
         wave.set_scalar(EXEC.into(), true, low_bits(count));
         let dimensions = self.kernel.descriptor.workitem_dimensions() as usize;
-        for (lane, item) in (first..first + count).enumerate() {
-            let ids = [item % width, item / width % height, item / width / height];
-            let ids = ids.into_iter().take(dimensions).enumerate();
+        let mut ids = [first % width, first / width % height, first / width / height];
+        let packed_mask = low_bits(10 * dimensions as u32) as u32;
+        for lane in 0..count as usize {
             if self.features.packed_workitem_ids {
-                wave.vectors[0][lane] = ids.map(|(axis, id)| id << (10 * axis)).sum();
+                wave.vectors[0][lane] = (ids[0] | ids[1] << 10 | ids[2] << 20) & packed_mask;
             } else {
-                ids.for_each(|(axis, id)| wave.vectors[axis][lane] = id);
+                wave.vectors
+                    .iter_mut()
+                    .zip(ids)
+                    .take(dimensions)
+                    .for_each(|(row, id)| row[lane] = id);
             }
+            // Counting is much cheaper than dividing again.
+            ids = match ids {
+                [column, row, layer] if column + 1 < width => [column + 1, row, layer],
+                [_, row, layer] if row + 1 < height => [0, row + 1, layer],
+                [.., layer] => [0, 0, layer + 1],
+            };
         }
     }
 }

@@ -7,6 +7,8 @@ use crate::mnemonic::{Type, low_bits};
 use crate::waits::Scoreboard;
 
 pub(crate) const MAX_LANES: usize = 64;
+/// 1,024 work-items in waves of 32.
+pub(crate) const MAX_WAVES: usize = 32;
 pub(crate) const SCALAR_REGISTERS: usize = 128;
 /// AGPRs follow the VGPRs' numbers, wherever the descriptor puts them in the file.
 pub(crate) const FIRST_AGPR: usize = 256;
@@ -39,6 +41,11 @@ impl Mode {
     /// f32 has the low two bits of each 4-bit field, and f16 and f64 share the high two.
     fn field(self, shift: u32, ty: Type) -> u32 {
         (self.0 >> (shift + if ty.bits == 32 { 0 } else { 2 })) & 3
+    }
+
+    /// Whether f32 rounds to nearest and keeps denormals.
+    pub fn is_default_for_f32(self) -> bool {
+        self.0 & 0x33 == 0x30
     }
 
     pub fn rounds_to_nearest(self, ty: Type) -> bool {

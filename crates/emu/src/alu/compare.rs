@@ -2,7 +2,7 @@
 
 use super::number::{Format, with_format};
 use super::{Alu, Denormals};
-use crate::mnemonic::{Mnemonic, Type};
+use crate::mnemonic::{Kind, Mnemonic, Type};
 
 const LESS: u8 = 1;
 const EQUAL: u8 = 2;
@@ -18,7 +18,15 @@ pub(super) fn compare(name: Mnemonic) -> Option<Alu> {
     if name.source.is_float() {
         return Some(with_format!(name.source, floats(name, outcomes)));
     }
-    let bias = if name.source.is_signed() { 1 << 63 } else { 0 };
+    // Flipping the sign bit makes signed numbers sort as unsigned ones.
+    let bias = if name.source.is_signed() { name.source.sign_bit() } else { 0 };
+    if name.source.bits <= 32 {
+        let alu = Alu::frequent(name, move |lane| {
+            let [lhs, rhs, _] = lane.sources;
+            (0, holds(outcomes, (lhs ^ bias) as u32, (rhs ^ bias) as u32))
+        });
+        return Some(alu.typed(Type::U32, Type { kind: Kind::Unsigned, ..name.source }));
+    }
     Some(Alu::test(name, move |[lhs, rhs, _]| holds(outcomes, lhs ^ bias, rhs ^ bias)))
 }
 
@@ -40,14 +48,19 @@ fn outcomes(predicate: &str) -> Option<u8> {
 
 #[inline]
 fn holds<Value: PartialOrd>(outcomes: u8, lhs: Value, rhs: Value) -> bool {
-    let ordered = (u8::from(lhs < rhs) * LESS)
-        | (u8::from(lhs == rhs) * EQUAL)
-        | (u8::from(lhs > rhs) * GREATER);
-    outcomes & if ordered == 0 { UNORDERED } else { ordered } != 0
+    let (less, equal, greater) = (lhs < rhs, lhs == rhs, lhs > rhs);
+    let when = |outcome: u8, happened: bool| happened & (outcomes & outcome != 0);
+    when(LESS, less)
+        | when(EQUAL, equal)
+        | when(GREATER, greater)
+        | when(UNORDERED, !(less | equal | greater))
 }
 
 fn floats<Float: Format>(name: Mnemonic, outcomes: u8) -> Alu {
-    Alu::test(name, move |[lhs, rhs, _]| holds(outcomes, Float::widen(lhs), Float::widen(rhs)))
+    Alu::frequent(name, move |lane| {
+        let [lhs, rhs, _] = lane.sources;
+        (0, holds(outcomes, Float::widen(lhs), Float::widen(rhs)))
+    })
 }
 
 /// The mask's bits are the two kinds of NaN, and then the classes from −∞ up to +∞.

@@ -15,9 +15,9 @@ fn unary<Float: Format>(name: Mnemonic, exact: fn(f64) -> f64) -> Alu {
 
 fn binary<Float: Format>(
     name: Mnemonic,
-    exact: impl Fn(f64, f64) -> f64 + Send + Sync + 'static,
+    exact: impl Fn(f64, f64) -> f64 + Copy + Send + Sync + 'static,
 ) -> Alu {
-    Alu::plain(name, move |[lhs, rhs, _]| {
+    Alu::common(name, move |[lhs, rhs, _]| {
         Float::narrow(exact(Float::widen(lhs), Float::widen(rhs)))
     })
 }
@@ -34,7 +34,7 @@ pub(super) fn arithmetic<Float: Format>(name: Mnemonic, mods: &Mods) -> Option<A
         "mul_dx9_zero" => {
             binary::<Float>(name, |lhs, rhs| if lhs == 0.0 || rhs == 0.0 { 0.0 } else { lhs * rhs })
         }
-        "fma" | "fmac" | "fmaak" | "fmamk" | "fma_legacy" => Alu::plain(name, Float::fma),
+        "fma" | "fmac" | "fmaak" | "fmamk" | "fma_legacy" => Alu::common(name, Float::fma),
         "fma_dx9_zero" | "fmac_dx9_zero" => {
             Alu::plain(name, move |sources @ [lhs, rhs, addend]| {
                 if is_zero(lhs) || is_zero(rhs) { addend } else { Float::fma(sources) }

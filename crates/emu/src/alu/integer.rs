@@ -16,11 +16,11 @@ fn shared(name: Mnemonic) -> Option<Alu> {
     let ty = name.source;
     let bits = ty.bits;
     Some(match name.stem {
-        "mov" | "movk" => Alu::plain(name, |[value, ..]| value),
+        "mov" | "movk" => Alu::common(name, |[value, ..]| value),
         "not" => Alu::plain(name, |[value, ..]| !value),
-        "and" => Alu::plain(name, |[lhs, rhs, _]| lhs & rhs),
-        "or" => Alu::plain(name, |[lhs, rhs, _]| lhs | rhs),
-        "xor" => Alu::plain(name, |[lhs, rhs, _]| lhs ^ rhs),
+        "and" => Alu::common(name, |[lhs, rhs, _]| lhs & rhs),
+        "or" => Alu::common(name, |[lhs, rhs, _]| lhs | rhs),
+        "xor" => Alu::common(name, |[lhs, rhs, _]| lhs ^ rhs),
         "xnor" => Alu::plain(name, |[lhs, rhs, _]| !(lhs ^ rhs)),
         "mul" | "mulk" => Alu::plain(name, |[lhs, rhs, _]| lhs.wrapping_mul(rhs)),
         "mul_hi" => {
@@ -71,11 +71,16 @@ fn max(lhs: u64, rhs: u64) -> u64 {
 
 /// Adds or subtracts. The flag says that the exact result is not a value of the type: a carry, a
 /// borrow or a signed overflow.
-fn with_carry(name: Mnemonic, exact: impl Fn([u64; 3], u64) -> u64 + Send + Sync + 'static) -> Alu {
+fn with_carry(
+    name: Mnemonic,
+    exact: impl Fn([u64; 3], u64) -> u64 + Copy + Send + Sync + 'static,
+) -> Alu {
     let ty = name.result;
-    Alu::general(name, move |lane| {
+    // The sum of the extended sources lies in this range unless it overflows.
+    let (least, span) = (ty.saturate(i64::MIN), ty.mask());
+    Alu::frequent(name, move |lane| {
         let result = exact(lane.sources, lane.condition.into());
-        (result, ty.extend(result) != result)
+        (result, result.wrapping_sub(least) > span)
     })
 }
 
@@ -84,8 +89,10 @@ pub(super) fn vector(name: Mnemonic, mods: &Mods) -> Option<Alu> {
     let amount = move |source: u64| source as u32 & (ty.bits - 1);
     let amount_type = if ty.bits == 64 { Type::U32 } else { ty };
     Some(match name.stem {
-        "add" | "add_nc" | "add_co" => with_carry(name, |[lhs, rhs, _], _| lhs.wrapping_add(rhs)),
-        "sub" | "sub_nc" | "sub_co" => with_carry(name, |[lhs, rhs, _], _| lhs.wrapping_sub(rhs)),
+        "add_nc" => Alu::common(name, |[lhs, rhs, _]| lhs.wrapping_add(rhs)),
+        "sub_nc" => Alu::common(name, |[lhs, rhs, _]| lhs.wrapping_sub(rhs)),
+        "add" | "add_co" => with_carry(name, |[lhs, rhs, _], _| lhs.wrapping_add(rhs)),
+        "sub" | "sub_co" => with_carry(name, |[lhs, rhs, _], _| lhs.wrapping_sub(rhs)),
         "subrev" | "subrev_nc" | "subrev_co" => {
             with_carry(name, |[rhs, lhs, _], _| lhs.wrapping_sub(rhs))
         }
@@ -97,7 +104,7 @@ pub(super) fn vector(name: Mnemonic, mods: &Mods) -> Option<Alu> {
             with_carry(name, |[rhs, lhs, _], borrow| lhs.wrapping_sub(rhs + borrow)).conditional()
         }
         "mul_lo" => {
-            let alu = Alu::plain(name, |[lhs, rhs, _]| lhs.wrapping_mul(rhs));
+            let alu = Alu::common(name, |[lhs, rhs, _]| lhs.wrapping_mul(rhs));
             if ty.bits == 32 { alu.slow() } else { alu }
         }
         "mad" | "mad_co" if name.result.bits == 64 => Alu::general(name, move |lane| {
@@ -110,7 +117,7 @@ pub(super) fn vector(name: Mnemonic, mods: &Mods) -> Option<Alu> {
         .source(2, name.result)
         .slow(),
         "mad" | "mad_legacy" => {
-            Alu::plain(name, |[lhs, rhs, addend]| lhs.wrapping_mul(rhs).wrapping_add(addend))
+            Alu::common(name, |[lhs, rhs, addend]| lhs.wrapping_mul(rhs).wrapping_add(addend))
                 .source(2, name.result)
         }
         "min" => Alu::plain(name, |[lhs, rhs, _]| min(lhs, rhs)),
@@ -123,37 +130,42 @@ pub(super) fn vector(name: Mnemonic, mods: &Mods) -> Option<Alu> {
             max(min(first, second), min(max(first, second), third))
         }),
         "lshlrev" => {
-            Alu::plain(name, move |[by, value, _]| value << amount(by)).source(0, amount_type)
+            Alu::common(name, move |[by, value, _]| value << amount(by)).source(0, amount_type)
         }
-        "lshrrev" | "ashrrev" => Alu::plain(name, move |[by, value, _]| shift_right(ty, value, by))
-            .source(0, amount_type),
+        "lshrrev" | "ashrrev" => {
+            Alu::common(name, move |[by, value, _]| shift_right(ty, value, by))
+                .source(0, amount_type)
+        }
         "lshl_add" => {
             let amount_mask = if ty.bits == 64 { 7 } else { 31 };
-            Alu::plain(name, move |[value, by, addend]| {
+            Alu::common(name, move |[value, by, addend]| {
                 (value << (by & amount_mask)).wrapping_add(addend)
             })
             .source(1, Type::U32)
         }
-        "add_lshl" => Alu::plain(name, |[lhs, rhs, by]| (lhs + rhs) << (by & 31)),
-        "lshl_or" => Alu::plain(name, |[value, by, other]| (value << (by & 31)) | other),
-        "add3" => Alu::plain(name, |[first, second, third]| first + second + third),
-        "or3" => Alu::plain(name, |[first, second, third]| first | second | third),
+        "add_lshl" => Alu::common(name, |[lhs, rhs, by]| (lhs + rhs) << (by & 31)),
+        "lshl_or" => Alu::common(name, |[value, by, other]| (value << (by & 31)) | other),
+        "add3" => Alu::common(name, |[first, second, third]| first + second + third),
+        "or3" => Alu::common(name, |[first, second, third]| first | second | third),
         "xor3" => Alu::plain(name, |[first, second, third]| first ^ second ^ third),
-        "and_or" => Alu::plain(name, |[first, second, third]| (first & second) | third),
+        "and_or" => Alu::common(name, |[first, second, third]| (first & second) | third),
         "xad" => Alu::plain(name, |[first, second, third]| (first ^ second) + third),
         "bfe" => {
-            Alu::plain(name, move |[value, offset, width]| extract(ty, value, offset, width & 31))
+            Alu::common(name, move |[value, offset, width]| extract(ty, value, offset, width & 31))
         }
         "bfi" => Alu::plain(name, |[mask, set, clear]| (mask & set) | (!mask & clear)),
-        "alignbit" => Alu::plain(name, |[high, low, by]| (high << 32 | low) >> (by & 31)),
+        "alignbit" => Alu::common(name, |[high, low, by]| (high << 32 | low) >> (by & 31)),
         "alignbyte" => Alu::plain(name, |[high, low, by]| (high << 32 | low) >> ((by & 3) * 8)),
         "perm" => Alu::plain(name, permute_bytes),
         "bitop3" => {
             let table = mods.imm as u8;
             Alu::plain(name, move |sources| truth_table(table, sources))
         }
-        "cndmask" => Alu::general(name, |lane| (lane.sources[usize::from(lane.condition)], false))
-            .conditional(),
+        "cndmask" => Alu::frequent(name, |lane| {
+            let [clear, set, _] = lane.sources;
+            (if lane.condition { set } else { clear }, false)
+        })
+        .conditional(),
         "bcnt" => Alu::plain(name, |[value, addend, _]| u64::from(value.count_ones()) + addend),
         "mbcnt_lo" | "mbcnt_hi" => {
             let first_lane = if name.stem == "mbcnt_hi" { 32 } else { 0 };

@@ -36,12 +36,22 @@ pub(crate) struct Lanes {
     pub results: Column,
     /// A bit a lane: a carry out, or a comparison's result.
     pub flags: u64,
+    /// Room for three sources and the results of a [`WordLoop`].
+    pub words: [Words; 4],
 }
 
 impl Default for Lanes {
     fn default() -> Self {
         let (sources, results) = ([[0; MAX_LANES]; 3], [0; MAX_LANES]);
-        Self { count: 0, sources, conditions: 0, ieee_mode: true, results, flags: 0 }
+        Self {
+            count: 0,
+            sources,
+            conditions: 0,
+            ieee_mode: true,
+            results,
+            flags: 0,
+            words: [[0; 32]; 4],
+        }
     }
 }
 
@@ -80,7 +90,26 @@ pub(crate) struct Alu {
     pub denormals: Denormals,
     pub rate: Rate,
     pub apply: Box<dyn Fn(&mut Lanes) + Send + Sync>,
+    /// The same for operands that are whole, unsigned or f32 registers. Only the most frequent
+    /// operations have it, since each is compiled twice.
+    pub apply_to_words: Option<WordLoop>,
 }
+
+/// The lanes of one row that a [`WordLoop`] takes at a time.
+pub(crate) type Words = [u32; 32];
+
+/// Takes sources, conditions and room for the results, and returns the flags.
+type WordLoop = Box<dyn Fn([&Words; 3], u32, &mut Words) -> u32 + Send + Sync>;
+
+/// Masks from a table vectorise, and shifts by the lane's index do not.
+pub(crate) const LANE_BITS: Words = {
+    let (mut bits, mut lane) = ([0; 32], 0);
+    while lane < 32 {
+        bits[lane] = 1 << lane;
+        lane += 1;
+    }
+    bits
+};
 
 impl Alu {
     /// The vector operation of this name.
@@ -138,6 +167,7 @@ impl Alu {
             denormals: Denormals::ByMode,
             rate: Rate::Full,
             apply,
+            apply_to_words: None,
         }
     }
 
@@ -145,6 +175,41 @@ impl Alu {
     #[inline]
     fn plain(name: Mnemonic, lane: impl Fn([u64; 3]) -> u64 + Send + Sync + 'static) -> Self {
         Self::general(name, move |inputs| (lane(inputs.sources), false))
+    }
+
+    /// As [`Self::general`], with a loop over 32-bit words too. The lane must not ask for its index
+    /// or the mode.
+    #[inline]
+    fn frequent(
+        name: Mnemonic,
+        lane: impl Fn(Lane) -> (u64, bool) + Copy + Send + Sync + 'static,
+    ) -> Self {
+        let apply =
+            move |[first, second, third]: [&Words; 3], conditions: u32, results: &mut Words| {
+                let mut flags = 0;
+                for (index, &bit) in LANE_BITS.iter().enumerate() {
+                    let sources = [first[index].into(), second[index].into(), third[index].into()];
+                    let (result, flag) = lane(Lane {
+                        index,
+                        sources,
+                        condition: conditions & bit != 0,
+                        ieee_mode: true,
+                    });
+                    results[index] = result as u32;
+                    flags |= if flag { bit } else { 0 };
+                }
+                flags
+            };
+        Self { apply_to_words: Some(Box::new(apply)), ..Self::general(name, lane) }
+    }
+
+    /// As [`Self::plain`], with a loop over 32-bit words too.
+    #[inline]
+    fn common(
+        name: Mnemonic,
+        lane: impl Fn([u64; 3]) -> u64 + Copy + Send + Sync + 'static,
+    ) -> Self {
+        Self::frequent(name, move |inputs| (lane(inputs.sources), false))
     }
 
     /// One that gives only a flag.

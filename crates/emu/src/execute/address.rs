@@ -1,55 +1,22 @@
-//! Where a lane's access goes, and whether it may go there.
+//! Where a lane's access goes.
 
 use amdgpu_isa::{FLAT_SCRATCH, Features, Inst, NULL, Operand, ScratchSetup};
 
-use super::operand::Place;
-use super::{Machine, Shared, unknown};
+use super::operand::{Place, Source, map};
+use super::{Machine, unknown};
+use crate::alu::{Column, Denormals};
 use crate::error::{Checked, FaultKind};
 use crate::memory::{LDS_APERTURE, SCRATCH_APERTURE};
 use crate::mnemonic::{Mnemonic, Type};
 use crate::start::{SCRATCH_BASE, scratch_wave_offset};
-use crate::wave::Wave;
+use crate::wave::{MAX_LANES, Wave, lanes};
 
-#[derive(Clone, Copy)]
-pub(super) enum Location {
-    Global(u64),
-    Lds(u32),
-    /// From the start of the lane's scratch.
-    Scratch(i64),
-}
-
-impl Location {
-    /// Every space starts well aligned.
-    pub fn is_aligned(self, size: usize) -> bool {
-        let address = match self {
-            Self::Global(address) => address,
-            Self::Lds(address) => address.into(),
-            Self::Scratch(offset) => offset as u64,
-        };
-        address.is_multiple_of(size as u64)
-    }
-
-    #[inline]
-    pub fn bytes<'memory>(
-        self,
-        shared: &'memory mut Shared,
-        scratch: &'memory mut [u8],
-        size: usize,
-        writes: bool,
-    ) -> Checked<&'memory mut [u8]> {
-        let (space, name, offset) = match self {
-            Self::Global(address) => return shared.memory.access(address, size, writes),
-            Self::Lds(address) => (&mut shared.lds[..], "LDS", address.into()),
-            Self::Scratch(offset) => (scratch, "scratch", offset),
-        };
-        let length = space.len();
-        let tail = space.get_mut(offset as usize..);
-        tail.and_then(|tail| tail.get_mut(..size)).ok_or_else(|| {
-            FaultKind::OutOfBounds.because(format_args!(
-                "{size}-byte access at offset {offset} of {length} bytes of {name}"
-            ))
-        })
-    }
+/// Where each lane's access goes.
+pub(super) struct Targets {
+    /// An address in global memory, or an offset into LDS or into the lane's scratch.
+    pub addresses: Column,
+    pub lds_lanes: u64,
+    pub scratch_lanes: u64,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -64,9 +31,7 @@ pub(super) enum Space {
 
 pub(super) struct Addressing {
     pub space: Space,
-    vector: Place,
-    /// Whether the vector address has 64 bits.
-    wide: bool,
+    vector: Source,
     scalar: Option<Place>,
     /// A buffer instruction's scalar offset.
     wave_offset: Place,
@@ -87,11 +52,11 @@ impl Addressing {
             Operand::Scalar(regs) if regs.first != NULL => Some(Place::Scalar(regs.first.into())),
             _ => None,
         };
+        let wide = matches!(space, Space::Global | Space::Flat) && scalar.is_none();
         let wave_offset = if space == Space::Buffer { inst.srcs[3] } else { Operand::None };
         Ok(Self {
             space,
-            vector: Place::of(inst.srcs[0], Type::U32)?,
-            wide: matches!(space, Space::Global | Space::Flat) && scalar.is_none(),
+            vector: Source::new(inst.srcs[0], if wide { Type::U64 } else { Type::U32 })?,
             scalar,
             wave_offset: Place::of(wave_offset, Type::U32)?,
             features: machine.features,
@@ -99,7 +64,7 @@ impl Addressing {
     }
 
     /// The part of the address that all lanes share.
-    pub fn base(&self, wave: &Wave) -> Checked<u64> {
+    fn base(&self, wave: &Wave) -> Checked<u64> {
         let Some(scalar) = self.scalar else { return Ok(0) };
         if self.space != Space::Buffer {
             return Ok(scalar.read(wave, self.space == Space::Global, 0));
@@ -114,29 +79,53 @@ impl Addressing {
         }
     }
 
-    #[inline]
-    pub fn locate(&self, wave: &Wave, base: u64, lane: usize, offset: i32) -> Checked<Location> {
-        let vector = self.vector.read(wave, self.wide, lane);
-        let low = (vector as u32).wrapping_add_signed(offset);
-        Ok(match self.space {
-            Space::Lds => Location::Lds(low),
-            // The aperture is chosen before the offset is added.
-            Space::Flat if vector >> 32 == LDS_APERTURE >> 32 => Location::Lds(low),
-            Space::Flat if vector >> 32 == SCRATCH_APERTURE >> 32 => {
+    /// The targets of the lanes in `exec`, which is not empty.
+    pub fn locate(&self, wave: &Wave, exec: u64, offset: i32) -> Checked<Targets> {
+        let base = self.base(wave)?;
+        let mut targets = Targets { addresses: [0; MAX_LANES], lds_lanes: 0, scratch_lanes: 0 };
+        let addresses = &mut targets.addresses[..wave.size];
+        self.vector.fetch(wave, Denormals::Keep, addresses);
+        let global = |vector: u64| base.wrapping_add(vector).wrapping_add_signed(offset.into());
+        let local = |vector: u64| global(vector) & 0xffff_ffff;
+        match self.space {
+            Space::Global => map(addresses, global),
+            Space::Lds => {
+                targets.lds_lanes = exec;
+                map(addresses, local);
+            }
+            Space::Buffer => {
+                targets.scratch_lanes = exec;
+                map(addresses, local);
+            }
+            Space::Scratch => {
+                targets.scratch_lanes = exec;
                 self.check_flat_scratch(wave)?;
-                Location::Scratch(low.into())
+                for lane in lanes(exec) {
+                    let found = self.scratch_offset(base, addresses[lane], offset);
+                    addresses[lane] = found.map_err(|violation| violation.in_lane(lane))? as u64;
+                }
             }
-            Space::Global | Space::Flat => {
-                Location::Global(base.wrapping_add(vector).wrapping_add_signed(offset.into()))
+            Space::Flat => {
+                for lane in lanes(exec) {
+                    // The aperture is chosen before the offset is added.
+                    let vector = addresses[lane];
+                    let is_in = |aperture: u64| u64::from(vector >> 32 == aperture >> 32);
+                    let (in_lds, in_scratch) = (is_in(LDS_APERTURE), is_in(SCRATCH_APERTURE));
+                    targets.lds_lanes |= in_lds << lane;
+                    targets.scratch_lanes |= in_scratch << lane;
+                    addresses[lane] =
+                        if in_lds | in_scratch != 0 { local(vector) } else { global(vector) };
+                }
+                if targets.scratch_lanes != 0 {
+                    self.check_flat_scratch(wave)?;
+                }
             }
-            Space::Buffer => Location::Scratch(low.wrapping_add(base as u32).into()),
-            Space::Scratch => Location::Scratch(self.scratch_offset(wave, base, vector, offset)?),
-        })
+        }
+        Ok(targets)
     }
 
-    fn scratch_offset(&self, wave: &Wave, base: u64, vector: u64, offset: i32) -> Checked<i64> {
-        self.check_flat_scratch(wave)?;
-        let has_vector = matches!(self.vector, Place::Vector(_));
+    fn scratch_offset(&self, base: u64, vector: u64, offset: i32) -> Checked<i64> {
+        let has_vector = matches!(self.vector.place, Place::Vector(_));
         if self.scalar.is_some() {
             if !self.features.scratch.negative_offsets && offset < 0 {
                 return Err(FaultKind::BadScratch

@@ -90,6 +90,10 @@ pub(super) fn prepare(machine: &Machine, inst: &Inst, name: Mnemonic) -> Checked
             })
             .counted([Some(Counted::scalar_memory(machine.features)), None])
         }
+        "dcache_inv" => Prepared::new(cost, |context| {
+            context.shared.memory.stamps.invalidate();
+            Ok(())
+        }),
         "round_mode" => set_mode(0),
         "denorm_mode" => set_mode(Mode::DENORMALS_SHIFT),
         "getreg" | "setreg" | "setreg_imm32" => hardware_register(machine, inst, name)?,
@@ -106,12 +110,9 @@ pub(super) fn prepare(machine: &Machine, inst: &Inst, name: Mnemonic) -> Checked
         "sleep" => Prepared::nothing(cost + 64 * u32::from(imm & 127)),
         // Hints, which the hardware takes out of the instruction stream.
         "delay_alu" | "clause" => Prepared::nothing(0),
-        "setprio"
-        | "set_inst_prefetch_distance"
-        | "icache_inv"
-        | "dcache_inv"
-        | "dcache_wb"
-        | "gl1_inv" => Prepared::nothing(cost),
+        "setprio" | "set_inst_prefetch_distance" | "icache_inv" | "dcache_wb" | "gl1_inv" => {
+            Prepared::nothing(cost)
+        }
         _ => return Ok(wait(machine, name.stem, imm.into())),
     }))
 }

@@ -1,16 +1,18 @@
 //! Loads, stores and atomics.
 //!
-//! Memory has no caches here: an access takes effect as it is issued, lane after lane.
+//! A vector access takes effect as it is issued. This module checks it, and finds its bytes.
 
 use amdgpu_isa::{Inst, Operand};
 
-use super::address::{Addressing, Location, Space};
-use super::atomic::{self, Update};
+use super::address::{Addressing, Space, Targets};
+use super::atomic;
 use super::operand::{Place, row_of, scalar_of};
+use super::transfer::{Direction, Group, Half, Transfer};
 use super::{Context, Machine, Prepared, Shared, cross_lane, unknown};
+use crate::alu::Column;
 use crate::error::{Checked, FaultKind};
+use crate::memory::{Memory, Window};
 use crate::mnemonic::{Mnemonic, Type};
-use crate::races::Touch;
 use crate::waits::Counted;
 use crate::wave::{Wave, lanes};
 
@@ -41,27 +43,12 @@ struct Part {
     row: usize,
 }
 
-/// The half of a register that a `d16` load writes.
-#[derive(Clone, Copy)]
-struct Half {
-    shift: u32,
-    /// The bits that it leaves alone. With ECC, memory writes whole registers.
-    kept: u32,
-}
-
-enum Transfer {
-    Load { half: Option<Half> },
-    Store { shift: u32 },
-    Atomic { update: Update, expected: Option<usize>, returned: Option<usize> },
-}
-
 struct Access {
     addressing: Addressing,
-    /// What one lane moves at one address.
-    ty: Type,
-    size: usize,
-    parts: Vec<Part>,
     transfer: Transfer,
+    first: Part,
+    /// For LDS operations with two addresses.
+    second: Option<Part>,
 }
 
 pub(super) fn prepare(machine: &Machine, inst: &Inst, name: Mnemonic) -> Checked<Prepared> {
@@ -85,7 +72,8 @@ pub(super) fn prepare(machine: &Machine, inst: &Inst, name: Mnemonic) -> Checked
         }
         _ => {
             let access = Access::new(machine, inst, addressing)?;
-            let cost = machine.costs.memory(access.parts.len() * access.size.div_ceil(4));
+            let parts = 1 + usize::from(access.second.is_some());
+            let cost = machine.costs.memory(parts * access.transfer.size.div_ceil(4));
             Prepared::new(cost, move |context| access.run(context))
         }
     };
@@ -100,33 +88,34 @@ impl Access {
         let ty = words().find_map(Type::parse).ok_or_else(|| unknown(inst))?;
         let size = if has("pk") { 4 } else { ty.bits as usize / 8 };
         let shift = if has("hi") { 16 } else { 0 };
-        let (transfer, rows) = if has("load") {
+        let (direction, rows) = if has("load") {
             let row = row_of(inst.defs[0])?;
             let kept = if machine.gpu.d16_loads_preserve() { !(0xffff << shift) } else { 0 };
             (
-                Transfer::Load { half: has("d16").then_some(Half { shift, kept }) },
+                Direction::Load { half: has("d16").then_some(Half { shift, kept }) },
                 [row, row + size / 4],
             )
         } else if has("store") {
             let second = inst.srcs[if has("2addr") { 2 } else { 1 }];
-            (Transfer::Store { shift }, [row_of(inst.srcs[1])?, row_of(second)?])
+            (Direction::Store { shift }, [row_of(inst.srcs[1])?, row_of(second)?])
         } else {
-            let (transfer, data) = Self::atomic(inst, size)?;
-            (transfer, [data; 2])
+            let (direction, data) = Self::atomic(inst, size)?;
+            (direction, [data; 2])
         };
         let imm = inst.mods.imm;
-        let parts = if has("2addr") {
+        let (first, second) = if has("2addr") {
             let stride = size as i32 * if has("stride64") { 64 } else { 1 };
-            let offsets = [imm & 0xff, (imm >> 8) & 0xff];
-            (0..2).map(|at| Part { offset: offsets[at] * stride, row: rows[at] }).collect()
+            let part =
+                |at: usize| Part { offset: ((imm >> (8 * at)) & 0xff) * stride, row: rows[at] };
+            (part(0), Some(part(1)))
         } else {
-            vec![Part { offset: imm, row: rows[0] }]
+            (Part { offset: imm, row: rows[0] }, None)
         };
-        Ok(Self { addressing, ty, size, parts, transfer })
+        Ok(Self { addressing, transfer: Transfer { ty, size, direction }, first, second })
     }
 
     /// Also returns the row of the data.
-    fn atomic(inst: &Inst, size: usize) -> Checked<(Transfer, usize)> {
+    fn atomic(inst: &Inst, size: usize) -> Checked<(Direction, usize)> {
         let name = Mnemonic::parse(inst.op.name());
         let name = name.strip("atomic_").unwrap_or(name);
         let stem = name.stem.strip_suffix("_rtn").unwrap_or(name.stem);
@@ -138,7 +127,7 @@ impl Access {
             _ => (first, None),
         };
         let returned = (inst.defs[0] != Operand::None).then(|| row_of(inst.defs[0])).transpose()?;
-        Ok((Transfer::Atomic { update, expected, returned }, data))
+        Ok((Direction::Atomic { update, expected, returned }, data))
     }
 
     fn run(&self, Context { wave, shared, .. }: &mut Context) -> Checked {
@@ -146,124 +135,129 @@ impl Access {
         if exec == 0 {
             return Ok(());
         }
-        let base = self.addressing.base(wave)?;
-        let (order, flip) = if shared.reversed { (exec.reverse_bits(), 63) } else { (exec, 0) };
-        for lane in lanes(order).map(|lane| lane ^ flip) {
-            self.run_lane(wave, shared, base, lane).map_err(|violation| violation.in_lane(lane))?;
+        // Both come first, because a load may overwrite its own address.
+        let locate = |part: Part| self.addressing.locate(wave, exec, part.offset);
+        let (mut targets, second) = (locate(self.first)?, self.second.map(locate).transpose()?);
+        self.run_part(wave, shared, exec, &mut targets, self.first.row)?;
+        if let Some((mut targets, part)) = second.zip(self.second) {
+            self.run_part(wave, shared, exec, &mut targets, part.row)?;
         }
-        if matches!(self.transfer, Transfer::Atomic { .. }) {
-            shared.races.synchronise(wave.index);
-        }
-        Ok(())
-    }
-
-    #[inline]
-    fn run_lane(&self, wave: &mut Wave, shared: &mut Shared, base: u64, lane: usize) -> Checked {
-        // A load may overwrite its own address.
-        let mut locations = [Location::Lds(0); 2];
-        for (location, part) in locations.iter_mut().zip(&self.parts) {
-            *location = self.addressing.locate(wave, base, lane, part.offset)?;
-        }
-        for (location, part) in locations.into_iter().zip(&self.parts) {
-            let touch = match self.transfer {
-                Transfer::Load { half } => {
-                    self.load(wave, shared, lane, location, part.row, half)?
-                }
-                Transfer::Store { shift } => {
-                    self.store(wave, shared, lane, location, part.row, shift)?
-                }
-                Transfer::Atomic { .. } => self.update(wave, shared, lane, location, part.row)?,
-            };
-            if let Location::Lds(address) = location {
-                shared.races.touch(wave.index, address as usize, self.size, touch)?;
-            }
+        if self.transfer.is_atomic() {
+            shared.races.synchronise(wave.index)?;
         }
         Ok(())
     }
 
-    #[inline]
-    fn load(
+    /// Takes the lanes in groups that go to the same piece of memory.
+    fn run_part(
         &self,
         wave: &mut Wave,
         shared: &mut Shared,
-        lane: usize,
-        location: Location,
+        exec: u64,
+        targets: &mut Targets,
         row: usize,
-        half: Option<Half>,
-    ) -> Checked<Touch> {
-        let scratch = &mut wave.scratch[lane * wave.scratch_per_lane..][..wave.scratch_per_lane];
-        let bytes = location.bytes(shared, scratch, self.size, false)?;
-        if self.size >= 4 {
-            for (row, word) in wave.vectors[row..].iter_mut().zip(bytes.as_chunks().0) {
-                row[lane] = u32::from_le_bytes(*word);
+    ) -> Checked {
+        let Targets { addresses, lds_lanes, scratch_lanes } = targets;
+        let (size, reversed) = (self.transfer.size, shared.reversed);
+        if self.transfer.is_atomic() {
+            check_atomic(addresses, exec, *scratch_lanes, size)?;
+        }
+        let group = |lanes| Group { lanes, row, reversed };
+        if *lds_lanes != 0 {
+            check_inside(addresses, *lds_lanes, size, shared.lds.len(), "LDS")?;
+            let changed =
+                self.transfer.run(group(*lds_lanes), addresses, &mut shared.lds, &mut wave.vectors);
+            shared.changed |= changed != 0;
+            for (touch, lanes) in self.transfer.touches(*lds_lanes, changed) {
+                shared.races.touch(wave.index, touch, lanes, addresses, size)?;
             }
-            return Ok(Touch::Read);
         }
-        let (value, register) =
-            (self.ty.extend(little_endian(bytes)) as u32, &mut wave.vectors[row][lane]);
-        *register = match half {
-            None => value,
-            Some(Half { shift, kept }) => (*register & kept) | (value & 0xffff) << shift,
-        };
-        Ok(Touch::Read)
+        if *scratch_lanes != 0 {
+            check_inside(addresses, *scratch_lanes, size, wave.scratch_per_lane, "scratch")?;
+            lanes(*scratch_lanes)
+                .for_each(|lane| addresses[lane] += (lane * wave.scratch_per_lane) as u64);
+            let changed = self.transfer.run(
+                group(*scratch_lanes),
+                addresses,
+                &mut wave.scratch,
+                &mut wave.vectors,
+            );
+            shared.changed |= changed != 0;
+        }
+        let mut remaining = exec & !*lds_lanes & !*scratch_lanes;
+        while remaining != 0 {
+            let (mut window, together) =
+                self.open_buffer(&mut shared.memory, addresses, remaining, reversed)?;
+            remaining &= !together;
+            for lane in lanes(together) {
+                addresses[lane] -= window.base;
+                if self.transfer.writes() {
+                    window.prepare_to_write(
+                        addresses[lane] as usize..addresses[lane] as usize + size,
+                    );
+                }
+            }
+            shared.changed |=
+                self.transfer.run(group(together), addresses, window.bytes, &mut wave.vectors) != 0;
+        }
+        Ok(())
     }
 
-    #[inline]
-    fn store(
+    /// The buffer of the first of `remaining`, and those lanes that validly access it.
+    fn open_buffer<'memory>(
         &self,
-        wave: &mut Wave,
-        shared: &mut Shared,
-        lane: usize,
-        location: Location,
-        row: usize,
-        shift: u32,
-    ) -> Checked<Touch> {
-        let scratch = &mut wave.scratch[lane * wave.scratch_per_lane..][..wave.scratch_per_lane];
-        let (words, tail) = location.bytes(shared, scratch, self.size, true)?.as_chunks_mut::<4>();
-        let mut changed = false;
-        for (word, row) in words.iter_mut().zip(&wave.vectors[row..]) {
-            changed |= std::mem::replace(word, row[lane].to_le_bytes()) != *word;
-        }
-        for (byte, new) in tail.iter_mut().zip((wave.vectors[row][lane] >> shift).to_le_bytes()) {
-            changed |= std::mem::replace(byte, new) != new;
-        }
-        shared.changed |= changed;
-        Ok(if changed { Touch::Write } else { Touch::Rewrite })
-    }
-
-    fn update(
-        &self,
-        wave: &mut Wave,
-        shared: &mut Shared,
-        lane: usize,
-        location: Location,
-        row: usize,
-    ) -> Checked<Touch> {
-        let Transfer::Atomic { update, expected, returned } = self.transfer else {
-            return Ok(Touch::Read);
-        };
-        let (size, wide) = (self.size, self.size == 8);
-        if !location.is_aligned(size) {
-            let message = format_args!("the address of a {size}-byte atomic is not aligned");
-            return Err(FaultKind::Misaligned.because(message));
-        }
-        if wide && matches!(location, Location::Scratch(_)) {
-            return Err(FaultKind::BadScratch.because("64-bit atomics do not work on scratch"));
-        }
-        let data = wave.lane_value(row, wide, lane);
-        let expected = expected.map_or(0, |row| wave.lane_value(row, wide, lane));
-        let scratch = &mut wave.scratch[lane * wave.scratch_per_lane..][..wave.scratch_per_lane];
-        let bytes = location.bytes(shared, scratch, size, true)?;
-        let old = little_endian(bytes);
-        bytes.copy_from_slice(&update(self.ty, old, data, expected).to_le_bytes()[..size]);
-        shared.changed |= little_endian(bytes) != old;
-        if let Some(row) = returned {
-            wave.set_lane_value(row, wide, lane, old);
-        }
-        Ok(Touch::Atomic)
+        memory: &'memory mut Memory,
+        addresses: &Column,
+        remaining: u64,
+        reversed: bool,
+    ) -> Checked<(Window<'memory>, u64)> {
+        let (size, writes) = (self.transfer.size, self.transfer.writes());
+        let first = if reversed { remaining.ilog2() } else { remaining.trailing_zeros() } as usize;
+        let window = memory
+            .open(addresses[first], size, writes)
+            .map_err(|violation| violation.in_lane(first))?;
+        let (start, span) =
+            (window.base + window.allowed.start as u64, (window.allowed.len() - size) as u64);
+        let outside =
+            lanes_where(addresses, remaining, |address| address.wrapping_sub(start) > span);
+        Ok((window, remaining & !outside))
     }
 }
 
-fn little_endian(bytes: &[u8]) -> u64 {
-    bytes.iter().rfold(0, |value, &byte| value << 8 | u64::from(byte))
+/// Those of `among` whose address passes `test`, which is expected to be none.
+#[inline]
+fn lanes_where(addresses: &Column, among: u64, test: impl Fn(u64) -> bool) -> u64 {
+    let used = &addresses[..64 - among.leading_zeros() as usize];
+    if !used.iter().any(|&address| test(address)) {
+        return 0;
+    }
+    lanes(among).filter(|&lane| test(addresses[lane])).map(|lane| 1 << lane).sum()
+}
+
+fn check_inside(offsets: &Column, among: u64, size: usize, length: usize, space: &str) -> Checked {
+    let limit = (length + 1).saturating_sub(size) as u64;
+    match lanes(lanes_where(offsets, among, |offset| offset >= limit)).next() {
+        None => Ok(()),
+        Some(lane) => {
+            let offset = offsets[lane] as i64;
+            let message =
+                format_args!("{size}-byte access at offset {offset} of {length} bytes of {space}");
+            Err(FaultKind::OutOfBounds.because(message).in_lane(lane))
+        }
+    }
+}
+
+/// Every space starts well aligned, so an offset will do for an address.
+fn check_atomic(addresses: &Column, exec: u64, scratch_lanes: u64, size: usize) -> Checked {
+    let misaligned = lanes_where(addresses, exec, |address| address & (size as u64 - 1) != 0);
+    if let Some(lane) = lanes(misaligned).next() {
+        let message = format_args!("the address of a {size}-byte atomic is not aligned");
+        return Err(FaultKind::Misaligned.because(message).in_lane(lane));
+    }
+    match lanes(scratch_lanes).next().filter(|_| size == 8) {
+        Some(lane) => Err(FaultKind::BadScratch
+            .because("64-bit atomics do not work on scratch")
+            .in_lane(lane)),
+        None => Ok(()),
+    }
 }

@@ -13,6 +13,7 @@ mod matrix;
 mod memory;
 mod operand;
 mod scalar;
+mod transfer;
 mod vector;
 
 use amdgpu_isa::{Decoded, Features, Gpu, Inst, NULL, Operand};

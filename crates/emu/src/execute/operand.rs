@@ -3,7 +3,7 @@
 use amdgpu_isa::{NULL, Operand};
 
 use crate::alu::number::Codec;
-use crate::alu::{Column, Denormals};
+use crate::alu::{Column, Denormals, Words};
 use crate::error::{Checked, FaultKind};
 use crate::memory::{LDS_APERTURE, SCRATCH_APERTURE};
 use crate::mnemonic::{Kind, Type, low_bits, sign_extend};
@@ -137,6 +137,33 @@ impl Source {
         Self { cleared: sign(abs), flipped: sign(neg), ..self }
     }
 
+    /// Whether it is one whole register, with no sign to extend.
+    pub fn is_word(&self) -> bool {
+        self.field.is_none() && self.ty.bits == 32
+    }
+
+    /// Half a row of a source that [`Self::is_word`], in `room` if it is not in a register as it is.
+    #[inline]
+    pub fn words<'words>(
+        &self,
+        wave: &'words Wave,
+        half: usize,
+        room: &'words mut Words,
+    ) -> &'words Words {
+        let signed = |word: u32| (word & !self.cleared as u32) ^ self.flipped as u32;
+        match self.place {
+            Place::Vector(row) => {
+                let words = &wave.vectors[row].as_chunks().0[half];
+                if self.cleared | self.flipped == 0 {
+                    return words;
+                }
+                *room = words.map(signed);
+            }
+            uniform => room.fill(signed(uniform.read(wave, false, 0) as u32)),
+        }
+        room
+    }
+
     /// Fills `column` with each lane's value.
     #[inline]
     pub fn fetch(&self, wave: &Wave, denormals: Denormals, column: &mut [u64]) {
@@ -178,7 +205,7 @@ impl Source {
 }
 
 #[inline]
-fn map(column: &mut [u64], change: impl Fn(u64) -> u64) {
+pub(super) fn map(column: &mut [u64], change: impl Fn(u64) -> u64) {
     for value in column {
         *value = change(*value);
     }
@@ -207,6 +234,11 @@ impl Output {
             return Err(FaultKind::Unsupported.because("clamping a 64-bit integer is not emulated"));
         }
         Ok(Self { ty, codec: Codec::of(ty), omod, clamp })
+    }
+
+    /// Whether it changes no word, as long as f32 is in the default mode.
+    pub fn is_plain(&self) -> bool {
+        self.ty.bits == 32 && self.omod == 0 && !self.clamp
     }
 
     #[inline]

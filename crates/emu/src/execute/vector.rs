@@ -9,7 +9,7 @@ use amdgpu_isa::{EXEC, Form, Inst, Mods, Operand, Part, Unused};
 use super::dpp::Permutation;
 use super::operand::{Destination, Field, Output, Place, Source, row_of, scalar_of};
 use super::{Context, Machine, Prepared, unknown};
-use crate::alu::{Alu, Lanes};
+use crate::alu::{Alu, LANE_BITS, Lanes};
 use crate::error::Checked;
 use crate::mnemonic::{Mnemonic, Type};
 use crate::wave::{Mode, RegisterCounts, SCALAR_REGISTERS, Wave};
@@ -68,10 +68,19 @@ pub(super) fn prepare_dual(machine: &Machine, halves: [&Inst; 2]) -> Checked<Pre
 }
 
 fn finish(machine: &Machine, passes: Vec<Pass>) -> Prepared {
+    let takes_words = passes.iter().all(Pass::takes_words);
+    let has_floats = passes.iter().any(|pass| pass.alu.sources[0].is_float());
     Prepared::new(machine.costs.alu(&passes[0].alu), move |Context { wave, lanes, .. }| {
         let exec = wave.exec();
         if exec == 0 {
             passes.iter().filter_map(|pass| pass.flags).for_each(|flags| wave.set_mask(flags, 0));
+            return Ok(());
+        }
+        if takes_words
+            && wave.indexed_operands == 0
+            && (!has_floats || wave.mode.is_default_for_f32())
+        {
+            run_on_words(&passes, wave, exec, lanes);
             return Ok(());
         }
         let mut enabled = [0; 2];
@@ -83,6 +92,30 @@ fn finish(machine: &Machine, passes: Vec<Pass>) -> Prepared {
         }
         Ok(())
     })
+}
+
+/// The short way, for passes that [`Pass::takes_words`].
+fn run_on_words(passes: &[Pass], wave: &mut Wave, exec: u64, lanes: &mut [Lanes; 2]) {
+    let mut flags = [0; 2];
+    for half in 0..wave.size / 32 {
+        let enabled = (exec >> (32 * half)) as u32;
+        if enabled == 0 {
+            continue;
+        }
+        for ((pass, lanes), flags) in passes.iter().zip(lanes.iter_mut()).zip(&mut flags) {
+            *flags |= u64::from(pass.compute_words(wave, half, lanes) & enabled) << (32 * half);
+        }
+        for (pass, Lanes { words: [.., results], .. }) in passes.iter().zip(lanes.iter()) {
+            let Some(Destination { row, .. }) = pass.destination else { continue };
+            let words = &mut wave.vectors[row].as_chunks_mut::<32>().0[half];
+            for ((word, &result), &bit) in words.iter_mut().zip(results).zip(&LANE_BITS) {
+                *word = if enabled & bit != 0 { result } else { *word };
+            }
+        }
+    }
+    for (pass, flags) in passes.iter().zip(flags) {
+        pass.commit_flags(wave, flags);
+    }
 }
 
 fn swap(machine: &Machine, inst: &Inst, moved: Mnemonic) -> Checked<Vec<Pass>> {
@@ -217,6 +250,33 @@ impl Pass {
         Ok(())
     }
 
+    /// Whether it reads and writes whole registers, each in its own lane.
+    fn takes_words(&self) -> bool {
+        self.alu.apply_to_words.is_some()
+            && self.sources.iter().all(Source::is_word)
+            && self.output.is_plain()
+            && self.destination.is_none_or(|destination| destination.field.bits == 32)
+            && self.permutation.is_none()
+            && self.indexed_operands == 0
+    }
+
+    /// Returns the flags of one half of the wave, and leaves its results in `lanes`.
+    #[inline]
+    fn compute_words(&self, wave: &Wave, half: usize, lanes: &mut Lanes) -> u32 {
+        let [rooms @ .., results] = &mut lanes.words;
+        let mut sources = [&LANE_BITS; 3];
+        for ((words, source), room) in sources.iter_mut().zip(&self.sources).zip(rooms) {
+            *words = source.words(wave, half, room);
+        }
+        let conditions = (self.conditions(wave) >> (32 * half)) as u32;
+        self.alu.apply_to_words.as_ref().map_or(0, |apply| apply(sources, conditions, results))
+    }
+
+    #[inline]
+    fn conditions(&self, wave: &Wave) -> u64 {
+        self.condition.map_or(0, |mask| mask.read(wave, wave.size == 64, 0))
+    }
+
     /// Fills `lanes`, and returns the lanes that are to be written.
     fn compute(&self, wave: &Wave, exec: u64, lanes: &mut Lanes) -> Checked<u64> {
         let highest = 64 - exec.leading_zeros() as usize;
@@ -244,7 +304,7 @@ impl Pass {
             None => exec,
         };
         lanes.count = count;
-        lanes.conditions = self.condition.map_or(0, |mask| mask.read(wave, wave.size == 64, 0));
+        lanes.conditions = self.conditions(wave);
         lanes.ieee_mode = wave.mode.has(Mode::IEEE);
         (self.alu.apply)(lanes);
         self.output.finish(wave.mode, self.alu.denormals, &mut lanes.results[..count])?;
@@ -258,13 +318,18 @@ impl Pass {
             }
             destination.store(wave, enabled, &lanes.results);
         }
-        if let Some(flags) = self.flags {
-            wave.set_mask(flags, lanes.flags & enabled);
+        self.commit_flags(wave, lanes.flags & enabled);
+        Ok(())
+    }
+
+    #[inline]
+    fn commit_flags(&self, wave: &mut Wave, flags: u64) {
+        if let Some(register) = self.flags {
+            wave.set_mask(register, flags);
         }
         if self.writes_exec {
-            wave.set_mask(EXEC.into(), lanes.flags & enabled);
+            wave.set_mask(EXEC.into(), flags);
         }
-        Ok(())
     }
 
     /// The row that M0 leads to from `base`, checked as a named register would have been.

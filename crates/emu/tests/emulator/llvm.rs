@@ -18,10 +18,7 @@ pub fn output(command: &mut Command) -> Vec<u8> {
 
 pub fn clang(file: &str, result: &Path) -> Command {
     let mut command = Command::new("clang-22");
-    command
-        .args(["-O2", "-ffp-contract=off", "-o"])
-        .arg(result)
-        .arg(source(file));
+    command.args(["-O2", "-ffp-contract=off", "-o"]).arg(result).arg(source(file));
     command
 }
 

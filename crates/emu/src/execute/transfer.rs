@@ -1,0 +1,147 @@
+//! Moves the data of a memory instruction, once its lanes' offsets are known to be valid.
+
+use super::atomic::Update;
+use crate::alu::Column;
+use crate::mnemonic::Type;
+use crate::races::Touch;
+use crate::wave::{Row, lanes};
+
+/// The half of a register that a `d16` load writes.
+#[derive(Clone, Copy)]
+pub(super) struct Half {
+    pub shift: u32,
+    /// The bits that it leaves alone. With ECC, memory writes whole registers.
+    pub kept: u32,
+}
+
+pub(super) enum Direction {
+    Load { half: Option<Half> },
+    Store { shift: u32 },
+    Atomic { update: Update, expected: Option<usize>, returned: Option<usize> },
+}
+
+/// What one lane moves at one address.
+pub(super) struct Transfer {
+    pub direction: Direction,
+    pub ty: Type,
+    pub size: usize,
+}
+
+/// Lanes that access the same piece of memory.
+#[derive(Clone, Copy)]
+pub(super) struct Group {
+    pub lanes: u64,
+    /// The first register of the data.
+    pub row: usize,
+    pub reversed: bool,
+}
+
+impl Group {
+    /// Visits each lane in turn, and returns those for which `visit` is true.
+    #[inline]
+    fn select(self, mut visit: impl FnMut(usize) -> bool) -> u64 {
+        let (order, flip) =
+            if self.reversed { (self.lanes.reverse_bits(), 63) } else { (self.lanes, 0) };
+        lanes(order)
+            .map(|lane| lane ^ flip)
+            .fold(0, |mask, lane| mask | u64::from(visit(lane)) << lane)
+    }
+}
+
+impl Transfer {
+    pub fn writes(&self) -> bool {
+        !matches!(self.direction, Direction::Load { .. })
+    }
+
+    pub fn is_atomic(&self) -> bool {
+        matches!(self.direction, Direction::Atomic { .. })
+    }
+
+    /// What `lanes` did, for the race detector.
+    pub fn touches(&self, lanes: u64, changed: u64) -> [(Touch, u64); 2] {
+        match self.direction {
+            Direction::Load { .. } => [(Touch::Read, lanes), (Touch::Read, 0)],
+            Direction::Store { .. } => {
+                [(Touch::Write, changed), (Touch::Rewrite, lanes & !changed)]
+            }
+            Direction::Atomic { .. } => [(Touch::Atomic, lanes), (Touch::Atomic, 0)],
+        }
+    }
+
+    /// Returns the lanes that changed `memory`.
+    pub fn run(
+        &self,
+        group: Group,
+        offsets: &Column,
+        memory: &mut [u8],
+        vectors: &mut [Row],
+    ) -> u64 {
+        let (size, row) = (self.size, group.row);
+        let bytes = |lane: usize| offsets[lane] as usize..offsets[lane] as usize + size;
+        let word = |lane: usize, index: usize| {
+            let start = offsets[lane] as usize + 4 * index;
+            start..start + 4
+        };
+        match self.direction {
+            Direction::Load { .. } if size >= 4 => {
+                for (index, row) in vectors[row..][..size / 4].iter_mut().enumerate() {
+                    for lane in lanes(group.lanes) {
+                        let mut loaded = [0; 4];
+                        loaded.copy_from_slice(&memory[word(lane, index)]);
+                        row[lane] = u32::from_le_bytes(loaded);
+                    }
+                }
+                0
+            }
+            Direction::Load { half } => {
+                for lane in lanes(group.lanes) {
+                    let value = self.ty.extend(little_endian(&memory[bytes(lane)])) as u32;
+                    let register = &mut vectors[row][lane];
+                    *register = half.map_or(value, |Half { shift, kept }| {
+                        (*register & kept) | (value & 0xffff) << shift
+                    });
+                }
+                0
+            }
+            Direction::Store { .. } if size >= 4 => group.select(|lane| {
+                let rows = vectors[row..][..size / 4].iter().enumerate();
+                rows.fold(false, |changed, (index, row)| {
+                    changed | overwrite(&mut memory[word(lane, index)], &row[lane].to_le_bytes())
+                })
+            }),
+            Direction::Store { shift } => group.select(|lane| {
+                overwrite(
+                    &mut memory[bytes(lane)],
+                    &(vectors[row][lane] >> shift).to_le_bytes()[..size],
+                )
+            }),
+            Direction::Atomic { update, expected, returned } => group.select(|lane| {
+                let operand = |first: usize| {
+                    vectors[first..][..size / 4]
+                        .iter()
+                        .rfold(0, |value, row| value << 32 | u64::from(row[lane]))
+                };
+                let old = little_endian(&memory[bytes(lane)]);
+                let new = update(self.ty, old, operand(row), expected.map_or(0, operand));
+                if let Some(first) = returned {
+                    for (index, row) in vectors[first..][..size / 4].iter_mut().enumerate() {
+                        row[lane] = (old >> (32 * index)) as u32;
+                    }
+                }
+                overwrite(&mut memory[bytes(lane)], &new.to_le_bytes()[..size])
+            }),
+        }
+    }
+}
+
+/// Returns whether anything changed.
+#[inline]
+fn overwrite(old: &mut [u8], new: &[u8]) -> bool {
+    let changed = old != new;
+    old.copy_from_slice(new);
+    changed
+}
+
+fn little_endian(bytes: &[u8]) -> u64 {
+    bytes.iter().rfold(0, |value, &byte| value << 8 | u64::from(byte))
+}
