@@ -2,11 +2,14 @@
 //!
 //! The `versus` command has a subcommand for each public module that has a `Command`.
 
+pub mod accuracy;
 pub mod corpus;
 pub mod element;
 pub mod llvm;
 pub mod ours;
+pub mod ratios;
 pub mod suite;
+pub mod synthetic;
 pub mod tools;
 
 use amdgpu_isa::Gpu;

@@ -1,7 +1,7 @@
 //! `versus`: compares the compiler with LLVM and with the host.
 
 use clap::Parser;
-use cranelift_amdgpu_benches::{corpus, suite};
+use cranelift_amdgpu_benches::{accuracy, corpus, ratios, suite};
 use std::process::ExitCode;
 
 /// Compares the compiler with LLVM and with the host.
@@ -13,6 +13,12 @@ enum Command {
     Table(suite::table::Command),
     /// Run every kernel of a directory of LLVM IR files, and compare memory with LLVM's code
     Corpus(corpus::Command),
+    /// Measure the math library's worst errors against the host's `long double`
+    Accuracy(accuracy::Command),
+    /// Measure compile time from `ir::Function`, its growth, peak memory and the emulator's speed
+    Ratios(ratios::Command),
+    #[command(hide = true)]
+    PeakMemory(ratios::PeakMemory),
 }
 
 fn main() -> ExitCode {
@@ -20,6 +26,9 @@ fn main() -> ExitCode {
         Command::Agree(command) => command.run(),
         Command::Table(command) => command.run(),
         Command::Corpus(command) => command.run(),
+        Command::Accuracy(command) => command.run(),
+        Command::Ratios(command) => command.run(),
+        Command::PeakMemory(command) => command.run(),
     };
     if let Err(error) = outcome {
         eprintln!("error: {error:#}");

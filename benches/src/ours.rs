@@ -1,15 +1,46 @@
 //! Our compiler, from LLVM IR text to a code object.
 
+use crate::tools::fastest;
 use amdgpu_isa::Gpu;
-use anyhow::{Result, bail};
-use cranelift_amdgpu::OptLevel;
+use anyhow::{Result, anyhow};
+use cranelift_amdgpu::{Compiler, Error, OptLevel, Options, Target};
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Duration;
 
-pub fn compile(_name: &str, _text: &str, _gpu: Gpu, _level: OptLevel) -> Result<Vec<u8>> {
-    bail!("the compiler is not connected yet")
+/// Unlike a refusal, this is always a failure.
+#[derive(Debug, thiserror::Error)]
+#[error("the compiler panicked")]
+pub struct Panicked;
+
+/// The front end and a compiler for one GPU, with the options that a user gets by default.
+pub struct Ours {
+    pub target: Target,
+    pub compiler: Compiler,
 }
 
-pub fn compile_time(_text: &str, _gpu: Gpu) -> Result<Duration> {
-    bail!("the compiler is not connected yet")
+impl Ours {
+    pub fn new(gpu: Gpu, level: OptLevel) -> Result<Self> {
+        let target: Target = gpu.target_id().parse()?;
+        Ok(Self { target, compiler: Compiler::new(target, Options::new().with_opt_level(level)) })
+    }
+
+    pub fn compile(&mut self, text: &str) -> Result<Vec<u8>, Error> {
+        let module = cranelift_amdgpu_llvm::translate(text, &self.target)?;
+        Ok(self.compiler.compile(&module)?.into_bytes())
+    }
 }
-pub const PANICKED: &str = "the compiler panicked";
+
+/// One file's code object. A panic is an error, so that the other files are still tried.
+pub fn compile(text: &str, gpu: Gpu, level: OptLevel) -> Result<Vec<u8>> {
+    let mut ours = Ours::new(gpu, level)?;
+    let outcome = catch_unwind(AssertUnwindSafe(|| ours.compile(text))).map_err(|_| Panicked)?;
+    outcome.map_err(|error| match error.line_and_column(text) {
+        Some((line, _)) => anyhow!("line {line}: {error}"),
+        None => error.into(),
+    })
+}
+
+pub fn compile_time(text: &str, gpu: Gpu) -> Result<Duration> {
+    let mut ours = Ours::new(gpu, OptLevel::Speed)?;
+    fastest(|| Ok(ours.compile(text)?))
+}

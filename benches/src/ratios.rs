@@ -1,10 +1,11 @@
 //! Compile speed beyond the side-by-side table: against other back ends from `ir::Function`, as
 //! kernels grow, and on two threads; and the emulator's speed.
 
+use crate::llvm;
+use crate::ours::Ours;
 use crate::suite::Benchmark;
 use crate::synthetic::{Machine, Shape, Synthetic};
 use crate::tools::{fastest, output_of, read_text};
-use crate::{llvm, ours};
 use amdgpu_isa::Gpu;
 use anyhow::{Context, Result};
 use clap::ValueEnum;
@@ -36,7 +37,8 @@ impl Command {
     }
 
     fn time(&self, kernel: &Synthetic) -> Result<Duration> {
-        let (module, mut compiler) = (kernel.module()?, ours::compiler(self.gpu, OptLevel::Speed)?);
+        let (module, mut compiler) =
+            (kernel.module()?, Ours::new(self.gpu, OptLevel::Speed)?.compiler);
         fastest(|| Ok(compiler.compile(&module)?))
     }
 
@@ -44,28 +46,47 @@ impl Command {
         let kernel = Synthetic::new(100, Shape::Straight, Machine::Gpu);
         let (ours, llc) = (self.time(&kernel)?, llvm::compile_time(&kernel.llvm, self.gpu)?);
         println!("100 instructions from ir::Function: {ours:.1?}");
-        println!("  llc-22 -O2 on its equivalent: {llc:.1?}, {:.0} times as long", llc.div_duration_f64(ours));
+        println!(
+            "  llc-22 -O2 on its equivalent: {llc:.1?}, {:.0} times as long",
+            llc.div_duration_f64(ours)
+        );
         #[cfg(feature = "x86")]
         {
             let x86 = time_x86(&Synthetic::new(100, Shape::Straight, Machine::Cpu))?;
-            println!("  Cranelift's x86 back end: {x86:.1?}; we take {:.2} times that", ours.div_duration_f64(x86));
+            println!(
+                "  Cranelift's x86 back end: {x86:.1?}; we take {:.2} times that",
+                ours.div_duration_f64(x86)
+            );
         }
         Ok(())
     }
 
     fn scaling(&self) -> Result<()> {
-        println!("\n| Shape | Instructions | Time | Growth | Peak memory | Growth |\n|---|--:|--:|--:|--:|--:|");
+        println!(
+            "\n| Shape | Instructions | Time | Growth | Peak memory | Growth |\n|---|--:|--:|--:|--:|--:|"
+        );
         for &shape in Shape::value_variants() {
             let name = format!("{shape:?}").to_lowercase();
             let mut previous = None;
             for instructions in [1_000, 10_000, 100_000] {
-                let milliseconds = self.time(&Synthetic::new(instructions, shape, Machine::Gpu))?.as_secs_f64() * 1e3;
+                let milliseconds =
+                    self.time(&Synthetic::new(instructions, shape, Machine::Gpu))?.as_secs_f64()
+                        * 1e3;
                 let mut child = process::Command::new(env::current_exe()?);
                 child.args(["peak-memory", self.gpu.name(), &name, &instructions.to_string()]);
-                let megabytes = String::from_utf8(output_of(&mut child, &[])?)?.trim().parse::<f64>()? / 1024.0;
+                let megabytes =
+                    String::from_utf8(output_of(&mut child, &[])?)?.trim().parse::<f64>()? / 1024.0;
                 let now = [milliseconds, megabytes];
-                let growth = |index: usize| previous.map_or(String::new(), |before: [f64; 2]| format!("{:.1}×", now[index] / before[index]));
-                println!("| {name} | {instructions} | {milliseconds:.2} ms | {} | {megabytes:.1} MB | {} |", growth(0), growth(1));
+                let growth = |index: usize| {
+                    previous.map_or(String::new(), |before: [f64; 2]| {
+                        format!("{:.1}×", now[index] / before[index])
+                    })
+                };
+                println!(
+                    "| {name} | {instructions} | {milliseconds:.2} ms | {} | {megabytes:.1} MB | {} |",
+                    growth(0),
+                    growth(1)
+                );
                 previous = Some(now);
             }
         }
@@ -75,9 +96,9 @@ impl Command {
     fn two_threads(&self, benchmarks: &[Benchmark]) -> Result<()> {
         const ROUNDS: usize = 10;
         let work = || -> Result<()> {
-            let mut compiler = ours::compiler(self.gpu, OptLevel::Speed)?;
+            let mut ours = Ours::new(self.gpu, OptLevel::Speed)?;
             for benchmark in benchmarks.iter().cycle().take(ROUNDS * benchmarks.len()) {
-                ours::compile_with(&mut compiler, &benchmark.ir)?;
+                ours.compile(&benchmark.ir)?;
             }
             Ok(())
         };
@@ -90,7 +111,9 @@ impl Command {
         })?;
         let rate = (ROUNDS * benchmarks.len()) as f64 / alone.as_secs_f64();
         let gain = 2.0 * alone.div_duration_f64(together);
-        println!("\nOne thread compiles {rate:.0} benchmark kernels a second, and two {gain:.2} times as many");
+        println!(
+            "\nOne thread compiles {rate:.0} benchmark kernels a second, and two {gain:.2} times as many"
+        );
         Ok(())
     }
 
@@ -103,7 +126,9 @@ impl Command {
             time += start.elapsed();
         }
         let millions = instructions as f64 / time.as_secs_f64() / 1e6;
-        println!("The emulator runs {millions:.1} million wave instructions a second ({instructions} in {time:.2?})");
+        println!(
+            "The emulator runs {millions:.1} million wave instructions a second ({instructions} in {time:.2?})"
+        );
         Ok(())
     }
 }
@@ -114,7 +139,8 @@ fn time_x86(kernel: &Synthetic) -> Result<Duration> {
     let mut flags = settings::builder();
     flags.set("opt_level", "speed")?;
     flags.set("enable_verifier", "false")?;
-    let isa = cranelift_codegen::isa::lookup_by_name("x86_64")?.finish(settings::Flags::new(flags))?;
+    let isa =
+        cranelift_codegen::isa::lookup_by_name("x86_64")?.finish(settings::Flags::new(flags))?;
     let function = kernel.module()?.kernels()[0].function().clone();
     let mut context = cranelift_codegen::Context::new();
     fastest(|| {
@@ -130,7 +156,7 @@ impl PeakMemory {
         let kernel = Synthetic::new(self.instructions, self.shape, Machine::Gpu);
         let module = kernel.module()?;
         let before = status_in_kib("VmRSS:")?;
-        ours::compiler(self.gpu, OptLevel::Speed)?.compile(&module)?;
+        Ours::new(self.gpu, OptLevel::Speed)?.compiler.compile(&module)?;
         println!("{}", status_in_kib("VmHWM:")? - before);
         Ok(())
     }

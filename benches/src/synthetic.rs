@@ -35,8 +35,10 @@ impl Synthetic {
     /// A kernel of at least this many CLIF instructions, and less than a stage more.
     pub fn new(instructions: usize, shape: Shape, machine: Machine) -> Self {
         let mut kernel = Self::prologue(machine);
-        let mut integers: Vec<_> = (0..LIVE_OF_EACH_TYPE).map(|word| kernel.load("i32", word)).collect();
-        let mut floats: Vec<_> = (0..LIVE_OF_EACH_TYPE).map(|word| kernel.load("f32", 4 + word)).collect();
+        let mut integers: Vec<_> =
+            (0..LIVE_OF_EACH_TYPE).map(|word| kernel.load("i32", word)).collect();
+        let mut floats: Vec<_> =
+            (0..LIVE_OF_EACH_TYPE).map(|word| kernel.load("f32", 4 + word)).collect();
         let mut stage = 0;
         while kernel.instructions + 2 * LIVE_OF_EACH_TYPE < instructions {
             let [this, next, third] = [0, 1, 2].map(|step| (stage + step) % LIVE_OF_EACH_TYPE);
@@ -44,7 +46,10 @@ impl Synthetic {
             let sum = kernel.binary("iadd", "add i32", integers[this], word);
             let product = kernel.binary("imul", "mul i32", sum, integers[next]);
             integers[this] = kernel.binary("bxor", "xor i32", product, integers[third]);
-            let float = kernel.value(&format!("fcvt_from_sint.f32 v{sum}"), &format!("sitofp i32 %v{sum} to float"));
+            let float = kernel.value(
+                &format!("fcvt_from_sint.f32 v{sum}"),
+                &format!("sitofp i32 %v{sum} to float"),
+            );
             let scaled = kernel.binary("fmul", "fmul float", float, floats[next]);
             floats[this] = kernel.binary("fadd", "fadd float", scaled, floats[this]);
             match shape {
@@ -113,18 +118,27 @@ impl Synthetic {
 
     fn load(&mut self, ty: &str, word: usize) -> usize {
         let (clif, llvm) = self.address(word);
-        self.value(&format!("load.{ty} notrap aligned {clif}"), &format!("load {}, {llvm}", llvm_type(ty)))
+        self.value(
+            &format!("load.{ty} notrap aligned {clif}"),
+            &format!("load {}, {llvm}", llvm_type(ty)),
+        )
     }
 
     fn store(&mut self, ty: &str, value: usize, word: usize) {
         let (clif, llvm) = self.address(word);
-        self.lines(&format!("store notrap aligned v{value}, {clif}"), &format!("store {} %v{value}, {llvm}", llvm_type(ty)));
+        self.lines(
+            &format!("store notrap aligned v{value}, {clif}"),
+            &format!("store {} %v{value}, {llvm}", llvm_type(ty)),
+        );
     }
 
     fn store_if_below(&mut self, left: usize, right: usize, float: usize, stage: usize) {
         let below = self.binary("icmp ult", "icmp ult i32", left, right);
         let (then, join) = (format!("block{}", 2 * stage + 1), format!("block{}", 2 * stage + 2));
-        self.lines(&format!("brif v{below}, {then}, {join}\n{then}:"), &format!("br i1 %v{below}, label %{then}, label %{join}\n{then}:"));
+        self.lines(
+            &format!("brif v{below}, {then}, {join}\n{then}:"),
+            &format!("br i1 %v{below}, label %{then}, label %{join}\n{then}:"),
+        );
         self.store("f32", float, 8 + stage);
         self.lines(&format!("jump {join}\n{join}:"), &format!("br label %{join}\n{join}:"));
     }

@@ -2,9 +2,10 @@
 
 mod samples;
 
+use crate::Targets;
 use crate::element::{Float, pack, unpack};
+use crate::ours::Ours;
 use crate::tools::{in_parallel, in_repository, run_c};
-use crate::{Targets, ours};
 use amdgpu_emu::{Device, Launch};
 use amdgpu_isa::Gpu;
 use anyhow::{Context, Result, ensure};
@@ -67,11 +68,21 @@ pub struct Worst {
 
 impl Function {
     /// Tries the special values and `count` seeded arguments.
-    pub fn measure(&self, float: Float, gpu: Gpu, count: usize, reference: Reference) -> Result<Worst> {
+    pub fn measure(
+        &self,
+        float: Float,
+        gpu: Gpu,
+        count: usize,
+        reference: Reference,
+    ) -> Result<Worst> {
         let samples = samples::arguments(self.name, self.is_binary(), float, count);
         let results = self.emulate(float, gpu, &samples)?;
         let cases = samples.iter().zip(results).zip(self.exact(&samples, reference)?);
-        let errors = cases.map(|((&arguments, result), exact)| Worst { ulp: exact.error(result, float), arguments, result });
+        let errors = cases.map(|((&arguments, result), exact)| Worst {
+            ulp: exact.error(result, float),
+            arguments,
+            result,
+        });
         errors.max_by(|left, right| left.ulp.total_cmp(&right.ulp)).context("there are no samples")
     }
 
@@ -87,7 +98,8 @@ impl Function {
     /// A kernel that replaces the first of each pair of floats with the function's result.
     fn kernel(&self, float: Float) -> String {
         let (name, ty, bytes) = (self.name, float.name(), float.bytes());
-        let (types, operands) = if self.is_binary() { (format!("{ty}, {ty}"), "v7, v8") } else { (ty.into(), "v7") };
+        let (types, operands) =
+            if self.is_binary() { (format!("{ty}, {ty}"), "v7, v8") } else { (ty.into(), "v7") };
         format!(
             "function %measure(i64) {{
                 fn0 = %workgroup_id_x() -> i32
@@ -115,9 +127,10 @@ impl Function {
 
     fn emulate(&self, float: Float, gpu: Gpu, samples: &[[f64; 2]]) -> Result<Vec<f64>> {
         let module = Module::parse(&self.kernel(float))?;
-        let code_object = ours::compiler(gpu, OptLevel::Speed)?.compile(&module)?;
+        let code_object = Ours::new(gpu, OptLevel::Speed)?.compiler.compile(&module)?;
         let groups = samples.len().div_ceil(BLOCK);
-        let mut bytes = pack(samples.as_flattened().iter().map(|&value| float.encode(value)), float.bytes());
+        let mut bytes =
+            pack(samples.as_flattened().iter().map(|&value| float.encode(value)), float.bytes());
         bytes.resize(groups * BLOCK * 2 * float.bytes(), 0);
 
         let mut device = Device::new(gpu);
@@ -125,9 +138,17 @@ impl Function {
         let buffer = device.allocate(bytes.len() as u64)?;
         device.write(buffer, &bytes)?;
         let arguments = [&buffer.to_le_bytes()[..]];
-        device.launch(&loaded, "measure", &Launch::new([groups as u32, 1, 1], [BLOCK as u32, 1, 1], &arguments))?;
+        device.launch(
+            &loaded,
+            "measure",
+            &Launch::new([groups as u32, 1, 1], [BLOCK as u32, 1, 1], &arguments),
+        )?;
         device.read(buffer, &mut bytes)?;
-        Ok(unpack(&bytes, float.bytes()).into_iter().step_by(2).map(|bits| float.decode(bits)).collect())
+        Ok(unpack(&bytes, float.bytes())
+            .into_iter()
+            .step_by(2)
+            .map(|bits| float.decode(bits))
+            .collect())
     }
 
     fn exact(&self, samples: &[[f64; 2]], reference: Reference) -> Result<Vec<Exact>> {
@@ -136,15 +157,20 @@ impl Function {
                 Plain::Unary(function) => libm::frexp(function(x)),
                 Plain::Binary(function) => libm::frexp(function(x, y)),
             });
-            return Ok(results.map(|(high, exponent)| Exact { high, low: 0.0, exponent }).collect());
+            return Ok(results
+                .map(|(high, exponent)| Exact { high, low: 0.0, exponent })
+                .collect());
         }
-        let call = format!("-DCALL={}l({})", self.name, if self.is_binary() { "x, y" } else { "x" });
+        let call =
+            format!("-DCALL={}l({})", self.name, if self.is_binary() { "x, y" } else { "x" });
         let input = pack(samples.as_flattened().iter().map(|value| value.to_bits()), 8);
         let output = run_c(&in_repository("benches/host/reference.c"), &[call], &input)?;
         let numbers: Vec<_> = unpack(&output, 8).into_iter().map(f64::from_bits).collect();
         ensure!(numbers.len() == 3 * samples.len(), "the reference's output is short");
         let triples = numbers.as_chunks().0.iter();
-        Ok(triples.map(|&[high, low, exponent]| Exact { high, low, exponent: exponent as i32 }).collect())
+        Ok(triples
+            .map(|&[high, low, exponent]| Exact { high, low, exponent: exponent as i32 })
+            .collect())
     }
 }
 
@@ -167,7 +193,11 @@ impl Exact {
         let unit = self.exponent.clamp(3 - max_exponent, max_exponent) - precision;
         let in_units = |value, exponent| libm::scalbn(value, exponent - unit);
         // Infinity counts as the number after the largest.
-        let result = if result.is_infinite() { in_units(result.signum(), max_exponent) } else { in_units(result, 0) };
+        let result = if result.is_infinite() {
+            in_units(result.signum(), max_exponent)
+        } else {
+            in_units(result, 0)
+        };
         (result - in_units(self.high, self.exponent) - in_units(self.low, self.exponent)).abs()
     }
 }
@@ -186,13 +216,17 @@ pub struct Command {
 impl Command {
     pub fn run(&self) -> Result<()> {
         let find = |name: &String| {
-            FUNCTIONS.iter().find(|function| function.name == name).with_context(|| format!("there is no `{name}`"))
+            FUNCTIONS
+                .iter()
+                .find(|function| function.name == name)
+                .with_context(|| format!("there is no `{name}`"))
         };
         let functions: Vec<_> = match self.functions.is_empty() {
             true => FUNCTIONS.iter().collect(),
             false => self.functions.iter().map(find).collect::<Result<_>>()?,
         };
-        let rows = in_parallel(&functions, |function| self.worst_by_type(function).context(function.name));
+        let rows =
+            in_parallel(&functions, |function| self.worst_by_type(function).context(function.name));
         let mut failures = Vec::new();
         println!("| Function | f16 | f32 | f64 | OpenCL allows |\n|---|--:|--:|--:|--:|");
         for (function, row) in functions.iter().zip(rows) {
@@ -211,9 +245,15 @@ impl Command {
 
     fn worst_by_type(&self, function: &Function) -> Result<Vec<Worst>> {
         let worst = |float| {
-            let by_gpu = self.targets.gpus.iter().map(|&gpu| function.measure(float, gpu, self.count, Reference::LongDouble));
+            let by_gpu = self
+                .targets
+                .gpus
+                .iter()
+                .map(|&gpu| function.measure(float, gpu, self.count, Reference::LongDouble));
             let by_gpu = by_gpu.collect::<Result<Vec<_>>>()?.into_iter();
-            by_gpu.max_by(|left, right| left.ulp.total_cmp(&right.ulp)).context("there is no target")
+            by_gpu
+                .max_by(|left, right| left.ulp.total_cmp(&right.ulp))
+                .context("there is no target")
         };
         Float::ALL.into_iter().map(worst).collect()
     }
@@ -236,7 +276,9 @@ mod tests {
         assert_eq!(error(f32::MAX.into(), f32::INFINITY), 1.0);
         assert_eq!(error(1e39, f32::INFINITY), 0.0);
         assert!(error(1e39, f32::MAX) > 1e6);
-        for (exact, result) in [(0.0, -0.0), (f64::NAN, 1.0), (1.0, f32::NAN), (f64::INFINITY, f32::MAX)] {
+        for (exact, result) in
+            [(0.0, -0.0), (f64::NAN, 1.0), (1.0, f32::NAN), (f64::INFINITY, f32::MAX)]
+        {
             assert_eq!(error(exact, result), f64::INFINITY);
         }
     }

@@ -28,7 +28,8 @@ pub fn arguments(name: &str, is_binary: bool, float: Float, count: usize) -> Vec
         [x, y]
     }));
     // A signalling NaN would make `pow(1, NaN)` and `hypot(∞, NaN)` NaNs in the C library.
-    let representable = |value: f64| if value.is_nan() { f64::NAN } else { float.decode(float.encode(value)) };
+    let representable =
+        |value: f64| if value.is_nan() { f64::NAN } else { float.decode(float.encode(value)) };
     samples.into_iter().map(|pair| pair.map(representable)).collect()
 }
 
@@ -51,21 +52,26 @@ fn draw(float: Float, rng: &mut Rng) -> f64 {
 
 fn special_values(float: Float) -> Vec<f64> {
     let (smallest_normal, infinity) = (1 << (float.precision() - 1), float.encode(f64::INFINITY));
-    let extremes = [1, smallest_normal - 1, smallest_normal, infinity - 1, infinity].map(|bits| float.decode(bits));
+    let extremes = [1, smallest_normal - 1, smallest_normal, infinity - 1, infinity]
+        .map(|bits| float.decode(bits));
     let largest_odd = f64::from(float.precision()).exp2() - 1.0;
-    let magnitudes = [0.0, 0.5, 1.0, 1.5, 2.0, 3.0, largest_odd, f64::NAN].into_iter().chain(extremes);
+    let magnitudes =
+        [0.0, 0.5, 1.0, 1.5, 2.0, 3.0, largest_odd, f64::NAN].into_iter().chain(extremes);
     magnitudes.flat_map(|value| [value, -value]).collect()
 }
 
 /// The neighbours of the formulas' thresholds, of overflow and underflow, and of the arguments
 /// that come closest to a multiple of π/2.
 fn hard_values(float: Float) -> Vec<f64> {
-    let mut centres = vec![0.5, 0.625, FRAC_1_SQRT_2, 1.0, 4.0, 6.0, 20.0, 17f64.exp2(), 30f64.exp2()];
+    let mut centres =
+        vec![0.5, 0.625, FRAC_1_SQRT_2, 1.0, 4.0, 6.0, 20.0, 17f64.exp2(), 30f64.exp2()];
     centres.extend([16_367_173.0 * 72f64.exp2(), 6_381_956_970_095_103.0 * 797f64.exp2()]);
     let top = float.max_exponent();
     for exponent in [top, top + 1, top - 2, top + float.precision() - 2] {
         centres.extend([1.0, LN_2, LOG10_2].map(|factor| f64::from(exponent) * factor));
     }
-    let neighbours = |centre: f64| (-2..=2).map(move |step| float.decode(float.encode(centre).wrapping_add_signed(step)));
+    let neighbours = |centre: f64| {
+        (-2..=2).map(move |step| float.decode(float.encode(centre).wrapping_add_signed(step)))
+    };
     centres.into_iter().flat_map(neighbours).flat_map(|value| [value, -value]).collect()
 }

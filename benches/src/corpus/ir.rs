@@ -40,6 +40,33 @@ const INEXACT_INTRINSICS: &[&str] = &[
     "amdgcn.rsq",
 ];
 
+/// A device global that stands in for undefined pointers.
+pub const ANYWHERE: &str = "versus.anywhere";
+
+/// Many of LLVM's tests keep values alive through volatile accesses at `undef`. Any address is a
+/// valid choice for that, so this picks one that can be run and compared.
+pub fn with_valid_pointers(module: &str) -> Option<String> {
+    let valid = format!("ptr addrspace(1) @{ANYWHERE}");
+    let refine = |line: &str| match line.starts_with("  store ") || line.contains(" = load ") {
+        true => line.replace(", ptr addrspace(1) undef", &format!(", {valid}")) + "\n",
+        false => format!("{line}\n"),
+    };
+    let refined: String = module.lines().map(refine).collect();
+    let definition = format!(
+        "@{ANYWHERE} = protected addrspace(1) global [256 x i8] zeroinitializer, align 256"
+    );
+    refined.contains(&valid).then(|| refined + &definition)
+}
+
+/// Without the attributes that would have `llc` write code for another GPU or another runtime.
+pub fn without_target_attributes(text: &str) -> String {
+    let mut text = text.to_owned();
+    for key in ["target-cpu", "target-features", "amdgpu-implicitarg-num-bytes"] {
+        text = text.replace(&format!("\"{key}\"="), &format!("\"ignored-{key}\"="));
+    }
+    text
+}
+
 pub fn kernels(module: &str) -> Vec<Kernel<'_>> {
     let definitions = module.split("\ndefine ").skip(1);
     definitions.filter_map(|definition| Kernel::parse(definition, module)).collect()

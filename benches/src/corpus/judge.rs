@@ -16,6 +16,8 @@ use amdgpu_isa::Gpu;
 use amdgpu_object::{CodeObject, KernelMetadata};
 use anyhow::{Context, Result, bail, ensure};
 
+/// How many of the witnesses, which come first, are LLVM's code in other circumstances.
+const RERUNS: usize = 2;
 const LLVM_STEPS: u64 = 50_000;
 /// Enough that code which is merely longer, or unoptimised, doesn't seem to hang.
 const OTHER_STEPS: u64 = 100 * LLVM_STEPS;
@@ -191,10 +193,14 @@ impl Judge<'_> {
         let mut note = twins.as_ref().err().map(|error| format!(" (no twins: {error:#})"));
         let varied =
             |garbage_seed| Circumstances { garbage_seed, reversed: garbage_seed % 2 == 1, ..USUAL };
-        let mut testimony =
-            vec![self.theirs.run(trial, varied(1)), self.theirs.run(trial, varied(2))];
+        let mut testimony: Vec<_> =
+            (1..=RERUNS as u32).map(|seed| self.theirs.run(trial, varied(seed))).collect();
         testimony.extend(
-            twins.iter_mut().flatten().zip(3..).map(|(twin, seed)| twin.run(trial, varied(seed))),
+            twins
+                .iter_mut()
+                .flatten()
+                .zip(RERUNS as u32 + 1..)
+                .map(|(twin, seed)| twin.run(trial, varied(seed))),
         );
 
         let mut witnesses = Vec::new();
@@ -263,9 +269,11 @@ fn first_difference(
                 let both_nan = expected.is_nan() && actual.is_nan();
                 both_nan || (kernel.is_inexact && is_close(expected, actual, tolerance(*float)))
             };
-            let varies =
-                |witness: &Vec<Region>| around(&witness[region].1, WORD) != around(expected, WORD);
-            if !floats.iter().any(is_near) && !witnesses.iter().any(varies) {
+            let testimony = witnesses.iter().map(|witness| around(&witness[region].1, WORD));
+            let testimony: Vec<_> = testimony.collect();
+            if !floats.iter().any(is_near)
+                && !is_excused(around(expected, WORD), around(actual, WORD), &testimony)
+            {
                 let offset = Trial::offset_in(name, index / WORD * WORD);
                 let (actual, expected) = (around(actual, WORD), around(expected, WORD));
                 return Some(format!(
@@ -275,6 +283,15 @@ fn first_difference(
         }
     }
     None
+}
+
+/// A word is undefined if LLVM's reruns disagree with its first run, or the twins with each other.
+/// If the twins agree against LLVM, they are a third opinion, and ours must be theirs.
+fn is_excused(expected: u64, actual: u64, testimony: &[u64]) -> bool {
+    let (reruns, twins) = testimony.split_at(testimony.len().min(RERUNS));
+    reruns.iter().any(|&rerun| rerun != expected)
+        || twins.windows(2).any(|pair| pair[0] != pair[1])
+        || twins.contains(&actual)
 }
 
 fn differing_bytes<'a>(left: &'a [u8], right: &'a [u8]) -> impl Iterator<Item = usize> + 'a {

@@ -61,7 +61,7 @@ struct Report {
 }
 
 /// The outer error stops the command. The inner one is our compiler's refusal.
-type FileOutcome = Result<Result<Report>>;
+type Refusable<Output> = Result<Result<Output>>;
 
 impl Command {
     pub fn run(&self) -> Result<()> {
@@ -80,38 +80,51 @@ impl Command {
         Ok(())
     }
 
-    fn examine(&self, path: &Path, gpu: Gpu, patterns: &Patterns) -> FileOutcome {
+    fn examine(&self, path: &Path, gpu: Gpu, patterns: &Patterns) -> Refusable<Report> {
         let (name, text) = (file_name(path), read_text(path)?);
-        let level = if self.unoptimised { OptLevel::None } else { OptLevel::Speed };
-        let theirs = llvm::compile(&text, gpu, &["-O2"])?;
-        let compiled = match self.global_isel {
-            true => llvm::compile(&text, gpu, &["-O2", "-global-isel"]),
-            false => ours::compile(&name, &text, gpu, level),
-        };
-        let ours = match compiled {
-            Ok(code_object) => code_object,
+        let mut code_objects = match self.compile_both(&text, gpu)? {
+            Ok(code_objects) => code_objects,
             Err(refusal) => return Ok(Err(refusal)),
         };
+        let mut module = llvm::reprint(&ir::without_target_attributes(&text))?;
+        let (mut instructions, mut broken_rules) = (None, Vec::new());
+        if self.sizes || self.rules || self.max_ratio.is_some() {
+            let kernels = ir::kernels(&module);
+            let [theirs, ours] =
+                [llvm::disassemble(&code_objects[0])?, llvm::disassemble(&code_objects[1])?];
+            let (ours, theirs) = (Listing::parse(&ours), Listing::parse(&theirs));
+            instructions = Some([ours.count(&kernels), theirs.count(&kernels)]);
+            if self.rules {
+                broken_rules = ours.broken_rules(&theirs, &kernels);
+            }
+        }
+
+        if let Some(refined) = ir::with_valid_pointers(&module) {
+            code_objects = self.compile_both(&refined, gpu)?.context("with valid pointers")?;
+            module = refined;
+        }
+        let [theirs, ours] = code_objects;
         if let Some(directory) = &self.keep {
             fs::create_dir_all(directory)?;
             fs::write(directory.join(format!("{name}.{gpu}.llvm.hsaco")), &theirs)?;
             fs::write(directory.join(format!("{name}.{gpu}.ours.hsaco")), &ours)?;
         }
-
-        let reprinted = llvm::reprint(&text)?;
-        let kernels = ir::kernels(&reprinted);
-        let verdicts = judge::verdicts(gpu, patterns, &reprinted, &kernels, [&theirs, &ours]);
+        let kernels = ir::kernels(&module);
+        let verdicts = judge::verdicts(gpu, patterns, &module, &kernels, [&theirs, &ours]);
         let verdicts = kernels.iter().map(|kernel| kernel.name.clone()).zip(verdicts).collect();
-        let mut report = Report { verdicts, instructions: None, broken_rules: Vec::new() };
-        if self.sizes || self.rules || self.max_ratio.is_some() {
-            let (ours, theirs) = (llvm::disassemble(&ours)?, llvm::disassemble(&theirs)?);
-            let (ours, theirs) = (Listing::parse(&ours), Listing::parse(&theirs));
-            report.instructions = Some([ours.count(&kernels), theirs.count(&kernels)]);
-            if self.rules {
-                report.broken_rules = ours.broken_rules(&theirs, &kernels);
-            }
-        }
-        Ok(Ok(report))
+        Ok(Ok(Report { verdicts, instructions, broken_rules }))
+    }
+
+    /// LLVM's code object and ours.
+    fn compile_both(&self, text: &str, gpu: Gpu) -> Refusable<[Vec<u8>; 2]> {
+        let portable = ir::without_target_attributes(text);
+        let theirs = llvm::compile(&portable, gpu, &["-O2"])?;
+        let ours = match (self.global_isel, self.unoptimised) {
+            (true, _) => llvm::compile(&portable, gpu, &["-O2", "-global-isel"]),
+            (false, true) => ours::compile(text, gpu, OptLevel::None),
+            (false, false) => ours::compile(text, gpu, OptLevel::Speed),
+        };
+        Ok(ours.map(|ours| [theirs, ours]))
     }
 
     /// Prints the findings and the totals, and returns how many checks failed.
@@ -122,8 +135,8 @@ impl Command {
             let place = format!("{gpu} {}", file_name(path));
             match outcome {
                 Err(refusal) => {
+                    failures += usize::from(refusal.is::<ours::Panicked>());
                     let refusal = format!("{refusal:#}");
-                    failures += usize::from(refusal.starts_with(ours::PANICKED));
                     println!("{place}: refused: {}", refusal.lines().next().unwrap_or_default());
                 }
                 Ok(report) => {

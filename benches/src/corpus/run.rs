@@ -3,7 +3,7 @@
 //! Every code object gets the same bytes at the same addresses, so that stored pointers compare.
 
 use super::inputs::{Pattern, Patterns, Style};
-use super::ir::Kernel;
+use super::ir::{ANYWHERE, Kernel};
 use amdgpu_emu::{Device, Error, Launch, Module};
 use amdgpu_isa::Gpu;
 use amdgpu_object::{ArgumentKind, CodeObject, KernelMetadata, SymbolKind};
@@ -11,7 +11,7 @@ use anyhow::Context;
 use fastrand::Rng;
 
 /// The larger size is for kernels that fit the smaller in no style.
-pub const BUFFER_BYTES: [usize; 2] = [12 << 10, 1 << 20];
+pub const BUFFER_BYTES: [usize; 2] = [12 << 10, 4 << 20];
 /// Pointers point this far into their buffers, so that negative offsets work.
 const LEAD: usize = 4096;
 const LDS_BYTES: usize = 65536;
@@ -100,8 +100,8 @@ impl Runner {
     }
 
     pub fn run(&mut self, trial: &Trial, circumstances: Circumstances) -> Result<Outcome, Error> {
-        let Inputs { arguments, mut regions, lds } = trial.inputs(&self.buffers[trial.buffer_size]);
-        regions.extend(self.globals.iter().cloned());
+        let Inputs { arguments, regions, lds } =
+            trial.inputs(&self.buffers[trial.buffer_size], &self.globals);
         for (address, (_, bytes)) in &regions {
             self.device.write(*address, bytes)?;
         }
@@ -171,20 +171,24 @@ impl Trial<'_> {
     }
 
     /// The first of `buffers` is the heap that loaded pointers point to. Parameters get the rest.
-    fn inputs(&self, buffers: &[u64]) -> Inputs {
+    fn inputs(&self, buffers: &[u64], globals: &[(u64, Region)]) -> Inputs {
         let (mut rng, heap) = (Rng::with_seed(self.style.seed), buffers[0] + LEAD as u64);
         let mut take = |pattern, length| self.patterns.take(pattern, length, heap, &mut rng);
         let (memory, length) = (self.style.memory, LEAD + BUFFER_BYTES[self.buffer_size]);
         let mut lds = vec![STATIC_LDS_BYTE; self.static_lds_bytes];
         lds.extend(take(memory, self.dynamic_lds_bytes()));
-        let (mut arguments, mut regions) = (Vec::new(), Vec::new());
+        let (mut arguments, mut regions) = (Vec::new(), globals.to_vec());
+        for (_, (_, bytes)) in regions.iter_mut().filter(|(_, (name, _))| name.ends_with(ANYWHERE))
+        {
+            *bytes = take(memory, bytes.len());
+        }
         if memory == Pattern::Pointers {
             regions.push((buffers[0], ("the heap".into(), take(memory, length))));
         }
 
-        // Each LDS argument gets an equal share, and points a little way into it.
+        // Each LDS argument gets an equal share, with some room before it unless room is short.
         let lds_share = self.dynamic_lds_bytes() / self.lds_arguments().max(1) / 256 * 256;
-        let mut next_lds = self.static_lds_bytes + lds_share / 4096 * 128;
+        let mut next_lds = self.static_lds_bytes + if lds_share < 16384 { 128 } else { 0 };
         let parameters = self.metadata.explicit_arguments().zip(&self.kernel.parameters);
         for ((argument, parameter), &buffer) in parameters.zip(&buffers[1..]) {
             let size = argument.size as usize;

@@ -44,7 +44,7 @@ impl<'text> Type<'text> {
                 let (lanes, rest) = vector.split_once(" x ")?;
                 (Some(lanes), rest.split_once('>')?)
             }
-            None => (None, text.split_once(' ').unwrap_or((text, ""))),
+            None => (None, text.split_at(text.find([' ', ',']).unwrap_or(text.len()))),
         };
         let ty = Self { lanes, element };
         (ty.bits().is_some() || ty.is_float()).then(|| (ty, rest.trim_start()))
@@ -86,7 +86,9 @@ impl<'text> Instruction<'text> {
         let (result, rest) = line.trim_start().split_once(" = ")?;
         let (opcode, mut rest) = rest.split_once(' ')?;
         let mut flags = Vec::new();
-        while let Some((flag @ ("nsw" | "nuw" | "exact"), after)) = rest.split_once(' ') {
+        while let Some((flag @ ("nsw" | "nuw" | "exact" | "volatile"), after)) =
+            rest.split_once(' ')
+        {
             flags.push(flag);
             rest = after;
         }
@@ -168,6 +170,7 @@ impl Twin {
                 self.trap_if(&is_outside);
                 return None;
             }
+            "load" => return self.check_padding(ty, operands.get(1)?),
             "fptosi" | "fptoui" => {
                 let (value, target) = operands.first()?.rsplit_once(" to ")?;
                 let target = Type::split(target)?.0;
@@ -175,13 +178,32 @@ impl Twin {
             }
             _ => return None,
         };
-        let plain = self.emit(format!("{opcode} {name} {list}"));
+        let plain = match list.rsplit_once(" to ") {
+            // LLVM converts 1.5 to an `i1` of 0.
+            Some((value, narrow)) if result_type.bits()? < 32 => {
+                let wide = self.emit(format!("{opcode} {name} {value} to {}", ty.of("i32")));
+                self.emit(format!("trunc {} {wide} to {narrow}", ty.of("i32")))
+            }
+            _ => self.emit(format!("{opcode} {name} {list}")),
+        };
         let (condition, name, garbage) =
             (ty.of("i1"), result_type.name(), self.garbage(result_type));
         self.lines.push(format!(
             "  {result} = select {condition} {is_poison}, {name} {garbage}, {name} {plain}"
         ));
         Some(())
+    }
+
+    /// A load of part of a byte is undefined unless a store of that type wrote it, padded with zeros.
+    /// The load itself stays as it is.
+    fn check_padding(&mut self, ty: Type, pointer: &str) -> Option<()> {
+        let bits = ty.bits()? * ty.lanes.map_or(Ok(1), str::parse).ok()?;
+        let padded = Some(bits.next_multiple_of(8)).filter(|&padded| padded > bits)?;
+        let whole = self.emit(format!("load i{padded}, {pointer}, align 1"));
+        let padding = self.emit(format!("lshr i{padded} {whole}, {bits}"));
+        let is_dirty = self.emit(format!("icmp ne i{padded} {padding}, 0"));
+        self.trap_if(&is_dirty);
+        None
     }
 
     fn overflows(&mut self, instruction: &Instruction) -> Option<String> {

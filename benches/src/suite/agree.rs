@@ -75,8 +75,7 @@ impl Command {
         expected: &Arguments,
         path: &Path,
     ) -> Result<()> {
-        let compile =
-            |level| ours::compile(&format!("{}.ll", benchmark.name), &benchmark.ir, gpu, level);
+        let compile = |level| ours::compile(&benchmark.ir, gpu, level);
         let code_object = match leg {
             Leg::Llvm => llvm::compile(&benchmark.ir, gpu, &["-O2"])?,
             Leg::O0 => compile(OptLevel::None)?,

@@ -164,7 +164,7 @@ fn measure_code(benchmark: &Benchmark, gpu: Gpu) -> Result<Row> {
     };
     Ok(Row {
         name: benchmark.name.clone(),
-        ours: figures(ours::compile(&benchmark.name, &benchmark.ir, gpu, OptLevel::Speed)?)?,
+        ours: figures(ours::compile(&benchmark.ir, gpu, OptLevel::Speed)?)?,
         llvm: figures(llvm::compile(&benchmark.ir, gpu, &["-O2"])?)?,
     })
 }
