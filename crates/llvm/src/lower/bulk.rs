@@ -157,7 +157,7 @@ impl Lowering<'_, '_> {
     }
 
     /// The place `offset` bytes further on, which is a multiple of `step`.
-    fn indexed(&mut self, place: Place, offset: Value, step: u64) -> Place {
+    pub(super) fn indexed(&mut self, place: Place, offset: Value, step: u64) -> Place {
         let mut address = place.address;
         if address.home == Home::Unknown {
             address = Address { base: self.effective_address(address), offset: 0, ..address };

@@ -27,6 +27,7 @@ pub enum FloatFn {
     Ceil,
     Trunc,
     Nearest,
+    Sign,
     Math(MathFn),
     Unary(GpuOp),
     CopySign,
@@ -38,11 +39,13 @@ pub enum FloatFn {
     Divide,
     /// A product in which zero times anything is zero.
     LegacyProduct,
+    Step,
     Binary(GpuOp),
     Fma,
     Median,
     Clamp,
     Mix,
+    SmoothStep,
 }
 
 /// A function of a float that takes or returns something else as well.
@@ -81,13 +84,19 @@ impl Emitter {
                 .then(|| self.native_math(function, value))
                 .flatten()
                 .unwrap_or_else(|| self.gpu_like(GpuOp::Math(function), &[value])),
+            FloatFn::Sign => {
+                let [zero, one] = [0.0, 1.0].map(|number| self.float(self.type_of(value), number));
+                let is_number = self.ins().fcmp(FloatCC::OrderedNotEqual, value, zero);
+                let magnitude = self.ins().select(is_number, one, zero);
+                self.ins().fcopysign(magnitude, value)
+            }
             FloatFn::Unary(op) => self.gpu_like(op, &[value]),
             _ => self.ins().fabs(value),
         }
     }
 
     /// The hardware is within 1 ULP for `f32`, but takes a denormal as zero.
-    fn reciprocal_sqrt(&mut self, value: Value) -> Value {
+    pub(super) fn reciprocal_sqrt(&mut self, value: Value) -> Value {
         let ty = self.type_of(value);
         let one = self.float(ty, 1.0);
         if ty != F32 {
@@ -158,6 +167,11 @@ impl Emitter {
                 let has_zero = self.ins().bor(left, right);
                 self.ins().select(has_zero, zero, product)
             }
+            FloatFn::Step => {
+                let [zero, one] = [0.0, 1.0].map(|number| self.float(ty, number));
+                let is_before = self.ins().fcmp(FloatCC::LessThan, right, left);
+                self.ins().select(is_before, zero, one)
+            }
             FloatFn::Binary(op) => self.gpu_like(op, &values),
             _ => self.ins().fcopysign(left, right),
         }
@@ -169,6 +183,16 @@ impl Emitter {
             FloatFn::Clamp => {
                 let raised = self.gpu_like(GpuOp::FmaxNum, &[first, second]);
                 self.gpu_like(GpuOp::FminNum, &[raised, third])
+            }
+            FloatFn::SmoothStep => {
+                let [zero, one, minus_two, three] =
+                    [0.0, 1.0, -2.0, 3.0].map(|number| self.float(self.type_of(first), number));
+                let (gone, width) = (self.ins().fsub(third, first), self.ins().fsub(second, first));
+                let part = self.ins().fdiv(gone, width);
+                let part = self.float_ternary(FloatFn::Clamp, [part, zero, one]);
+                let (square, slope) =
+                    (self.ins().fmul(part, part), self.ins().fma(part, minus_two, three));
+                self.ins().fmul(square, slope)
             }
             FloatFn::Mix => {
                 let distance = self.ins().fsub(second, first);
@@ -192,7 +216,7 @@ impl Emitter {
         if exponent < 0 { self.ins().fdiv(one, result) } else { result }
     }
 
-    fn saturate(&mut self, value: Value, bits: u32, sign: Sign) -> Value {
+    pub(super) fn saturate(&mut self, value: Value, bits: u32, sign: Sign) -> Value {
         let (value, ty) = (self.widen_bfloat(value), container(bits));
         let converted = match sign {
             Sign::Signed => self.ins().fcvt_to_sint_sat(ty, value),
@@ -227,13 +251,15 @@ impl Lowering<'_, '_> {
                     emit.ins().bitselect(sign_bit, sign, value)
                 })
             }
-            Abs | Sqrt | ReciprocalSqrt | Floor | Ceil | Trunc | Nearest | Math(_) | Unary(_) => {
+            Abs | Sqrt | ReciprocalSqrt | Floor | Ceil | Trunc | Nearest | Sign | Math(_)
+            | Unary(_) => {
                 let inputs = self.alike(arguments)?;
                 self.map_floats(inputs, lanes, |emit, [value]| {
                     emit.float_unary(function, flags, value)
                 })
             }
-            CopySign | MinNum | MaxNum | Minimum | Maximum | Divide | LegacyProduct | Binary(_) => {
+            CopySign | MinNum | MaxNum | Minimum | Maximum | Divide | LegacyProduct | Step
+            | Binary(_) => {
                 let inputs = self.alike(arguments)?;
                 self.map_floats(inputs, lanes, |emit, values| {
                     emit.float_binary(function, flags, values)
@@ -244,7 +270,7 @@ impl Lowering<'_, '_> {
                 let inputs = self.alike(arguments)?;
                 self.fma(inputs)
             }
-            Median | Clamp | Mix => {
+            Median | Clamp | Mix | SmoothStep => {
                 let inputs = self.alike(arguments)?;
                 self.map_floats(inputs, lanes, |emit, values| emit.float_ternary(function, values))
             }

@@ -59,8 +59,6 @@ pub enum Reduction {
     FloatSum,
     FloatProduct,
     Float(FloatFn),
-    /// OpenCL's `dot`.
-    Dot,
 }
 
 impl Emitter {
@@ -130,6 +128,16 @@ impl Emitter {
             (IntOp::Add, Sign::Unsigned) => self.ins().uadd_overflow(left, right),
             (IntOp::Sub, Sign::Signed) => self.ins().ssub_overflow(left, right),
             (IntOp::Sub, Sign::Unsigned) => self.ins().usub_overflow(left, right),
+            // CLIF's checked products stop at 64 bits.
+            (_, Sign::Signed) if bits > 64 => {
+                let (low, high) = (self.ins().imul(left, right), self.ins().smulhi(left, right));
+                let sign_of_low = self.ins().sshr_imm_u(low, 127);
+                (low, self.ins().icmp(IntCC::NotEqual, high, sign_of_low))
+            }
+            (_, Sign::Unsigned) if bits > 64 => {
+                let high = self.ins().umulhi(left, right);
+                (self.ins().imul(left, right), self.compare_constant(IntCC::NotEqual, high, 0))
+            }
             (_, Sign::Signed) => self.ins().smul_overflow(left, right),
             (_, Sign::Unsigned) => self.ins().umul_overflow(left, right),
         };
@@ -358,16 +366,6 @@ impl Lowering<'_, '_> {
             _ => self.float_type(operand).map(|ty| self.lane_bits(ty))?,
         };
         let lane = |vector: Lowered, index| vector.part(element, index, 1);
-        if reduction == Reduction::Dot {
-            let [left, right] = self.alike(arguments)?;
-            let first = self.map_floats(
-                [lane(left, 0), lane(right, 0)],
-                Lanes::Singly,
-                |emit, [left, right]| emit.ins().fmul(left, right),
-            );
-            return Ok((1..vector.len as usize)
-                .fold(first, |sum, index| self.fma([lane(left, index), lane(right, index), sum])));
-        }
         if !has_start && arguments.len() != 1 {
             bail!(self.emit.at, "this reduction takes one argument");
         }
@@ -379,7 +377,7 @@ impl Lowering<'_, '_> {
                 Reduction::Arithmetic(op) => emit.integer(op, bits, left, right),
                 Reduction::Min(sign) => emit.extreme(false, sign, bits, values),
                 Reduction::Max(sign) => emit.extreme(true, sign, bits, values),
-                Reduction::FloatSum | Reduction::Dot => emit.ins().fadd(left, right),
+                Reduction::FloatSum => emit.ins().fadd(left, right),
                 Reduction::FloatProduct => emit.ins().fmul(left, right),
                 Reduction::Float(function) => emit.float_binary(function, Flags::empty(), values),
             };

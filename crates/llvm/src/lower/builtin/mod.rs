@@ -7,8 +7,10 @@
 mod float;
 mod integer;
 mod launch;
+mod library_names;
 mod matrix;
 mod names;
+mod opencl;
 mod subgroup;
 
 use cranelift_amdgpu::cranelift_codegen::ir::types::{I8, I32};
@@ -19,6 +21,7 @@ use self::float::{FloatFn, MixedFn};
 use self::integer::{IntFn, Reduction};
 use self::launch::WorkItemFn;
 use self::matrix::Dot;
+use self::opencl::{Format, OpenClFn};
 use self::subgroup::SubgroupFn;
 use super::Lowering;
 use super::address::{Address, Home};
@@ -65,6 +68,8 @@ enum Builtin {
     /// One of OpenCL 1's atomics. Without an operand it uses 1.
     OpenClAtomic(AtomicOp),
     OpenClCompareExchange,
+    OpenCl(OpenClFn),
+    VectorStore(Format),
     Subgroup(SubgroupFn),
     Dot(Dot),
     Matrix(MatrixOp),
@@ -118,6 +123,7 @@ impl Lowering<'_, '_> {
                 self.emit.ins().trapnz(always, TRAP);
             }
             Builtin::Bulk(bulk) => self.bulk(bulk, call, arguments)?,
+            Builtin::VectorStore(format) => self.vector_store(format, arguments)?,
             Builtin::Effect(op) => self.emit.gpu_effect(op, &[]),
             _ if call.ty == TypeId::VOID => bail!(callee.at, "`@{name}` does not return `void`"),
             _ => return self.builtin_value(builtin, call, arguments).map(Some),
@@ -192,11 +198,10 @@ impl Lowering<'_, '_> {
                 result.part(arguments[1].ty, 0, result.len as usize - 1)
             }
             Builtin::Subgroup(function) => self.subgroup_function(function, call.ty, arguments)?,
+            Builtin::OpenCl(function) => self.opencl_function(function, call.ty, arguments)?,
             Builtin::Dot(dot) => self.dot(dot, arguments)?,
             Builtin::Matrix(op) => self.matrix(op, arguments)?,
-            Builtin::Nothing | Builtin::Trap | Builtin::Bulk(_) | Builtin::Effect(_) => {
-                self.collect(call.ty, std::iter::repeat_n(Scalar::Constant(0), count))
-            }
+            _ => self.collect(call.ty, std::iter::repeat_n(Scalar::Constant(0), count)),
         })
     }
 
@@ -250,7 +255,10 @@ impl Lowering<'_, '_> {
 
     /// The first arguments, which must all have one type.
     fn alike<const COUNT: usize>(&mut self, arguments: &[Operand]) -> Result<[Lowered; COUNT]> {
-        self.arguments(arguments, [self.argument_at(arguments, 0)?.ty; COUNT])
+        let first = self.argument_at(arguments, 0)?.ty;
+        let mut types = arguments.iter().take(COUNT).map(|argument| argument.ty);
+        let vector = types.find(|&ty| ty != first && self.types.lanes(ty).1 == first);
+        self.arguments(arguments, [vector.unwrap_or(first); COUNT])
     }
 
     fn scalar_arguments<const COUNT: usize>(
