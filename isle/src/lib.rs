@@ -31,4 +31,7 @@ pub const SOURCES: &[(&str, &str)] = &sources![
     "memory",
     "memory_model",
     "atomics",
+    "subgroup",
+    "reductions",
+    "matrix",
 ];

@@ -212,7 +212,7 @@ impl Builder<'_> {
                 }
                 Place::Const(bits) => bits.into(),
                 Place::Special(operand) if operand == self.gpu.exec() => return None,
-                Place::Undefined | Place::Special(_) => u64::MAX,
+                Place::Undefined | Place::Special(_) | Place::WholeWave(_) => u64::MAX,
             });
         }
         Some(hasher.finish())

@@ -1,6 +1,6 @@
 //! The terms that the rules declare `extern`. Each is documented where it is declared, in `isle/`.
 
-use amdgpu_isa::{self as isa, CachePolicy, Format, Mods, Op};
+use amdgpu_isa::{self as isa, CachePolicy, Dpp, Format, Mods, Op};
 use amdgpu_object::{Hidden, InputSgpr};
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::immediates::{Offset32, Uimm8};
@@ -277,6 +277,34 @@ impl Context for Lowering<'_> {
         carry_of(src: Src) -> Mask = Mask(this.builder.maker(src).expect("a sum was just made").carry);
         fit_one_instruction(first: Src, second: Src, third: Src) -> bool =
             this.builder.fit_one_instruction([first, second, third]);
+    }
+
+    // Instructions across lanes.
+    terms! { this;
+        dpp(control: i64, rows: i64, banks: i64, bound_ctrl: bool) -> Dpp =
+            Dpp { row_mask: rows as u8, bank_mask: banks as u8, bound_ctrl, ..Dpp::new(control as u16) };
+        has_dpp_control(control: i64) -> bool = super::cross_lane::has_dpp_control(this.source.gpu, control);
+        writes_every_lane(dpp: Dpp) -> bool = dpp == Dpp { bound_ctrl: true, ..Dpp::new(dpp.control) };
+        across_lanes(op: &Op, first: Src, second: Src, third: Src, fourth: Src, imm: i64) -> Src = {
+            let mods = Mods { imm: imm as i32, ..Mods::default() };
+            this.builder.across_lanes(*op, &[first, second, third, fourth], mods)
+        };
+        permute_row(op: &Op, old: Src, src: Src, picks: Src, inactive: bool, zero: bool) -> Src = {
+            let mods = Mods { op_sel: u8::from(inactive) | u8::from(zero) << 1, ..Mods::default() };
+            this.builder.across_lanes(*op, &[src, picks.slice(0, 1), picks.slice(1, 1), old], mods)
+        };
+        dpp_move(src: Src, dpp: Dpp) -> Src = this.builder.dpp_move(src, dpp);
+        temporary(number: i64) -> Src = this.builder.whole_wave_register(number as u8);
+        assign(op: &Op, def: Src, first: Src, second: Src, third: Src, fourth: Src) -> () =
+            this.builder.assign(*op, def, &[first, second, third, fourth], None);
+        assign_dpp(op: &Op, def: Src, first: Src, second: Src, dpp: Dpp) -> () =
+            this.builder.assign(*op, def, &[first, second], Some(dpp));
+        in_order(op: &Op, first: Src, second: Src) -> Src =
+            this.builder.emit(&Recipe::new(Action::Machine(*op), &[first, second]), Effect::Ordered)[0];
+        product_sum(op: &Op, left: Src, right: Src, addend: Src, left_signed: bool, right_signed: bool, clamp: bool) -> Src = {
+            let mods = Mods { neg: u8::from(left_signed) | u8::from(right_signed) << 1, clamp, ..Mods::default() };
+            this.builder.product_sum(*op, [left, right, addend], mods)
+        };
     }
 
     // Instructions.

@@ -55,8 +55,7 @@ impl Builder<'_> {
         for (index, &ty) in types.iter().enumerate() {
             match self.without_choice(op, ty, args[index]) {
                 Some(operand) => {
-                    if operand.part().is_none_or(|part| part.bank == Bank::Scalar)
-                        && !matches!(operand, Operand::Fixed(isa::Operand::Inline(_)))
+                    if is_scalar_register(operand)
                     {
                         scalars.admit(operand);
                     }
@@ -174,6 +173,7 @@ impl Builder<'_> {
     pub fn in_bank(&mut self, bank: Bank, src: Src) -> Operand {
         match (self.pool.get(src), self.aligned_part(src)) {
             ([], _) => Operand::NONE,
+            ([only], _) if let Place::WholeWave(number) = only.place => Operand::WholeWave(number),
             (_, Some(part)) if part.bank == bank => Operand::Reg(part),
             ([only], _)
                 if bank == Bank::Scalar
@@ -205,6 +205,7 @@ impl Builder<'_> {
                             .expect("a literal is any dword"),
                     ),
                     Place::Undefined => Operand::NONE,
+                Place::WholeWave(number) => Operand::WholeWave(number),
                     Place::Special(operand) => Operand::Fixed(operand),
                 }
             }));
@@ -215,5 +216,13 @@ impl Builder<'_> {
             self.pool.get_mut(result)[index].known = self.pool.get(src)[index].known;
         }
         result
+    }
+}
+
+fn is_scalar_register(operand: Operand) -> bool {
+    match operand {
+        Operand::Reg(part) => part.bank == Bank::Scalar,
+        Operand::Fixed(fixed) => matches!(fixed, isa::Operand::Scalar(_)),
+        Operand::WholeWave(_) => false,
     }
 }

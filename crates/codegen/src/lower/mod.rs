@@ -6,6 +6,7 @@
 mod accesses;
 mod builder;
 mod context;
+mod cross_lane;
 mod demand;
 mod hoist;
 mod inputs;
@@ -335,9 +336,8 @@ impl Lowering<'_> {
     /// allocator can rename.
     fn argument(&mut self, bank: Bank, bits: Src) -> Operand {
         let copy = self.builder.copy(bank, bits);
-        let part = self.builder.pool.part(copy).expect("a copy is one register");
-        self.builder.out.pinned.insert(part.vreg);
-        Operand::Reg(part)
+        self.builder.pin(copy);
+        self.builder.in_bank(bank, copy)
     }
 
     fn decide(&mut self, condition: Value) {

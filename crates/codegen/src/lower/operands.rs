@@ -16,6 +16,8 @@ pub(super) enum Place {
     Undefined,
     /// A whole scalar operand such as EXEC, however wide that is.
     Special(isa::Operand),
+    /// See [`Operand::WholeWave`](crate::mir::Operand::WholeWave).
+    WholeWave(u8),
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -172,6 +174,10 @@ impl Pool {
 
 impl Dword {
     pub fn is_in(&self, wanted: Bank) -> bool {
-        matches!(self.place, Place::Reg { bank, .. } if bank == wanted)
+        match self.place {
+            Place::Reg { bank, .. } => bank == wanted,
+            Place::WholeWave(_) => wanted == Bank::Vector,
+            _ => false,
+        }
     }
 }

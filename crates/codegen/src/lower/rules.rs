@@ -1,6 +1,6 @@
 //! The compiled rules, and the Rust side of the types that they declare.
 
-use amdgpu_isa::{CachePolicy, Op, cache};
+use amdgpu_isa::{CachePolicy, Dpp, Op, cache};
 use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
 use cranelift_codegen::ir::immediates::{Offset32, Uimm8};
 use cranelift_codegen::ir::types::{F32, F64, I16, I32, I64};
@@ -11,7 +11,7 @@ use cranelift_codegen::ir::{
 
 use super::operands::{Arg, Mask, Sgpr, Src, Vgpr};
 use crate::prepare::Space;
-use crate::{AtomicOp, Axis, GpuOp, Mode, Order, Scope};
+use crate::{AtomicOp, Axis, GpuOp, MatrixOp, Mode, Order, ReduceOp, Scope};
 
 pub(super) use generated::*;
 
@@ -38,6 +38,13 @@ const F32_2_32: i64 = 0x4f80_0000;
 const JUST_BELOW_2_32: i64 = 0x4f7f_fffe;
 const JUST_BELOW_2_64: i64 = 0x5f7f_fff0;
 const F64_2_MINUS_767: i64 = (1023 - 767) << 52;
+
+const ROW_SHR: i64 = Dpp::ROW_SHR as i64;
+const ROW_ROR: i64 = Dpp::ROW_ROR as i64;
+const ROW_XMASK: i64 = Dpp::ROW_XMASK as i64;
+const ROW_BCAST15: i64 = Dpp::ROW_BCAST15 as i64;
+const ROW_BCAST31: i64 = Dpp::ROW_BCAST31 as i64;
+const WAVE_SHR: i64 = Dpp::WAVE_SHR as i64;
 
 const GLC: i64 = cache::GLC as i64;
 const DLC: i64 = cache::DLC as i64;

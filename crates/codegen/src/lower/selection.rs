@@ -41,7 +41,7 @@ pub(crate) struct Selection {
     pub nodes: SecondaryMap<Node, NodeCode>,
     /// The node of each instruction, until they are sorted.
     pub(super) homes: Vec<Node>,
-    /// Copies that must stay where they are, because they are arguments of a jump.
+    /// Results that must stay in their node: arguments of jumps, and what depends on other lanes.
     pub(super) pinned: EntitySet<VReg>,
     /// How many low bits of an LDS address register are known to be zero.
     pub(super) alignment: SecondaryMap<VReg, u8>,
