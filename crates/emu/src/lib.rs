@@ -6,6 +6,7 @@
 //! [`Fault`] or a wrong result. docs/emulator.md lists the rules.
 
 mod alu;
+mod check;
 mod device;
 mod dispatch;
 mod error;
@@ -21,5 +22,6 @@ mod timing;
 mod waits;
 mod wave;
 
+pub use check::{Finding, FindingKind, check};
 pub use device::{Device, Launch, Module, Stats};
 pub use error::{Error, Fault, FaultKind};

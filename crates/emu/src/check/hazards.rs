@@ -1,0 +1,245 @@
+//! Finds pairs of instructions that are too close together.
+//!
+//! The state is each recent instruction, with the least that can lie between it and here. A rule
+//! then looks at one pair at a time, so none of them has to know about paths.
+
+use amdgpu_isa::{AluWait, EXEC, Flags, Form, Format, Gpu, Hazards, InstructionSet, M0};
+use amdgpu_isa::{Op, Operand, Part, Unit, Value};
+
+use super::graph::Analysis;
+use super::{FindingKind, Report, Step};
+
+/// No rule asks for more wait states than this, except after a matrix product.
+const MOST_WAIT_STATES: u8 = 5;
+const MOST_AFTER_MFMA: u8 = 20;
+/// A transcendental's result is safe once more vector operations than this have followed it.
+const TRANS_WINDOW: u8 = 5;
+
+/// An earlier instruction and what has come since, on some path.
+#[derive(Clone, Copy)]
+struct Earlier<'a> {
+    step: &'a Step,
+    /// Wait states. Where the hardware counts only vector operations instead, their number.
+    distance: u8,
+    /// Whether a transcendental has come since.
+    has_seen_trans: bool,
+}
+
+#[derive(Clone)]
+pub struct Recent<'a> {
+    gpu: Gpu,
+    earlier: Vec<Earlier<'a>>,
+}
+
+impl<'a> Recent<'a> {
+    pub fn new(gpu: Gpu) -> Self {
+        Self { gpu, earlier: Vec::new() }
+    }
+
+    fn note(&mut self, new: Earlier<'a>) -> bool {
+        let key = |earlier: &Earlier| (earlier.step.offset, earlier.has_seen_trans);
+        match self.earlier.iter_mut().find(|old| key(old) == key(&new)) {
+            Some(old) if old.distance <= new.distance => return false,
+            Some(old) => *old = new,
+            None => self.earlier.push(new),
+        }
+        true
+    }
+}
+
+impl<'a> Analysis<'a> for Recent<'a> {
+    fn merge(&mut self, other: &Self) -> bool {
+        other.earlier.iter().fold(false, |changed, &earlier| self.note(earlier) | changed)
+    }
+
+    fn check(&self, step: &'a Step, report: &mut Report) {
+        for earlier in &self.earlier {
+            let pair = Pair { gpu: self.gpu, rules: self.gpu.hazards(), first: earlier.step, second: step };
+            let needed = pair.wait_states();
+            let problem = if let Some(cure) = pair.cure() {
+                format!("needs {cure} after {}", report.cite(earlier.step))
+            } else if needed > earlier.distance {
+                let first = report.cite(earlier.step);
+                format!("needs {needed} wait states after {first}, and may get only {}", earlier.distance)
+            } else {
+                continue;
+            };
+            return report.at(FindingKind::Hazard, step, problem);
+        }
+    }
+
+    fn advance(&mut self, step: &'a Step) {
+        let rules = self.gpu.hazards();
+        self.earlier.retain_mut(|earlier| earlier.outlasts(step, rules));
+        self.note(Earlier { step, distance: 0, has_seen_trans: false });
+    }
+}
+
+impl Earlier<'_> {
+    /// Puts `step` between this and what follows, and says whether this can still matter.
+    fn outlasts(&mut self, step: &Step, rules: &Hazards) -> bool {
+        let (first, op, imm) = (self.step.op(), step.op(), step.inst().mods.imm);
+        if rules.trans_use && first.is(Flags::TRANSCENDENTAL) {
+            let is_trans = op.is(Flags::TRANSCENDENTAL);
+            let drains = step.is_vector_access()
+                || op == Op::s_waitcnt_depctr && AluWait::VectorVgpr.is_in(imm)
+                || is_trans && self.has_seen_trans;
+            self.has_seen_trans |= is_trans;
+            self.distance += u8::from(step.is_valu());
+            return !drains && self.distance <= TRANS_WINDOW;
+        }
+        if rules.cmpx_to_permlane && self.step.is_valu() && first.is(Flags::WRITES_EXEC) {
+            return !step.is_valu() || op == Op::v_nop;
+        }
+        if rules.wmma_to_wmma && first.is(Flags::MATRIX) {
+            return !step.is_valu();
+        }
+        if rules.float_atomic_to_denorm_mode > 0 && (step.is_valu() || matches!(op, Op::s_waitcnt | Op::s_waitcnt_vscnt)) {
+            return false;
+        }
+        self.distance += if op == Op::s_nop { (imm & 15) as u8 + 1 } else { 1 };
+        self.distance < if first.is(Flags::MATRIX) { MOST_AFTER_MFMA } else { MOST_WAIT_STATES }
+    }
+}
+
+struct Pair<'a> {
+    gpu: Gpu,
+    rules: &'a Hazards,
+    first: &'a Step,
+    second: &'a Step,
+}
+
+/// The most that any of the rules that apply asks for.
+fn strictest<const N: usize>(rules: [(bool, u8); N]) -> u8 {
+    rules.into_iter().map(|(applies, states)| u8::from(applies) * states).max().unwrap_or(0)
+}
+
+impl Pair<'_> {
+    /// What has to come between the two, where wait states do not help.
+    fn cure(&self) -> Option<&'static str> {
+        let (rules, first, second) = (self.rules, self.first.op(), self.second.op());
+        if !self.first.is_valu() || !self.second.is_valu() {
+            return None;
+        }
+        let result = self.first.inst().defs[0];
+        let is_permlane = matches!(second, Op::v_permlane16_b32 | Op::v_permlanex16_b32);
+        let feeds_matrix = first.is(Flags::MATRIX) && second.is(Flags::MATRIX) && self.feeds_a_or_b();
+        if rules.trans_use && first.is(Flags::TRANSCENDENTAL) && self.second.reads_any_of(result) {
+            Some("a wait for va_vdst(0)")
+        } else if rules.cmpx_to_permlane && first.is(Flags::WRITES_EXEC) && is_permlane {
+            Some("a vector operation other than v_nop")
+        } else {
+            (rules.wmma_to_wmma && feeds_matrix).then_some("a vector operation")
+        }
+    }
+
+    fn feeds_a_or_b(&self) -> bool {
+        self.second.inst().srcs[..2].iter().any(|src| src.overlaps(self.first.inst().defs[0]))
+    }
+
+    fn wait_states(&self) -> u8 {
+        let mut written = self.first.writes();
+        let feeds_dpp = self.is_dpp()
+            && written.any(|def| matches!(def, Operand::Vector(_)) && self.second.reads_any_of(def));
+        let by_unit = match self.first.op().unit() {
+            Unit::VectorAlu if self.first.op().info().format == Format::Mfma => self.after_mfma(),
+            Unit::VectorAlu => self.first.writes().map(|def| self.after_valu(def)).max().unwrap_or(0),
+            Unit::ScalarAlu => self.after_salu(),
+            Unit::VectorMemory => self.after_vector_memory(),
+            _ => 0,
+        };
+        by_unit.max(u8::from(feeds_dpp) * self.rules.vgpr_to_dpp)
+    }
+
+    fn is_dpp(&self) -> bool {
+        matches!(self.second.inst().form, Form::Dpp | Form::FullDpp)
+    }
+
+    fn after_valu(&self, def: Operand) -> u8 {
+        let (rules, first, second) = (self.rules, self.first.inst(), self.second.inst());
+        let (is_valu, is_read) = (self.second.is_valu(), self.second.reads_any_of(def));
+        let reads_lane = matches!(second.op, Op::v_readlane_b32 | Op::v_readfirstlane_b32);
+        let is_swap = matches!(second.op, Op::v_permlane16_swap_b32 | Op::v_permlane32_swap_b32);
+        let is_mfma = second.op.info().format == Format::Mfma;
+        if let Operand::Scalar(_) = def {
+            let is_exec = def.overlaps(Operand::sgprs(EXEC, 2));
+            let names_lane = reads_lane || second.op == Op::v_writelane_b32;
+            let is_div_fmas = matches!(second.op, Op::v_div_fmas_f32 | Op::v_div_fmas_f64);
+            return strictest([
+                (is_read && second.op.unit() == Unit::VectorMemory, rules.valu_sgpr_to_vmem),
+                (names_lane && second.srcs[1].overlaps(def), rules.valu_sgpr_to_lane_select),
+                (is_div_fmas && def.overlaps(self.gpu.vcc()), rules.valu_vcc_to_div_fmas),
+                (is_read && is_valu, rules.valu_sgpr_to_valu),
+                (is_exec && self.is_dpp(), rules.valu_exec_to_dpp),
+                (is_exec && names_lane, rules.valu_exec_to_lane_access),
+                (is_exec && is_mfma, rules.valu_exec_to_mfma),
+                (is_exec && is_swap, rules.cmpx_to_permlane_swap),
+            ]);
+        }
+        let is_touched = is_read || self.second.writes_any_of(def);
+        let is_partial = first.mods.sdwa.dst != Part::Dword || first.mods.op_sel & 0b1000 != 0;
+        let leaves_trans = first.op.is(Flags::TRANSCENDENTAL) && !second.op.is(Flags::TRANSCENDENTAL);
+        // A chain of one dot product has a path of its own, for the accumulator only.
+        let waits_for_dot = first.op.is(Flags::DOT)
+            && if second.op == first.op { self.feeds_a_or_b() } else { is_touched };
+        strictest([
+            (is_read && reads_lane, rules.valu_vgpr_to_readlane),
+            (is_read && is_valu && leaves_trans, rules.trans_to_valu),
+            (is_touched && is_valu && is_partial, rules.partial_write_to_valu),
+            (waits_for_dot && !is_mfma, rules.dot_to_valu),
+            (is_read && is_mfma, rules.valu_vgpr_to_mfma),
+            (is_read && is_swap, rules.valu_vgpr_to_permlane_swap),
+        ])
+    }
+
+    /// A matrix product reads its C, and writes its result, over several passes.
+    fn after_mfma(&self) -> u8 {
+        let (first, second) = (self.first.inst(), self.second.inst());
+        let passes = self.gpu.mfma_passes(first.op).unwrap_or(0);
+        let is_f32 = first.op.info().srcs[0].value == Value::F32;
+        // How much longer than its passes the result takes to be read as C, and by anything else.
+        let (as_addend, otherwise) = match self.gpu.features().instruction_set {
+            InstructionSet::Cdna2 => (0, 3),
+            _ if is_f32 => (0, 2),
+            InstructionSet::Cdna3 => (1, 3),
+            _ => (2, 4),
+        };
+        let result = first.defs[0];
+        if second.op.info().format == Format::Mfma {
+            let overlaps_addend = second.srcs[2] != result && second.srcs[2].overlaps(result);
+            return strictest([(self.feeds_a_or_b(), passes + otherwise), (overlaps_addend, passes + as_addend)]);
+        }
+        let is_touched = self.second.reads_any_of(result) || self.second.writes_any_of(result);
+        let reads_addend_late = !is_f32 || self.gpu.features().instruction_set == InstructionSet::Cdna2;
+        strictest([
+            (is_touched, passes + otherwise),
+            (reads_addend_late && self.second.writes_any_of(first.srcs[2]), passes - 1),
+        ])
+    }
+
+    fn after_salu(&self) -> u8 {
+        let (first, second) = (self.first.inst(), self.second.inst());
+        let sets = |op| matches!(op, Op::s_setreg_b32 | Op::s_setreg_imm32_b32);
+        let same_register = (first.mods.imm ^ second.mods.imm) & 63 == 0;
+        let accesses = sets(second.op) || second.op == Op::s_getreg_b32;
+        let uses_m0 = second.op == Op::s_sendmsg || second.op.is(Flags::INDEXED) && !self.second.is_valu();
+        strictest([
+            (sets(first.op) && accesses && same_register, self.rules.setreg_to_access),
+            (uses_m0 && self.first.writes_any_of(Operand::sgprs(M0, 1)), self.rules.salu_m0_to_use),
+        ])
+    }
+
+    fn after_vector_memory(&self) -> u8 {
+        let first = self.first.inst();
+        let info = first.op.info();
+        // A buffer store with an offset register takes a cycle longer anyway.
+        let is_wide = info.srcs.get(1).is_some_and(|data| data.value.dwords(32) > 2)
+            && !matches!(first.srcs[3], Operand::Scalar(_));
+        let overwrites = self.second.is_valu() && self.second.writes_any_of(first.srcs[1]);
+        let is_float_atomic = info.is(Flags::ATOMIC) && (info.name.ends_with("f32") || info.name.ends_with("f64"));
+        strictest([
+            (is_wide && overwrites, self.rules.wide_store_to_valu_write),
+            (is_float_atomic && self.second.op() == Op::s_denorm_mode, self.rules.float_atomic_to_denorm_mode),
+        ])
+    }
+}
