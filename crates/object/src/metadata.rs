@@ -253,7 +253,7 @@ fn parse_kernel(value: &ValueRef) -> Result<KernelMetadata, ReadError> {
     let map = Map::new(value)?;
     let required_size: Option<Vec<u32>> =
         map.array(".reqd_workgroup_size").iter().map(as_number).collect();
-    let kernel = KernelMetadata {
+    let mut kernel = KernelMetadata {
         name: map.text(".name")?.to_owned(),
         symbol: map.text(".symbol")?.to_owned(),
         arguments: map.array(".args").iter().map(parse_argument).collect::<Result<_, _>>()?,
@@ -268,6 +268,11 @@ fn parse_kernel(value: &ValueRef) -> Result<KernelMetadata, ReadError> {
         max_workgroup_size: map.number(".max_flat_workgroup_size")?,
         required_workgroup_size: required_size.and_then(|size| size.try_into().ok()),
     };
+    // Told to shorten the hidden arguments, LLVM still lists those that it cut off.
+    kernel.arguments.retain(|argument| {
+        !matches!(argument.kind, ArgumentKind::Hidden(_))
+            || argument.offset.saturating_add(argument.size) <= kernel.kernarg_bytes
+    });
     for (index, argument) in kernel.arguments.iter().enumerate() {
         if argument.offset.checked_add(argument.size).is_none_or(|end| end > kernel.kernarg_bytes) {
             return Err(ReadError::Metadata(format!(

@@ -65,18 +65,28 @@ impl Graph {
         Self::from_steps(reached, leaders.into_iter().collect(), report)
     }
 
-    fn from_steps(reached: BTreeMap<usize, (Step, Vec<usize>)>, leaders: Vec<usize>, report: &mut Report) -> Self {
+    fn from_steps(
+        reached: BTreeMap<usize, (Step, Vec<usize>)>,
+        leaders: Vec<usize>,
+        report: &mut Report,
+    ) -> Self {
         let mut graph = Self { steps: Vec::new(), blocks: Vec::new() };
         for (index, (step, successors)) in reached.into_values().enumerate() {
-            if graph.steps.last().is_some_and(|last| last.offset + last.decoded.size > step.offset) {
-                report.at(FindingKind::ControlFlow, &step, "is in the middle of another instruction");
+            if graph.steps.last().is_some_and(|last| last.offset + last.decoded.size > step.offset)
+            {
+                report.at(
+                    FindingKind::ControlFlow,
+                    &step,
+                    "is in the middle of another instruction",
+                );
             }
             if leaders.binary_search(&step.offset).is_ok() {
                 graph.blocks.push(Block { steps: index..index, successors: Vec::new() });
             }
             if let Some(block) = graph.blocks.last_mut() {
                 block.steps.end = index + 1;
-                block.successors = successors.iter().filter_map(|next| leaders.binary_search(next).ok()).collect();
+                block.successors =
+                    successors.iter().filter_map(|next| leaders.binary_search(next).ok()).collect();
             }
             graph.steps.push(step);
         }
@@ -121,7 +131,13 @@ impl Graph {
     }
 }
 
-fn successors(step: &Step, address: Option<CodeAddress>, code_bytes: usize, is_kernel: bool, report: &mut Report) -> Vec<usize> {
+fn successors(
+    step: &Step,
+    address: Option<CodeAddress>,
+    code_bytes: usize,
+    is_kernel: bool,
+    report: &mut Report,
+) -> Vec<usize> {
     let mut jump = step.decoded.branch_target(step.offset);
     if step.op() == Op::s_setpc_b64 {
         jump = address.filter(|known| known.pair == step.inst().srcs[0]).map(|known| known.offset);
@@ -129,7 +145,11 @@ fn successors(step: &Step, address: Option<CodeAddress>, code_bytes: usize, is_k
             // Any other jump returns, or passes the call on.
             jump = jump.filter(|target| (0..code_bytes as i64).contains(target));
         } else if jump.is_none() {
-            report.at(FindingKind::ControlFlow, step, "jumps to an address that cannot be worked out");
+            report.at(
+                FindingKind::ControlFlow,
+                step,
+                "jumps to an address that cannot be worked out",
+            );
         }
     }
     let next = (step.offset + step.decoded.size) as i64;
@@ -138,8 +158,8 @@ fn successors(step: &Step, address: Option<CodeAddress>, code_bytes: usize, is_k
     for target in jump.into_iter().chain(next) {
         match usize::try_from(target) {
             Ok(target) if target < code_bytes && target % 4 == 0 => inside.push(target),
-            // Code may end in a trap, or in a call that does not return.
-            _ if matches!(step.op(), Op::s_trap | Op::s_swappc_b64) => {}
+            // LLVM emits nothing for `unreachable`, so a path that is never taken may just end.
+            Ok(target) if target == code_bytes => {}
             _ => report.at(FindingKind::ControlFlow, step, "leads out of the function's code"),
         }
     }
@@ -157,7 +177,10 @@ impl CodeAddress {
     fn after(before: Option<Self>, step: &Step) -> Option<Self> {
         let inst = step.inst();
         if inst.op == Op::s_getpc_b64 {
-            return Some(Self { pair: inst.defs[0], offset: (step.offset + step.decoded.size) as i64 });
+            return Some(Self {
+                pair: inst.defs[0],
+                offset: (step.offset + step.decoded.size) as i64,
+            });
         }
         let known = before?;
         if !step.writes_any_of(known.pair) {

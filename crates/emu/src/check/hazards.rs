@@ -4,7 +4,7 @@
 //! then looks at one pair at a time, so none of them has to know about paths.
 
 use amdgpu_isa::{AluWait, EXEC, Flags, Form, Format, Gpu, Hazards, InstructionSet, M0};
-use amdgpu_isa::{Op, Operand, Part, Unit, Value};
+use amdgpu_isa::{Op, Operand, Part, Place, Unit, Value};
 
 use super::graph::Analysis;
 use super::{FindingKind, Report, Step};
@@ -54,13 +54,21 @@ impl<'a> Analysis<'a> for Recent<'a> {
 
     fn check(&self, step: &'a Step, report: &mut Report) {
         for earlier in &self.earlier {
-            let pair = Pair { gpu: self.gpu, rules: self.gpu.hazards(), first: earlier.step, second: step };
+            let pair = Pair {
+                gpu: self.gpu,
+                rules: self.gpu.hazards(),
+                first: earlier.step,
+                second: step,
+            };
             let needed = pair.wait_states();
             let problem = if let Some(cure) = pair.cure() {
                 format!("needs {cure} after {}", report.cite(earlier.step))
             } else if needed > earlier.distance {
                 let first = report.cite(earlier.step);
-                format!("needs {needed} wait states after {first}, and may get only {}", earlier.distance)
+                format!(
+                    "needs {needed} wait states after {first}, and may get only {}",
+                    earlier.distance
+                )
             } else {
                 continue;
             };
@@ -94,7 +102,9 @@ impl Earlier<'_> {
         if rules.wmma_to_wmma && first.is(Flags::MATRIX) {
             return !step.is_valu();
         }
-        if rules.float_atomic_to_denorm_mode > 0 && (step.is_valu() || matches!(op, Op::s_waitcnt | Op::s_waitcnt_vscnt)) {
+        if rules.float_atomic_to_denorm_mode > 0
+            && (step.is_valu() || matches!(op, Op::s_waitcnt | Op::s_waitcnt_vscnt))
+        {
             return false;
         }
         self.distance += if op == Op::s_nop { (imm & 15) as u8 + 1 } else { 1 };
@@ -121,16 +131,30 @@ impl Pair<'_> {
         if !self.first.is_valu() || !self.second.is_valu() {
             return None;
         }
-        let result = self.first.inst().defs[0];
         let is_permlane = matches!(second, Op::v_permlane16_b32 | Op::v_permlanex16_b32);
-        let feeds_matrix = first.is(Flags::MATRIX) && second.is(Flags::MATRIX) && self.feeds_a_or_b();
-        if rules.trans_use && first.is(Flags::TRANSCENDENTAL) && self.second.reads_any_of(result) {
+        let feeds_matrix =
+            first.is(Flags::MATRIX) && second.is(Flags::MATRIX) && self.feeds_a_or_b();
+        if rules.trans_use && first.is(Flags::TRANSCENDENTAL) && self.reads_result_bits() {
             Some("a wait for va_vdst(0)")
         } else if rules.cmpx_to_permlane && first.is(Flags::WRITES_EXEC) && is_permlane {
             Some("a vector operation other than v_nop")
         } else {
             (rules.wmma_to_wmma && feeds_matrix).then_some("a vector operation")
         }
+    }
+
+    /// Whether the second reads the first's result, and not just the other half of its register.
+    fn reads_result_bits(&self) -> bool {
+        let first = self.first.inst();
+        let half = first.op.info().has_16_bit_result().then_some(first.mods.op_sel >> 3 & 1);
+        self.second.decoded.insts().any(|second| {
+            second.op.info().srcs.iter().enumerate().any(|(index, kind)| {
+                let bit = if kind.place == Place::Tied { 3 } else { index };
+                let is_half = kind.value.is_16_bit() && second.op.info().format == Format::Valu;
+                let is_other_half = is_half && half == Some(!second.mods.op_sel >> bit & 1);
+                second.srcs[index].overlaps(first.defs[0]) && !is_other_half
+            })
+        })
     }
 
     fn feeds_a_or_b(&self) -> bool {
@@ -140,10 +164,13 @@ impl Pair<'_> {
     fn wait_states(&self) -> u8 {
         let mut written = self.first.writes();
         let feeds_dpp = self.is_dpp()
-            && written.any(|def| matches!(def, Operand::Vector(_)) && self.second.reads_any_of(def));
+            && written
+                .any(|def| matches!(def, Operand::Vector(_)) && self.second.reads_any_of(def));
         let by_unit = match self.first.op().unit() {
             Unit::VectorAlu if self.first.op().info().format == Format::Mfma => self.after_mfma(),
-            Unit::VectorAlu => self.first.writes().map(|def| self.after_valu(def)).max().unwrap_or(0),
+            Unit::VectorAlu => {
+                self.first.writes().map(|def| self.after_valu(def)).max().unwrap_or(0)
+            }
             Unit::ScalarAlu => self.after_salu(),
             Unit::VectorMemory => self.after_vector_memory(),
             _ => 0,
@@ -178,7 +205,8 @@ impl Pair<'_> {
         }
         let is_touched = is_read || self.second.writes_any_of(def);
         let is_partial = first.mods.sdwa.dst != Part::Dword || first.mods.op_sel & 0b1000 != 0;
-        let leaves_trans = first.op.is(Flags::TRANSCENDENTAL) && !second.op.is(Flags::TRANSCENDENTAL);
+        let leaves_trans =
+            first.op.is(Flags::TRANSCENDENTAL) && !second.op.is(Flags::TRANSCENDENTAL);
         // A chain of one dot product has a path of its own, for the accumulator only.
         let waits_for_dot = first.op.is(Flags::DOT)
             && if second.op == first.op { self.feeds_a_or_b() } else { is_touched };
@@ -207,10 +235,14 @@ impl Pair<'_> {
         let result = first.defs[0];
         if second.op.info().format == Format::Mfma {
             let overlaps_addend = second.srcs[2] != result && second.srcs[2].overlaps(result);
-            return strictest([(self.feeds_a_or_b(), passes + otherwise), (overlaps_addend, passes + as_addend)]);
+            return strictest([
+                (self.feeds_a_or_b(), passes + otherwise),
+                (overlaps_addend, passes + as_addend),
+            ]);
         }
         let is_touched = self.second.reads_any_of(result) || self.second.writes_any_of(result);
-        let reads_addend_late = !is_f32 || self.gpu.features().instruction_set == InstructionSet::Cdna2;
+        let reads_addend_late =
+            !is_f32 || self.gpu.features().instruction_set == InstructionSet::Cdna2;
         strictest([
             (is_touched, passes + otherwise),
             (reads_addend_late && self.second.writes_any_of(first.srcs[2]), passes - 1),
@@ -222,7 +254,8 @@ impl Pair<'_> {
         let sets = |op| matches!(op, Op::s_setreg_b32 | Op::s_setreg_imm32_b32);
         let same_register = (first.mods.imm ^ second.mods.imm) & 63 == 0;
         let accesses = sets(second.op) || second.op == Op::s_getreg_b32;
-        let uses_m0 = second.op == Op::s_sendmsg || second.op.is(Flags::INDEXED) && !self.second.is_valu();
+        let uses_m0 =
+            second.op == Op::s_sendmsg || second.op.is(Flags::INDEXED) && !self.second.is_valu();
         strictest([
             (sets(first.op) && accesses && same_register, self.rules.setreg_to_access),
             (uses_m0 && self.first.writes_any_of(Operand::sgprs(M0, 1)), self.rules.salu_m0_to_use),
@@ -236,10 +269,14 @@ impl Pair<'_> {
         let is_wide = info.srcs.get(1).is_some_and(|data| data.value.dwords(32) > 2)
             && !matches!(first.srcs[3], Operand::Scalar(_));
         let overwrites = self.second.is_valu() && self.second.writes_any_of(first.srcs[1]);
-        let is_float_atomic = info.is(Flags::ATOMIC) && (info.name.ends_with("f32") || info.name.ends_with("f64"));
+        let is_float_atomic =
+            info.is(Flags::ATOMIC) && (info.name.ends_with("f32") || info.name.ends_with("f64"));
         strictest([
             (is_wide && overwrites, self.rules.wide_store_to_valu_write),
-            (is_float_atomic && self.second.op() == Op::s_denorm_mode, self.rules.float_atomic_to_denorm_mode),
+            (
+                is_float_atomic && self.second.op() == Op::s_denorm_mode,
+                self.rules.float_atomic_to_denorm_mode,
+            ),
         ])
     }
 }

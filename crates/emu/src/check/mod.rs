@@ -45,7 +45,7 @@ pub enum FindingKind {
     Descriptor,
     /// Bytes are no instruction, or the GPU would not do what an instruction says.
     Illegal,
-    /// A register or scratch memory is used but not declared.
+    /// A register is used but not declared.
     Undeclared,
     /// A path leaves the function's code, or cannot be followed.
     ControlFlow,
@@ -60,7 +60,7 @@ impl fmt::Display for Finding {
         let kind = match self.kind {
             FindingKind::Descriptor => "bad descriptor",
             FindingKind::Illegal => "illegal instruction",
-            FindingKind::Undeclared => "undeclared resource",
+            FindingKind::Undeclared => "undeclared register",
             FindingKind::ControlFlow => "bad control flow",
             FindingKind::MissingWait => "missing wait",
             FindingKind::Hazard => "hazard",
@@ -74,7 +74,12 @@ impl fmt::Display for Finding {
 pub fn check(object: &CodeObject) -> Vec<Finding> {
     let mut findings = Vec::new();
     for kernel in &object.kernels {
-        findings.extend(check_function(object.gpu, &kernel.metadata.name, object.code(kernel), Some(kernel)));
+        findings.extend(check_function(
+            object.gpu,
+            &kernel.metadata.name,
+            object.code(kernel),
+            Some(kernel),
+        ));
     }
     let mut seen: BTreeSet<u64> = object.kernels.iter().map(|kernel| kernel.entry).collect();
     for symbol in &object.symbols {

@@ -43,15 +43,21 @@ impl Analysis<'_> for Run {
         let read = || self.read.iter().copied().chain(step.reads());
         let mut written = self.written.iter().copied().chain(step.writes());
         if step.op().is(Flags::STORE | Flags::ATOMIC) {
-            report.at(FindingKind::Hazard, step, "directly follows a load, which XNACK may replay after it");
+            report.at(
+                FindingKind::Hazard,
+                step,
+                "directly follows a load, which XNACK may replay after it",
+            );
         } else if let Some(lost) = written.find(|&def| read().any(|src| src.overlaps(def))) {
-            let problem = format!("is in a run that XNACK may replay, and that both reads and writes {lost}");
+            let problem =
+                format!("is in a run that XNACK may replay, and that both reads and writes {lost}");
             report.at(FindingKind::Hazard, step, problem);
         }
     }
 
     fn advance(&mut self, step: &Step) {
-        let unit = Some(step.op().unit()).filter(|unit| matches!(unit, Unit::ScalarMemory | Unit::VectorMemory));
+        let unit = Some(step.op().unit())
+            .filter(|unit| matches!(unit, Unit::ScalarMemory | Unit::VectorMemory));
         if unit != self.unit {
             *self = Self { unit, ..Self::default() };
         }

@@ -66,15 +66,19 @@ impl Analysis<'_> for Rewrites {
             (stale, _) => (stale, "sa_sdst"),
         };
         let register = Operand::sgprs(stale.trailing_zeros() as u8, 1);
-        let problem = format!("needs a wait for {field}(0): {register} was rewritten after a vector operation read it");
+        let problem = format!(
+            "needs a wait for {field}(0): {register} was rewritten after a vector operation read it"
+        );
         report.at(FindingKind::Hazard, step, problem);
     }
 
     fn advance(&mut self, step: &Step) {
         if step.op() == Op::s_waitcnt_depctr {
-            let waited = |wait: AluWait, set| if wait.is_in(step.inst().mods.imm) { set } else { 0 };
+            let waited =
+                |wait: AluWait, set| if wait.is_in(step.inst().mods.imm) { set } else { 0 };
             self.by_scalar &= !waited(AluWait::ScalarSgpr, Set::MAX);
-            self.by_vector &= !waited(AluWait::VectorVcc, VCC_SET) & !waited(AluWait::VectorSgpr, !VCC_SET);
+            self.by_vector &=
+                !waited(AluWait::VectorVcc, VCC_SET) & !waited(AluWait::VectorSgpr, !VCC_SET);
         } else if matches!(step.op().info().format, Format::Smem | Format::Buffer) {
             // These wait for all writes of SGPRs by themselves.
             (self.by_scalar, self.by_vector) = (0, 0);

@@ -31,9 +31,13 @@ impl Step {
     /// The registers that it names as sources. A load that keeps half of its result's register
     /// does not read that half: it only leaves it alone.
     pub fn reads(&self) -> impl Iterator<Item = Operand> {
-        let sources = self.decoded.insts().flat_map(|inst| inst.srcs.iter().zip(inst.op.info().srcs));
+        let sources =
+            self.decoded.insts().flat_map(|inst| inst.srcs.iter().zip(inst.op.info().srcs));
         let is_load = self.op().is(Flags::LOAD);
-        sources.filter(move |(_, kind)| !(is_load && kind.place == Place::Tied)).map(|(&src, _)| src).filter(is_register)
+        sources
+            .filter(move |(_, kind)| !(is_load && kind.place == Place::Tied))
+            .map(|(&src, _)| src)
+            .filter(is_register)
     }
 
     /// The registers that it writes, EXEC included.

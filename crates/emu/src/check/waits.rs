@@ -63,7 +63,9 @@ impl<'a> InFlight<'a> {
             Format::Lds => &[Counter::Lds],
             Format::Flat if returns => &[Counter::Load, Counter::Lds],
             Format::Flat => &[Counter::Store, Counter::Lds],
-            _ if matches!(op, Op::s_sendmsg | Op::s_sendmsg_rtn_b32 | Op::s_sendmsg_rtn_b64) => &[Counter::Scalar],
+            _ if matches!(op, Op::s_sendmsg | Op::s_sendmsg_rtn_b32 | Op::s_sendmsg_rtn_b64) => {
+                &[Counter::Scalar]
+            }
             _ if op == Op::global_inv || returns && step.is_vector_access() => &[Counter::Load],
             _ if op.is(Flags::STORE | Flags::ATOMIC) => &[Counter::Store],
             _ => &[],
@@ -78,7 +80,8 @@ impl<'a> InFlight<'a> {
                 pending.followers = pending.followers.saturating_add(1);
             }
             self.unordered |= u8::from(kind == Counter::Scalar) << counter as u8;
-            self.flat |= u8::from(format == Format::Flat && !self.gpu.features().flat_in_order) << counter as u8;
+            self.flat |= u8::from(format == Format::Flat && !self.gpu.features().flat_in_order)
+                << counter as u8;
             for registers in step.writes() {
                 self.note(Pending { registers, counter, followers: 0, issuer: step });
             }
@@ -88,7 +91,8 @@ impl<'a> InFlight<'a> {
 
     /// Keeps the worse of `new` and what is known of its registers. Returns whether that is `new`.
     fn note(&mut self, new: Pending<'a>) -> bool {
-        let is_same = |old: &&mut Pending| (old.registers, old.counter) == (new.registers, new.counter);
+        let is_same =
+            |old: &&mut Pending| (old.registers, old.counter) == (new.registers, new.counter);
         match self.results.iter_mut().find(is_same) {
             Some(old) if old.followers <= new.followers => return false,
             Some(old) => *old = new,
@@ -120,7 +124,8 @@ impl<'a> InFlight<'a> {
     fn lands_after(&self, step: &Step, pending: &Pending) -> bool {
         let counters = self.counted_by(step);
         counters == self.counted_by(pending.issuer)
-            && (counters == [Counter::Lds] || counters == [Counter::Load] && self.gpu.features().loads_write_in_order)
+            && (counters == [Counter::Lds]
+                || counters == [Counter::Load] && self.gpu.features().loads_write_in_order)
     }
 
     fn counter_name(&self, counter: Counter) -> &'static str {
@@ -144,7 +149,8 @@ impl<'a> Analysis<'a> for InFlight<'a> {
 
     fn check(&self, step: &'a Step, report: &mut Report) {
         let conflict = self.results.iter().find_map(|pending| {
-            let overwrites = || step.writes_any_of(pending.registers) && !self.lands_after(step, pending);
+            let overwrites =
+                || step.writes_any_of(pending.registers) && !self.lands_after(step, pending);
             if step.reads_any_of(pending.registers) {
                 Some(("reads", pending))
             } else {
@@ -152,8 +158,11 @@ impl<'a> Analysis<'a> for InFlight<'a> {
             }
         });
         if let Some((verb, pending)) = conflict {
-            let (issuer, counter) = (report.cite(pending.issuer), self.counter_name(pending.counter));
-            let problem = format!("{verb} the result of {issuer}, which no wait on {counter} is sure to cover");
+            let (issuer, counter) =
+                (report.cite(pending.issuer), self.counter_name(pending.counter));
+            let problem = format!(
+                "{verb} the result of {issuer}, which no wait on {counter} is sure to cover"
+            );
             report.at(FindingKind::MissingWait, step, problem);
         }
         if step.op() == Op::s_sendmsg
@@ -161,7 +170,11 @@ impl<'a> Analysis<'a> for InFlight<'a> {
             && self.gpu.features().dealloc_vgprs_message
             && self.has_scratch_store
         {
-            report.at(FindingKind::MissingWait, step, "frees the wave's scratch with a store pending");
+            report.at(
+                FindingKind::MissingWait,
+                step,
+                "frees the wave's scratch with a store pending",
+            );
         }
     }
 
@@ -180,7 +193,10 @@ impl<'a> Analysis<'a> for InFlight<'a> {
             Op::s_wait_kmcnt => self.wait(Counter::Scalar, count),
             op @ (Op::s_wait_loadcnt_dscnt | Op::s_wait_storecnt_dscnt) => {
                 let (memory, lds) = Counters::unpack_with_lds(imm);
-                self.wait(if op == Op::s_wait_loadcnt_dscnt { Counter::Load } else { Counter::Store }, memory);
+                self.wait(
+                    if op == Op::s_wait_loadcnt_dscnt { Counter::Load } else { Counter::Store },
+                    memory,
+                );
                 self.wait(Counter::Lds, lds);
             }
             // By convention a function waits for all results when it starts and before it returns.

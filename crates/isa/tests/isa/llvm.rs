@@ -107,3 +107,100 @@ fn every_row_and_form_agrees_with_the_assembler() {
         complaints.join("\n")
     );
 }
+
+#[test]
+#[ignore = "needs LLVM 22"]
+fn wait_counts_and_inline_floats_agree_with_the_assembler() {
+    for gpu in Gpu::representatives() {
+        let vgprs = |count| Operand::vgprs(0, count);
+        let mut cases = Vec::new();
+        for float in [0.5f64, -0.5, 1.0, -1.0, 2.0, -2.0, 4.0, -4.0, 3.0, 0.0, -0.0] {
+            let single = Operand::constant((float as f32).to_bits().into(), Value::F32).unwrap();
+            let double = Operand::constant(float.to_bits(), Value::F64).unwrap();
+            let short =
+                |op, count, src| Inst::new(op, &[vgprs(count)], &[src]).with_form(Form::Short);
+            cases.push((format!("v_rcp_f32 v0, {float:?}"), short(Op::v_rcp_f32, 1, single)));
+            cases.push((format!("v_rcp_f64 v[0:1], {float:?}"), short(Op::v_rcp_f64, 2, double)));
+        }
+        for (vm, lgkm) in [(0, 14), (17, 0), (62, 5)] {
+            let imm = Waitcnt { vm, lgkm, ..Waitcnt::NONE }.pack(gpu);
+            let wait = Inst::new(Op::s_waitcnt, &[], &[]).with_imm(imm);
+            cases.extend(
+                gpu.has(wait.op).then(|| (format!("s_waitcnt vmcnt({vm}) lgkmcnt({lgkm})"), wait)),
+            );
+        }
+        let encode = |(text, inst): (String, Inst)| {
+            let mut bytes = Vec::new();
+            gpu.encode(&inst, &mut bytes).unwrap();
+            (text, bytes)
+        };
+        let lines: Vec<_> = cases.into_iter().map(encode).collect();
+        assert_eq!(disagreements(gpu, "", &lines), [""; 0]);
+    }
+}
+
+/// A kernel that touches the given registers and has that much LDS.
+fn kernel_using(index: usize, vgprs: u32, sgprs: u32, lds_bytes: u32, size: u32) -> String {
+    format!(
+        "@lds{index} = addrspace(3) global [{lds_bytes} x i8] poison
+        define amdgpu_kernel void @kernel{index}() \"amdgpu-flat-work-group-size\"=\"{size},{size}\" {{
+          call void asm sideeffect \"\", \"~{{v{}}},~{{s{}}}\"()
+          store volatile i8 0, ptr addrspace(3) @lds{index}
+          ret void
+        }}\n",
+        vgprs - 1,
+        sgprs - 1,
+    )
+}
+
+#[test]
+#[ignore = "needs LLVM 22"]
+fn occupancy_and_elf_flags_agree_with_the_compiler() {
+    let mut rng = Rng::with_seed(6);
+    let settings = ["gfx90a:sramecc+:xnack-", "gfx942:xnack+", "gfx950:sramecc-"];
+    for gpu in Gpu::all().chain(settings.map(|name| name.parse().unwrap())) {
+        let kernels: Vec<[u32; 4]> = (0..24)
+            .map(|_| {
+                let size = [32, 64, 96, 128, 256, 320, 512, 768, 1024][rng.usize(..9)];
+                let vgprs = (rng.u32(2..=gpu.vgpr_budget(size)) >> rng.u8(..2)).max(2);
+                [
+                    vgprs,
+                    rng.u32(20..=100),
+                    (rng.u32(..gpu.features().lds_bytes) >> rng.u8(..8)) + 1,
+                    size,
+                ]
+            })
+            .collect();
+        let source: String = kernels
+            .iter()
+            .enumerate()
+            .map(|(index, &[vgprs, sgprs, lds, size])| kernel_using(index, vgprs, sgprs, lds, size))
+            .collect();
+        let name = gpu.to_string();
+        let modes = name.split(':').skip(1).map(|mode| {
+            let (feature, sign) = mode.split_at(mode.len() - 1);
+            format!("{sign}{feature}")
+        });
+        let attributes = format!("-mattr={}", modes.collect::<Vec<_>>().join(","));
+        let target = ["-mtriple=amdgcn-amd-amdhsa", &format!("-mcpu={}", gpu.name()), &attributes];
+
+        let listing = String::from_utf8(run("llc-22", &target, &source).stdout).unwrap();
+        let figures = |label| -> Vec<u32> {
+            listing.lines().filter_map(|line| line.strip_prefix(label)?.parse().ok()).collect()
+        };
+        let declared = kernels.iter().zip(figures("; TotalNumSgprs: "));
+        for ((&[vgprs, _, lds, size], sgprs), theirs) in declared.zip(figures("; Occupancy: ")) {
+            let ours = gpu.occupancy(vgprs, sgprs, lds, size);
+            assert_eq!(ours, theirs, "{gpu}: {vgprs} VGPRs, {sgprs} SGPRs, {lds} LDS, size {size}");
+        }
+        assert_eq!(
+            [figures("; Occupancy: ").len(), figures("; TotalNumSgprs: ").len()],
+            [kernels.len(); 2]
+        );
+        assert!(listing.contains(&format!("\"{}\"", gpu.target_id())));
+
+        let arguments = [&target[..], &["-filetype=obj"]].concat();
+        let object = run("llc-22", &arguments, &kernel_using(0, 2, 20, 1, 64)).stdout;
+        assert_eq!(object[48..52], gpu.elf_flags().to_le_bytes(), "{gpu}");
+    }
+}

@@ -1,0 +1,232 @@
+//! The static checker: silent on sound code, and not on the same code with one thing taken away.
+
+use amdgpu_isa::{AluWait, Decoded, Dpp, Form, Gpu, Inst, NULL, Op, Operand};
+use amdgpu_object::{CodeObject, Descriptor, KernelSpec};
+use cranelift_amdgpu_emu::{FindingKind, check};
+
+use crate::kernel::*;
+use crate::llvm;
+
+fn kinds(object: &CodeObject) -> Vec<FindingKind> {
+    check(object).iter().map(|finding| finding.kind).collect()
+}
+
+fn findings(gpu: Gpu, body: &[Inst]) -> Vec<FindingKind> {
+    kinds(&CodeObject::parse(&Kernel::new(gpu, body).object()).unwrap())
+}
+
+/// `cure` is what the code needs between `before` and `after`.
+#[track_caller]
+fn needs(gpu: Gpu, before: &[Inst], cure: Inst, after: &[Inst], kind: FindingKind) {
+    assert_eq!(findings(gpu, &[before, &[cure], after].concat()), [], "{gpu}");
+    assert_eq!(findings(gpu, &[before, after].concat()), [kind], "{gpu}");
+}
+
+fn nop(states: i32) -> Inst {
+    control(Op::s_nop, states - 1)
+}
+
+#[test]
+fn a_wait_covers_only_the_loads_that_its_count_proves_done() {
+    for gpu in Gpu::representatives() {
+        let loads = [load(2), load(3), nop(1)];
+        needs(gpu, &loads, wait_for_loads(gpu, 1), &[store(2)], FindingKind::MissingWait);
+        let too_weak = [load(2), load(3), wait_for_loads(gpu, 1), set(vgpr(3), constant(0))];
+        assert_eq!(findings(gpu, &too_weak), [FindingKind::MissingWait]);
+    }
+}
+
+#[test]
+fn scalar_loads_return_in_any_order() {
+    for gpu in Gpu::representatives() {
+        let fetch = |number| Inst::new(Op::s_load_b32, &[sgpr(number)], &[BUFFER]);
+        let loads = [fetch(4), fetch(5), wait_for_scalars(gpu, 1)];
+        let reader = [set(vgpr(2), sgpr(4))];
+        needs(gpu, &loads, wait_for_scalars(gpu, 0), &reader, FindingKind::MissingWait);
+    }
+}
+
+#[test]
+fn a_wait_must_lie_on_every_path_and_back_edges_are_paths() {
+    for gpu in Gpu::representatives() {
+        let (wait, reader) = (wait_for_loads(gpu, 0), set(vgpr(3), vgpr(2)));
+        let skipped = [load(2), control(Op::s_cbranch_scc0, 1), wait];
+        needs(gpu, &skipped, wait, &[reader], FindingKind::MissingWait);
+
+        let back = -(gpu.encoded_size(&load(2)) as i32 / 4 + 3);
+        let body = |first| [first, reader, load(2), control(Op::s_cbranch_scc0, back)];
+        assert_eq!(findings(gpu, &body(wait)), []);
+        assert!(findings(gpu, &body(nop(1))).contains(&FindingKind::MissingWait));
+    }
+}
+
+#[test]
+fn a_long_branch_is_followed() {
+    let gpu = gpu("gfx1100");
+    let jump = |distance| {
+        [
+            load(2),
+            Inst::new(Op::s_getpc_b64, &[Operand::sgprs(4, 2)], &[]),
+            Inst::new(Op::s_add_u32, &[sgpr(4)], &[sgpr(4), distance]),
+            Inst::new(Op::s_addc_u32, &[sgpr(5)], &[sgpr(5), constant(0)]),
+            Inst::new(Op::s_setpc_b64, &[], &[Operand::sgprs(4, 2)]),
+            wait_for_loads(gpu, 0),
+            store(2),
+        ]
+    };
+    assert_eq!(findings(gpu, &jump(constant(12))), []);
+    assert_eq!(findings(gpu, &jump(constant(16))), [FindingKind::MissingWait]);
+    assert_eq!(findings(gpu, &jump(sgpr(6))), [FindingKind::ControlFlow]);
+    assert_eq!(findings(gpu, &[control(Op::s_branch, 99)]), [FindingKind::ControlFlow]);
+}
+
+#[test]
+fn hazards_need_their_cures() {
+    let hazard = |name, before: &[Inst], cure, after: &[Inst]| {
+        needs(gpu(name), before, cure, after, FindingKind::Hazard);
+    };
+    let write = set(vgpr(2), constant(1));
+    let mut shuffle = set(vgpr(3), vgpr(2)).with_form(Form::Dpp);
+    shuffle.mods.dpp = Dpp::new(Dpp::ROW_MIRROR);
+    hazard("gfx90a", &[write, nop(1)], nop(1), &[shuffle]);
+    hazard("gfx942", &[load(2)], nop(1), &[store(0)]);
+    assert_eq!(findings(gpu("gfx942:xnack-"), &[load(2), store(0)]), []);
+
+    let reciprocal = [Inst::new(Op::v_rcp_f32, &[vgpr(2)], &[vgpr(0)]), nop(1)];
+    let wait = |field: AluWait| control(Op::s_waitcnt_depctr, field.imm());
+    hazard("gfx1100", &reciprocal, wait(AluWait::VectorVgpr), &[set(vgpr(3), vgpr(2))]);
+    assert_eq!(findings(gpu("gfx1151"), &[reciprocal[0], set(vgpr(3), vgpr(2))]), []);
+
+    let compare = Inst::new(Op::v_cmpx_eq_u32, &[], &[vgpr(0), vgpr(1)]);
+    let permute =
+        Inst::new(Op::v_permlane16_b32, &[vgpr(2)], &[vgpr(0), sgpr(2), sgpr(3), vgpr(2)]);
+    hazard("gfx1151", &[compare, Inst::new(Op::v_nop, &[], &[])], write, &[permute]);
+
+    let rewrite = [set(vgpr(2), sgpr(5)), set(sgpr(4), constant(1))];
+    hazard("gfx1201", &rewrite, wait(AluWait::ScalarSgpr), &[set(sgpr(6), sgpr(4))]);
+}
+
+#[test]
+fn registers_must_be_declared_and_errata_avoided() {
+    let gpu = gpu("gfx1100");
+    assert_eq!(findings(gpu, &[set(vgpr(8), constant(0))]), [FindingKind::Undeclared]);
+    assert_eq!(findings(gpu, &[set(sgpr(40), constant(0))]), [FindingKind::Undeclared]);
+    let multiply = |first| {
+        let sources = [vgpr(2), vgpr(0), constant(0)];
+        [Inst::new(Op::v_mad_u64_u32, &[Operand::vgprs(first, 2), sgpr(NULL)], &sources)]
+    };
+    assert_eq!(findings(gpu, &multiply(3)), []);
+    assert_eq!(findings(gpu, &multiply(2)), [FindingKind::Illegal]);
+}
+
+#[test]
+fn each_flaw_in_a_descriptor_is_found() {
+    let flaws: [fn(&mut Descriptor); 8] = [
+        |descriptor| descriptor.lds_bytes += 4,
+        |descriptor| descriptor.kernarg_bytes += 8,
+        |descriptor| descriptor.rsrc1 |= 31,
+        |descriptor| descriptor.rsrc2 &= !1,
+        |descriptor| descriptor.rsrc2 &= !0x3e,
+        |descriptor| descriptor.rsrc2 |= 1 << 15,
+        |descriptor| descriptor.rsrc2 |= 3 << 11,
+        |descriptor| descriptor.properties ^= 1 << 10,
+    ];
+    for gpu in Gpu::all() {
+        let sound = CodeObject::parse(&Kernel::new(gpu, &[]).object()).unwrap();
+        assert_eq!(check(&sound), []);
+        for (index, flaw) in flaws.iter().enumerate() {
+            let mut object = sound.clone();
+            flaw(&mut object.kernels[0].descriptor);
+            assert!(kinds(&object).contains(&FindingKind::Descriptor), "{gpu}: flaw {index}");
+        }
+    }
+}
+
+#[test]
+fn deep_nests_of_loops_are_checked() {
+    let gpu = gpu("gfx942");
+    let mut body = vec![set(vgpr(3), vgpr(2))];
+    body.extend([nop(1); 5000]);
+    body.push(load(2));
+    body.extend((0..=5000).map(|depth| control(Op::s_cbranch_scc0, -4 - 2 * depth + 1)));
+    body.push(control(Op::s_cbranch_scc0, -10_005));
+    assert_eq!(findings(gpu, &body), [FindingKind::MissingWait]);
+}
+
+/// The code with one wait or wait state fewer, or `None` if the instruction is neither.
+fn weakened(gpu: Gpu, code: &[(usize, Decoded)], victim: usize) -> Option<Vec<u8>> {
+    let (gap, Decoded { inst, .. }) = code[victim];
+    let shorter = match inst.op {
+        // Where distance cures no hazard, no-ops only align loops.
+        Op::s_nop if gpu.hazards().valu_sgpr_to_vmem == 0 => return None,
+        Op::s_nop if inst.mods.imm > 0 => Some(inst.with_imm(inst.mods.imm - 1)),
+        op if op == Op::s_nop || op.name().starts_with("s_wait") => None,
+        _ => return None,
+    };
+    let moved =
+        |address: i64| address - if shorter.is_none() && address > gap as i64 { 4 } else { 0 };
+    let mut bytes = Vec::new();
+    for (index, (address, decoded)) in code.iter().enumerate() {
+        let Some(mut inst) = (if index == victim { shorter } else { Some(decoded.inst) }) else {
+            continue;
+        };
+        if let Some(target) = decoded.branch_target(*address) {
+            inst.mods.imm = (moved(target) - bytes.len() as i64 - 4) as i32 / 4;
+        }
+        match decoded.partner {
+            Some(partner) => gpu.encode_dual(&inst, &partner, &mut bytes).unwrap(),
+            None => gpu.encode(&inst, &mut bytes).unwrap(),
+        }
+    }
+    Some(bytes)
+}
+
+#[test]
+#[ignore = "needs LLVM 22"]
+fn llvm_s_code_is_clean_and_needs_each_of_its_waits_and_no_ops() {
+    let (mut caught, mut missed) = (0, Vec::new());
+    for gpu in Gpu::representatives() {
+        let object = CodeObject::parse(&llvm::code_object("hazards.c", gpu)).unwrap();
+        assert_eq!(check(&object), [], "{gpu}");
+        for kernel in &object.kernels {
+            let (bytes, metadata) = (object.code(kernel), &kernel.metadata);
+            let (mut code, mut address) = (Vec::new(), 0);
+            while let Ok(decoded) = gpu.decode(&bytes[address..]) {
+                code.push((address, decoded));
+                address += decoded.size;
+            }
+            for victim in 0..code.len() {
+                let Some(bytes) = weakened(gpu, &code, victim) else { continue };
+                let spec = KernelSpec {
+                    code: &bytes,
+                    sgprs: 100,
+                    vgprs: 64,
+                    agprs: metadata.agprs,
+                    ..Kernel::new(gpu, &[]).spec
+                };
+                let mutant =
+                    CodeObject::parse(&amdgpu_object::write(gpu, &[spec], &[]).unwrap()).unwrap();
+                let found = kinds(&mutant);
+                assert!(
+                    !found.contains(&FindingKind::ControlFlow)
+                        && !found.contains(&FindingKind::Undeclared)
+                );
+                if found.is_empty() {
+                    let (address, decoded) = &code[victim];
+                    missed.push(format!(
+                        "{gpu} {}+{address:#x}: {}",
+                        metadata.name,
+                        gpu.display_decoded(decoded)
+                    ));
+                } else {
+                    caught += 1;
+                }
+            }
+        }
+    }
+    assert!(
+        missed.is_empty() && caught > 100,
+        "caught {caught}, and missed:\n{}",
+        missed.join("\n")
+    );
+}
