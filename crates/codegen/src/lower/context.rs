@@ -116,6 +116,8 @@ impl Context for Lowering<'_> {
     terms! { this;
         is_uniform(value: Value) -> bool =
             this.builder.uniformity.is_uniform(this.builder.graph, value, this.builder.node);
+        is_quiet(value: Value, depth: i64) -> bool =
+            super::quiet::is_quiet(this.source.func, this.source.symbols, value, depth);
         result_is_used() -> bool = this.demands.of[this.result()].uses > 0;
         result_is_integer() -> bool = this.source.func.dfg.value_type(this.result()).is_int();
         result_is_sign_extended() -> bool = {

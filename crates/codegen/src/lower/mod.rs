@@ -15,6 +15,7 @@ mod legalise;
 mod merge;
 mod operands;
 mod prune;
+mod quiet;
 mod rules;
 mod selection;
 mod variables;

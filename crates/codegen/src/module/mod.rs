@@ -21,7 +21,7 @@ use cranelift_codegen::ir::Function;
 
 /// Everything that goes into one code object.
 ///
-/// A call names a function of the module or, failing that, a [`GpuOp`](crate::GpuOp).
+/// A call names a helper or, failing that, a [`GpuOp`](crate::GpuOp) or else a kernel.
 #[derive(Clone, Debug, Default)]
 pub struct Module {
     pub(crate) kernels: Vec<Kernel>,

@@ -64,6 +64,11 @@ impl<'m> Linker<'m> {
                 return Err(Error::in_function(func, "another kernel has this name"));
             }
         }
+        // The host chooses a kernel's name, and one called `exp` must still be able to use `%exp`.
+        names.functions.retain(|name, found| {
+            let is_kernel = found.is_some_and(|(index, _)| index < module.kernels.len());
+            !is_kernel || crate::GpuOp::from_name(name).is_none()
+        });
         for (index, variable) in module.variables.iter().enumerate() {
             if names.variables.insert(&variable.name, (index, variable)).is_some() {
                 return Err(variable_error(variable, "is declared twice"));
