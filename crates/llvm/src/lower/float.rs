@@ -67,12 +67,20 @@ impl Emitter {
 }
 
 impl Lowering<'_, '_> {
+    /// Whether a type is a float, or a vector of them.
+    pub(super) fn is_float(&self, ty: TypeId) -> bool {
+        matches!(
+            self.types.lanes(ty).1,
+            TypeId::HALF | TypeId::BFLOAT | TypeId::FLOAT | TypeId::DOUBLE
+        )
+    }
+
     /// The type of a float operand, or of its lanes.
     pub(super) fn float_type(&self, operand: &Operand) -> Result<TypeId> {
-        match self.types.lanes(operand.ty).1 {
-            ty @ (TypeId::HALF | TypeId::BFLOAT | TypeId::FLOAT | TypeId::DOUBLE) => Ok(ty),
-            _ => Err(self.wrong_type(operand, "a float")),
+        if !self.is_float(operand.ty) {
+            return Err(self.wrong_type(operand, "a float"));
         }
+        Ok(self.types.lanes(operand.ty).1)
     }
 
     /// Like [`Self::map`] for floats of one type, with bfloats computed as `f32`.

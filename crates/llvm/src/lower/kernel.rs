@@ -13,7 +13,7 @@ use super::memory::Place;
 use super::value::{Lowered, Scalar, container};
 use crate::error::{Result, bail};
 use crate::lexer::plain_name;
-use crate::syntax::{Name, Parameter};
+use crate::syntax::{Flags, Name, Opcode, Parameter};
 use crate::types::{Type, TypeId, space};
 
 impl Lowering<'_, '_> {
@@ -40,11 +40,15 @@ impl Lowering<'_, '_> {
             });
         }
 
+        let has_no_nans = self.has_no_nans();
         let mut kernel = Kernel::new(plain_name(syntax[function.global].name), self.body()?)
             .with_mode(Mode::UncheckedDivision)
             .with_mode(Mode::UncheckedConversion);
         for (index, argument) in arguments.into_iter().enumerate() {
             kernel = kernel.with_argument(index, argument);
+        }
+        if has_no_nans {
+            kernel = kernel.with_mode(Mode::NoNans);
         }
         let attributes = function.attributes;
         // Like LLVM, take a maximum that the hardware can't reach as no promise at all.
@@ -61,6 +65,31 @@ impl Lowering<'_, '_> {
             kernel = kernel.with_mode(Mode::FlushF16F64Denormals);
         }
         Ok(kernel)
+    }
+
+    /// Whether the kernel computes with floats, and always under `nnan`.
+    fn has_no_nans(&self) -> bool {
+        let syntax = self.syntax;
+        let blocks = &syntax.blocks[self.function.blocks.range()];
+        let mut computes = false;
+        for instruction in blocks.iter().flat_map(|block| syntax.instructions(block)) {
+            let operands = syntax.operands(instruction.operands);
+            let takes_floats = || operands.iter().any(|operand| self.is_float(operand.ty));
+            match instruction.opcode {
+                // The mode would reach into a helper, which makes its own promises.
+                Opcode::Call if !self.shared.builtins.has(&operands[0]) => return false,
+                Opcode::Float(_) | Opcode::FCmp(_) | Opcode::AtomicRmw(..) | Opcode::Call
+                    if takes_floats() =>
+                {
+                    if !instruction.flags.contains(Flags::NO_NANS) {
+                        return false;
+                    }
+                    computes = true;
+                }
+                _ => {}
+            }
+        }
+        computes
     }
 
     fn clif_parameter(&mut self, ty: ir::Type) -> Value {

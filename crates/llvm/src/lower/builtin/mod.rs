@@ -88,10 +88,18 @@ impl Builtins {
         Self { known, has_matrix_instructions }
     }
 
+    fn get(&self, callee: &Operand) -> Option<Builtin> {
+        let Term::Global(global) = callee.term else { return None };
+        self.known[global.0 as usize]
+    }
+
+    pub fn has(&self, callee: &Operand) -> bool {
+        self.get(callee).is_some()
+    }
+
     /// The largest value that a callee returns, if that is small.
     pub fn max(&self, callee: &Operand) -> Option<u64> {
-        let Term::Global(global) = callee.term else { return None };
-        match self.known[global.0 as usize]? {
+        match self.get(callee)? {
             Builtin::Input(GpuOp::WorkitemId(_)) | Builtin::WorkItem(WorkItemFn::LocalId) => {
                 Some(1023)
             }

@@ -192,8 +192,8 @@ impl Lowering<'_, '_> {
             self.syntax.producer(&arguments[1]).filter(|producer| producer.opcode == Opcode::Call);
         let adds_to_low_half =
             low_half.is_some_and(|call| match self.syntax.operands(call.operands) {
-                [Operand { term: Term::Global(callee), .. }, inner @ ..] => {
-                    self.shared.builtins.known[callee.0 as usize]
+                [callee, inner @ ..] => {
+                    self.shared.builtins.get(callee)
                         == Some(Builtin::Subgroup(SubgroupFn::CountLow))
                         && counts_all_lanes(inner)
                         && matches!(inner[1].term, Term::Bits(0))

@@ -1,0 +1,8 @@
+//! Tests of the LLVM IR front end. Most compile what it makes and run that on the emulator.
+
+mod errors;
+mod harness;
+mod host;
+mod integers;
+mod programs;
+mod translation;

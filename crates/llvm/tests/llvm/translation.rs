@@ -1,0 +1,142 @@
+//! What the CLIF looks like, where that decides how good the code can be.
+
+use cranelift_amdgpu::cranelift_codegen::ir::Opcode;
+use cranelift_amdgpu::{ArgumentKind, Mode};
+
+use crate::harness::{GPUS, translate, try_compile};
+
+fn clif(parameters: &str, body: &str) -> String {
+    let text = format!("define amdgpu_kernel void @k({parameters}) {{\n{body}\nret void\n}}");
+    let module = translate(&text).unwrap_or_else(|error| panic!("{}", error.report("test", &text)));
+    module.kernels()[0].function().to_string()
+}
+
+/// The offset field of a store through `%q`, which `address` defines.
+fn store_offset(space: u32, address: &str) -> i64 {
+    let body = format!("%id = call i32 @llvm.amdgcn.workitem.id.x()\n{address}\nstore i8 0, P %q");
+    let pointer = format!("ptr addrspace({space})");
+    let text = format!(
+        "define amdgpu_kernel void @k(ptr %table, i32 %n) {{ %p = load P, ptr %table\n{body} ret void }}"
+    );
+    let module = translate(&text.replace('P', &pointer)).unwrap();
+    let function = module.kernels()[0].function();
+    let mut instructions = function.layout.block_insts(function.layout.entry_block().unwrap());
+    let store = instructions.find(|&inst| function.dfg.insts[inst].opcode() == Opcode::Store);
+    function.dfg.insts[store.unwrap()].load_store_offset().unwrap().into()
+}
+
+#[test]
+fn constants_leave_an_index_only_where_nothing_wraps() {
+    let indexed = |space, sum: &str, extension: &str| {
+        let index = format!("%sum = {sum}\n%index = {extension} i32 %sum to i64");
+        store_offset(space, &format!("{index}\n%q = getelementptr inbounds i32, P %p, i64 %index"))
+    };
+    assert_eq!(indexed(1, "add nsw i32 %n, 3", "sext"), 12);
+    assert_eq!(indexed(1, "add nsw i32 %n, -3", "zext nneg"), -12);
+    assert_eq!(indexed(1, "add nuw i32 %n, 3", "zext"), 12);
+    assert_eq!(indexed(1, "or disjoint i32 %n, 3", "zext"), 12);
+    assert_eq!(indexed(1, "add i32 %id, 3", "sext"), 12);
+    assert_eq!(indexed(3, "add i32 %n, 3", "sext"), 12);
+    assert_eq!(indexed(1, "add i32 %n, 3", "sext"), 0);
+    assert_eq!(indexed(1, "add nuw i32 %n, 3", "sext"), 0);
+    assert_eq!(indexed(1, "add nsw i32 %n, 3", "zext"), 0);
+    assert_eq!(indexed(1, "or i32 %n, 3", "zext"), 0);
+    // Without its constant, a flat address may lie in another aperture.
+    assert_eq!(indexed(0, "add nsw i32 %n, 3", "sext"), 0);
+    assert_eq!(store_offset(0, "%q = getelementptr inbounds i32, P %p, i32 3"), 12);
+    assert_eq!(store_offset(0, "%q = getelementptr i32, P %p, i32 3"), 0);
+}
+
+#[test]
+fn only_contractible_operations_fuse() {
+    let fuses = |product: &str, sum: &str| {
+        let body = format!(
+            "%m = fmul {product} float %x, %x\n%s = fsub {sum} float %x, %m\nstore float %s, ptr %p"
+        );
+        let clif = clif("ptr %p, float %x", &body);
+        assert_ne!(clif.contains("fma"), clif.contains("fmul"), "{clif}");
+        clif.contains("fma")
+    };
+    assert!(fuses("contract", "fast"));
+    assert!(!fuses("contract", "nnan"));
+    assert!(!fuses("", "contract"));
+}
+
+#[test]
+fn division_is_approximate_only_when_allowed() {
+    let divide = |flags: &str, metadata: &str| {
+        clif(
+            "ptr %p, float %x",
+            &format!("%q = fdiv {flags} float 3.0, %x{metadata}\nstore float %q, ptr %p"),
+        )
+    };
+    assert!(divide("", "").contains("fdiv"));
+    assert!(divide("", ", !fpmath !{float 1.0}").contains("fdiv"));
+    assert!(divide("", ", !fpmath !{float 2.5}").contains("frexp_mant"));
+    assert!(!divide("afn", "").contains("fdiv"));
+}
+
+#[test]
+fn vectors_move_in_wide_accesses_and_halves_stay_paired() {
+    let body =
+        "%a = load <16 x half>, ptr %p\n%b = fadd <16 x half> %a, %a\nstore <16 x half> %b, ptr %p";
+    let clif = clif("ptr %p", body);
+    assert_eq!(["load", "fadd", "store"].map(|opcode| clif.matches(opcode).count()), [2, 8, 2]);
+}
+
+#[test]
+fn attributes_become_properties() {
+    let text = r#"
+        define amdgpu_kernel void @"a kernel\21"(ptr noalias readonly %in, ptr addrspace(3) %0, { i8, i64 } %pair) #0 {
+          ret void
+        }
+        define amdgpu_kernel void @shaped() !reqd_work_group_size !0 { ret void }
+        attributes #0 = { nounwind "amdgpu-flat-work-group-size"="1,128"
+                          "denormal-fp-math-f32"="preserve-sign,preserve-sign" }
+        !0 = !{i32 8, i32 4, i32 2}"#;
+    let module = translate(text).unwrap();
+    let [kernel, shaped] = module.kernels() else { panic!("two kernels") };
+    assert_eq!((kernel.name(), kernel.max_workgroup_size()), ("a kernel!", 128));
+    assert!(
+        kernel.has_mode(Mode::FlushF32Denormals) && !kernel.has_mode(Mode::FlushF16F64Denormals)
+    );
+    let input =
+        cranelift_amdgpu::Argument::pointer().with_noalias().with_readonly().with_name("in");
+    assert_eq!(kernel.argument(0), &input);
+    assert_eq!(kernel.argument(1).kind(), ArgumentKind::LdsPointer);
+    assert_eq!(kernel.argument(2).kind(), ArgumentKind::Bytes(16));
+    assert_eq!(shaped.workgroup_size(), Some([8, 4, 2]));
+    assert!(!shaped.has_mode(Mode::FlushF32Denormals));
+}
+
+#[test]
+fn nans_are_ruled_out_only_if_every_instruction_does() {
+    let has_mode = |flags: &str| {
+        let text = format!(
+            "define amdgpu_kernel void @k(float %x) {{
+               %y = call fast float @llvm.maxnum(float %x, float 0.0)
+               %z = fcmp {flags} olt float %y, %x
+               ret void
+             }}"
+        );
+        translate(&text).unwrap().kernels()[0].has_mode(Mode::NoNans)
+    };
+    assert!(has_mode("nnan") && !has_mode("ninf"));
+}
+
+#[test]
+fn a_kernel_may_share_its_name_with_an_operation() {
+    let text = "define amdgpu_kernel void @exp(ptr %p, float %x) {
+                  %y = call float @llvm.exp(float %x)
+                  store float %y, ptr %p
+                  ret void
+                }";
+    assert_eq!(try_compile(text, GPUS[0]).err(), None);
+}
+
+#[test]
+fn functions_that_no_kernel_calls_need_not_be_supported() {
+    let text = "define i64 @clock() { %t = call i64 @llvm.amdgcn.s.memtime() ret i64 %t }
+                define amdgpu_kernel void @k() { ret void }";
+    assert!(translate(text).unwrap().helpers().is_empty());
+}
