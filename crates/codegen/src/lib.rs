@@ -21,12 +21,12 @@ mod module;
 mod optimiser;
 mod options;
 mod prepare;
-mod target;
 mod regalloc;
 #[cfg(test)]
 mod sample_mir;
 mod schedule;
 mod scratch_setup;
+mod target;
 mod text;
 
 pub use cranelift_codegen;

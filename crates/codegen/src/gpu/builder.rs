@@ -23,7 +23,12 @@ impl GpuOp {
         declared.unwrap_or_else(|| self.declare(func, params, result))
     }
 
-    pub(crate) fn declare(self, func: &mut Function, params: &[Type], result: Option<Type>) -> FuncRef {
+    pub(crate) fn declare(
+        self,
+        func: &mut Function,
+        params: &[Type],
+        result: Option<Type>,
+    ) -> FuncRef {
         let mut signature = Signature::new(CallConv::Fast);
         signature.params.extend(params.iter().copied().map(AbiParam::new));
         signature.returns.extend(result.map(AbiParam::new));
@@ -34,7 +39,12 @@ impl GpuOp {
 }
 
 /// Whether `callee` is declared with these types.
-pub(crate) fn has_types(func: &Function, callee: FuncRef, params: &[Type], result: Option<Type>) -> bool {
+pub(crate) fn has_types(
+    func: &Function,
+    callee: FuncRef,
+    params: &[Type],
+    result: Option<Type>,
+) -> bool {
     let same = |declared: &[AbiParam], types: &[Type]| {
         declared.iter().map(|param| &param.value_type).eq(types)
     };

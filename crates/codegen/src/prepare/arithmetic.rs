@@ -63,7 +63,8 @@ impl LowBits {
             return Self::exactly(bits);
         }
         let width = func.dfg.value_type(value).bits();
-        let Some((inst, opcode)) = definition(func, value).filter(|_| depth > 0 && width <= 64) else {
+        let Some((inst, opcode)) = definition(func, value).filter(|_| depth > 0 && width <= 64)
+        else {
             return Self::UNKNOWN;
         };
         let args = func.dfg.inst_args(inst);
@@ -76,9 +77,10 @@ impl LowBits {
                 Some(shift) => operand(0).times(Self::exactly(1 << (shift as u32 % width))),
                 None => Self::UNKNOWN,
             },
-            Opcode::Band => {
-                Self { bits: 0, known: operand(0).trailing_zeros().max(operand(1).trailing_zeros()) }
-            }
+            Opcode::Band => Self {
+                bits: 0,
+                known: operand(0).trailing_zeros().max(operand(1).trailing_zeros()),
+            },
             Opcode::Select => operand(1).join(operand(2)),
             Opcode::Sextend | Opcode::Ireduce => operand(0),
             Opcode::Uextend => {

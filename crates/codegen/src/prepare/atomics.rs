@@ -38,7 +38,8 @@ pub(super) fn expand(
     pointers: &Pointers,
     hardware: &Hardware,
 ) -> Result<(), Error> {
-    let atomics: Vec<_> = instructions(func).filter_map(|i| Some((i, describe(func, symbols, i)?))).collect();
+    let atomics: Vec<_> =
+        instructions(func).filter_map(|i| Some((i, describe(func, symbols, i)?))).collect();
     // From the last to the first, so that splitting a block moves each instruction once.
     for (inst, atomic) in atomics.into_iter().rev() {
         let access = pointers.access(inst);
@@ -88,11 +89,17 @@ impl Hardware<'_> {
     fn has_float(&self, op: AtomicOp, atomic: &Atomic, space: Space) -> bool {
         use AtomicOp::{Fadd, Fmax, Fmin};
         let [lds, global, flat] = match (op, atomic.ty) {
-            (Fadd, F16X2) => [Op::ds_pk_add_f16, Op::global_atomic_pk_add_f16, Op::flat_atomic_pk_add_f16],
+            (Fadd, F16X2) => {
+                [Op::ds_pk_add_f16, Op::global_atomic_pk_add_f16, Op::flat_atomic_pk_add_f16]
+            }
             (Fadd, F32) => [Op::ds_add_f32, Op::global_atomic_add_f32, Op::flat_atomic_add_f32],
             (Fadd, F64) => [Op::ds_add_f64, Op::global_atomic_add_f64, Op::flat_atomic_add_f64],
-            (Fmin | Fmax, F32) => [Op::ds_min_f32, Op::global_atomic_min_f32, Op::flat_atomic_min_f32],
-            (Fmin | Fmax, F64) => [Op::ds_min_f64, Op::global_atomic_min_f64, Op::flat_atomic_min_f64],
+            (Fmin | Fmax, F32) => {
+                [Op::ds_min_f32, Op::global_atomic_min_f32, Op::flat_atomic_min_f32]
+            }
+            (Fmin | Fmax, F64) => {
+                [Op::ds_min_f64, Op::global_atomic_min_f64, Op::flat_atomic_min_f64]
+            }
             _ => return false,
         };
         let gpu = self.target.0;
@@ -124,7 +131,12 @@ impl Expander<'_> {
         let new = if let Action::Store(value) = self.atomic.action {
             value
         } else {
-            let bits = self.cursor.ins().load(integer_like(self.atomic.ty), MemFlagsData::new(), address, 0);
+            let bits = self.cursor.ins().load(
+                integer_like(self.atomic.ty),
+                MemFlagsData::new(),
+                address,
+                0,
+            );
             let value = *old.insert(self.decode(bits));
             if self.atomic.action == Action::Load {
                 return old;

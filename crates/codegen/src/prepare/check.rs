@@ -53,7 +53,12 @@ pub(super) fn resolve(func: &Function, names: &Names) -> Result<Symbols, Error> 
     Ok(symbols)
 }
 
-fn check_inst(func: &Function, inst: Inst, names: &Names, symbols: &mut Symbols) -> Result<(), String> {
+fn check_inst(
+    func: &Function,
+    inst: Inst,
+    names: &Names,
+    symbols: &mut Symbols,
+) -> Result<(), String> {
     let data = &func.dfg.insts[inst];
     if let Some(feature) = cpu_feature(data.opcode()) {
         return Err(format!("{feature} (`{}`) not supported on a GPU", data.opcode()));
@@ -117,7 +122,8 @@ fn resolve_callee(func: &Function, func_ref: FuncRef, names: &Names) -> Result<C
             declared.iter().map(|param| param.value_type).eq(defined.iter().map(|p| p.value_type))
         };
         let defined = &callee.signature;
-        if !same(&signature.params, &defined.params) || !same(&signature.returns, &defined.returns) {
+        if !same(&signature.params, &defined.params) || !same(&signature.returns, &defined.returns)
+        {
             return Err(format!("`%{name}` is declared as {signature}, but defined as {defined}"));
         }
         return Ok(Callee::Function(index));

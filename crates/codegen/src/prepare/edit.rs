@@ -3,11 +3,11 @@
 use super::symbols::Symbols;
 use crate::GpuOp;
 use cranelift_codegen::cursor::{Cursor, FuncCursor};
-use cranelift_codegen::ir::{
-    Block, BlockArg, Endianness, Function, Inst, InstBuilder, MemFlagsData, Opcode,
-    Type, Value, types,
-};
 use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::{
+    Block, BlockArg, Endianness, Function, Inst, InstBuilder, MemFlagsData, Opcode, Type, Value,
+    types,
+};
 use cranelift_codegen::traversals::Dfs;
 use smallvec::SmallVec;
 
@@ -42,7 +42,10 @@ pub(super) fn operands(func: &Function, inst: Inst) -> Values {
 }
 
 /// Each value that a branch passes, with the parameter that receives it.
-pub(super) fn branch_arguments(func: &Function, inst: Inst) -> impl Iterator<Item = (Value, Value)> {
+pub(super) fn branch_arguments(
+    func: &Function,
+    inst: Inst,
+) -> impl Iterator<Item = (Value, Value)> {
     let (dfg, pool) = (&func.dfg, &func.dfg.value_lists);
     let calls = dfg.insts[inst].branch_destination(&dfg.jump_tables, &dfg.exception_tables);
     calls.iter().flat_map(move |call| {
@@ -121,7 +124,13 @@ pub(super) trait Emit {
     fn resize(&mut self, ty: Type, value: Value, signed: bool) -> Value;
     /// An instruction like `model`, with other operands and this controlling type.
     fn like(&mut self, model: Inst, ty: Type, operands: &[Value]) -> Value;
-    fn call_op(&mut self, symbols: &mut Symbols, op: GpuOp, args: &[Value], ty: Option<Type>) -> Inst;
+    fn call_op(
+        &mut self,
+        symbols: &mut Symbols,
+        op: GpuOp,
+        args: &[Value],
+        ty: Option<Type>,
+    ) -> Inst;
     /// The result of an operation.
     fn op(&mut self, symbols: &mut Symbols, op: GpuOp, args: &[Value], ty: Type) -> Value;
 }
@@ -205,7 +214,13 @@ impl Emit for FuncCursor<'_> {
         dfg.first_result(inst)
     }
 
-    fn call_op(&mut self, symbols: &mut Symbols, op: GpuOp, args: &[Value], ty: Option<Type>) -> Inst {
+    fn call_op(
+        &mut self,
+        symbols: &mut Symbols,
+        op: GpuOp,
+        args: &[Value],
+        ty: Option<Type>,
+    ) -> Inst {
         let params: SmallVec<[Type; 6]> = args.iter().map(|&arg| self.type_of(arg)).collect();
         let callee = symbols.import(self.func, op, &params, ty);
         self.ins().call(callee, args)

@@ -46,7 +46,8 @@ impl Inliner {
         if func.dfg.num_insts() <= MAX_INSTRUCTIONS {
             return Ok(());
         }
-        let message = format!("with its calls inlined, it has over {MAX_INSTRUCTIONS} instructions");
+        let message =
+            format!("with its calls inlined, it has over {MAX_INSTRUCTIONS} instructions");
         Err(Error::in_function(func, message))
     }
 
@@ -65,7 +66,8 @@ impl Inliner {
         let order: SmallVec<[Block; 8]> = self.traversal.pre_order_iter(callee).collect();
         self.values.clear();
         self.blocks.clear();
-        for (&param, &arg) in callee.dfg.block_params(order[0]).iter().zip(func.dfg.inst_args(call)) {
+        for (&param, &arg) in callee.dfg.block_params(order[0]).iter().zip(func.dfg.inst_args(call))
+        {
             self.values[param] = arg.into();
         }
         symbols.needs.include(body.symbols.needs);
@@ -148,7 +150,8 @@ impl Copier<'_> {
     fn copy(&mut self, inst: Inst, block: Block, call: Inst, exit: Option<Block>) {
         let callee = &*self.body.func;
         let data = if callee.dfg.insts[inst].opcode() == Opcode::Return {
-            let results: Values = callee.dfg.inst_args(inst).iter().map(|&v| self.map_value(v)).collect();
+            let results: Values =
+                callee.dfg.inst_args(inst).iter().map(|&v| self.map_value(v)).collect();
             let Some(exit) = exit else { return replace_inst(self.func, call, &results) };
             let args = results.into_iter().map(BlockArg::Value);
             let destination = BlockCall::new(exit, args, &mut self.func.dfg.value_lists);
@@ -158,7 +161,9 @@ impl Copier<'_> {
         };
         let copy = self.func.dfg.make_inst(data);
         self.func.dfg.make_inst_results(copy, callee.dfg.ctrl_typevar(inst));
-        for (&result, &new) in callee.dfg.inst_results(inst).iter().zip(self.func.dfg.inst_results(copy)) {
+        for (&result, &new) in
+            callee.dfg.inst_results(inst).iter().zip(self.func.dfg.inst_results(copy))
+        {
             self.values[result] = new.into();
         }
         match self.blocks[block].expand() {
@@ -200,7 +205,8 @@ impl InstructionMapper for Copier<'_> {
     fn map_jump_table(&mut self, table: ir::JumpTable) -> ir::JumpTable {
         let table = &self.body.func.dfg.jump_tables[table];
         let default = self.map_block_call(table.default_block());
-        let entries: Vec<_> = table.as_slice().iter().map(|&call| self.map_block_call(call)).collect();
+        let entries: Vec<_> =
+            table.as_slice().iter().map(|&call| self.map_block_call(call)).collect();
         self.func.create_jump_table(ir::JumpTableData::new(default, &entries))
     }
 

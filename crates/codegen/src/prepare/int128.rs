@@ -11,8 +11,8 @@ use cranelift_codegen::cursor::FuncCursor;
 use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
 use cranelift_codegen::ir::types::{F16, F32, F64, F128, I8, I32, I64, I128};
 use cranelift_codegen::ir::{
-    AbiParam, Block, ExtFuncData, ExternalName, Function, Inst, InstBuilder, InstructionData, Opcode,
-    Signature, TrapCode, Type, Value,
+    AbiParam, Block, ExtFuncData, ExternalName, Function, Inst, InstBuilder, InstructionData,
+    Opcode, Signature, TrapCode, Type, Value,
 };
 use cranelift_codegen::isa::CallConv;
 use smallvec::smallvec;
@@ -29,12 +29,17 @@ pub(super) fn split(
     let mut divisions = Vec::new();
     for &block in order {
         let mut done = None;
-        while let Some(inst) = done.map_or(func.layout.first_inst(block), |i| func.layout.next_inst(i)) {
+        while let Some(inst) =
+            done.map_or(func.layout.first_inst(block), |i| func.layout.next_inst(i))
+        {
             let mut values = func.dfg.inst_args(inst).iter().chain(func.dfg.inst_results(inst));
             if values.any(|&value| matches!(func.dfg.value_type(value), I128 | F128)) {
                 let cursor = cursor_at(func, inst);
-                let mut splitter = Splitter { cursor, symbols, kernel, inst, divisions: &mut divisions };
-                if let Some(results) = splitter.rewrite().map_err(|why| Error::at(func, inst, why))? {
+                let mut splitter =
+                    Splitter { cursor, symbols, kernel, inst, divisions: &mut divisions };
+                if let Some(results) =
+                    splitter.rewrite().map_err(|why| Error::at(func, inst, why))?
+                {
                     replace_inst(func, inst, &results);
                     continue;
                 }
@@ -64,7 +69,8 @@ impl Splitter<'_> {
         let args = operands(self.cursor.func, self.inst);
         let results = self.cursor.func.dfg.inst_results(self.inst);
         let ty = self.cursor.type_of(results.first().copied().unwrap_or_else(|| args[0]));
-        let has = |wanted| ty == wanted || args.iter().any(|&arg| self.cursor.type_of(arg) == wanted);
+        let has =
+            |wanted| ty == wanted || args.iter().any(|&arg| self.cursor.type_of(arg) == wanted);
         let value = match opcode {
             Load | Store if is_big_endian(self.cursor.func, self.inst) => {
                 return Ok(Some(self.big_endian_access(&args, ty, data)));
@@ -122,8 +128,13 @@ impl Splitter<'_> {
     }
 
     /// Calls `emit` on the low halves of the `i128` operands, and then on the high ones.
-    fn by_halves(&mut self, args: &[Value], mut emit: impl FnMut(&mut Self, &[Value]) -> Value) -> (Value, Value) {
-        let split = |&arg| if self.cursor.type_of(arg) == I128 { self.halves(arg) } else { (arg, arg) };
+    fn by_halves(
+        &mut self,
+        args: &[Value],
+        mut emit: impl FnMut(&mut Self, &[Value]) -> Value,
+    ) -> (Value, Value) {
+        let split =
+            |&arg| if self.cursor.type_of(arg) == I128 { self.halves(arg) } else { (arg, arg) };
         let (low, high): (Values, Values) = args.iter().map(split).unzip();
         (emit(self, &low), emit(self, &high))
     }
@@ -143,7 +154,8 @@ impl Splitter<'_> {
     }
 
     fn operation(&mut self, args: &[Value], ty: Type) -> Option<Value> {
-        let op = self.symbols.op_of(self.cursor.func, self.inst).filter(|op| op.maps_over_lanes())?;
+        let op =
+            self.symbols.op_of(self.cursor.func, self.inst).filter(|op| op.maps_over_lanes())?;
         let division = match op {
             GpuOp::SdivUnchecked => Opcode::Sdiv,
             GpuOp::UdivUnchecked => Opcode::Udiv,
@@ -151,7 +163,8 @@ impl Splitter<'_> {
             GpuOp::UremUnchecked => Opcode::Urem,
             _ => {
                 debug_assert_eq!(ty, I128, "the others move a value between lanes");
-                let (low, high) = self.by_halves(args, |this, args| this.cursor.op(this.symbols, op, args, I64));
+                let (low, high) =
+                    self.by_halves(args, |this, args| this.cursor.op(this.symbols, op, args, I64));
                 return Some(self.cursor.ins().iconcat(low, high));
             }
         };
@@ -180,7 +193,12 @@ impl Splitter<'_> {
         Ok(cursor.reinterpret(F128, bits))
     }
 
-    fn arithmetic(&mut self, data: InstructionData, args: &[Value], ty: Type) -> Result<Value, String> {
+    fn arithmetic(
+        &mut self,
+        data: InstructionData,
+        args: &[Value],
+        ty: Type,
+    ) -> Result<Value, String> {
         use Opcode::*;
         let opcode = data.opcode();
         let on_halves = |this: &mut Self, args: &[Value]| this.cursor.like(this.inst, I64, args);
@@ -212,13 +230,18 @@ impl Splitter<'_> {
     }
 
     fn with_carry(&mut self, opcode: Opcode, args: &[Value]) -> (Value, Value) {
-        let ((left_low, left_high), (right_low, right_high)) = (self.halves(args[0]), self.halves(args[1]));
+        let ((left_low, left_high), (right_low, right_high)) =
+            (self.halves(args[0]), self.halves(args[1]));
         let cursor = &mut self.cursor;
         let low = cursor.like(self.inst, I64, &[left_low, right_low]);
         if opcode == Opcode::Imul {
             let carried = cursor.ins().umulhi(left_low, right_low);
-            let crossed = [cursor.ins().imul(left_low, right_high), cursor.ins().imul(left_high, right_low)];
-            return (low, crossed.into_iter().fold(carried, |sum, part| cursor.ins().iadd(sum, part)));
+            let crossed =
+                [cursor.ins().imul(left_low, right_high), cursor.ins().imul(left_high, right_low)];
+            return (
+                low,
+                crossed.into_iter().fold(carried, |sum, part| cursor.ins().iadd(sum, part)),
+            );
         }
         let lesser = if opcode == Opcode::Iadd { low } else { left_low };
         let carry = cursor.ins().icmp(IntCC::UnsignedLessThan, lesser, right_low);
@@ -230,12 +253,14 @@ impl Splitter<'_> {
     fn with_overflow(&mut self, opcode: Opcode, args: &[Value]) -> Values {
         use Opcode::*;
         let (cursor, left, right) = (&mut self.cursor, args[0], args[1]);
-        let adds = matches!(opcode, UaddOverflow | SaddOverflow | UaddOverflowCin | SaddOverflowCin);
+        let adds =
+            matches!(opcode, UaddOverflow | SaddOverflow | UaddOverflowCin | SaddOverflowCin);
         let carry = args.get(2).copied().unwrap_or_else(|| cursor.zero(I8));
         let carry = cursor.ins().icmp_imm_u(IntCC::NotEqual, carry, 0);
-        let result = [right, cursor.ins().uextend(I128, carry)].into_iter().fold(left, |sum, term| {
-            if adds { cursor.ins().iadd(sum, term) } else { cursor.ins().isub(sum, term) }
-        });
+        let result =
+            [right, cursor.ins().uextend(I128, carry)].into_iter().fold(left, |sum, term| {
+                if adds { cursor.ins().iadd(sum, term) } else { cursor.ins().isub(sum, term) }
+            });
         if matches!(opcode, SaddOverflow | SsubOverflow | SaddOverflowCin | SsubOverflowBin) {
             return smallvec![result, cursor.signed_overflow(adds, left, right, result)];
         }
@@ -261,9 +286,14 @@ impl Splitter<'_> {
         };
         let far = cursor.ins().bor(kept, crossing);
         let near = cursor.like(self.inst, I64, &[if is_left { low } else { high }, amount]);
-        let fill = if opcode == Opcode::Sshr { cursor.ins().sshr_imm_u(high, 63) } else { cursor.zero(I64) };
+        let fill = if opcode == Opcode::Sshr {
+            cursor.ins().sshr_imm_u(high, 63)
+        } else {
+            cursor.zero(I64)
+        };
         let is_long = cursor.ins().band_imm_u(amount, 64);
-        let (near, far) = (cursor.ins().select(is_long, fill, near), cursor.ins().select(is_long, near, far));
+        let (near, far) =
+            (cursor.ins().select(is_long, fill, near), cursor.ins().select(is_long, near, far));
         if is_left { (near, far) } else { (far, near) }
     }
 
@@ -277,7 +307,8 @@ impl Splitter<'_> {
     }
 
     fn compare(&mut self, condition: IntCC, args: &[Value]) -> Value {
-        let ((left_low, left_high), (right_low, right_high)) = (self.halves(args[0]), self.halves(args[1]));
+        let ((left_low, left_high), (right_low, right_high)) =
+            (self.halves(args[0]), self.halves(args[1]));
         let is_tied = self.cursor.ins().icmp(IntCC::Equal, left_high, right_high);
         let by_low = self.cursor.ins().icmp(condition.unsigned(), left_low, right_low);
         let by_high = self.cursor.ins().icmp(condition, left_high, right_high);
@@ -295,11 +326,13 @@ impl Splitter<'_> {
             let either = cursor.ins().bor(differences.0, differences.1);
             cursor.ins().trapz(either, TrapCode::INTEGER_OVERFLOW);
         }
-        let magnitudes = [args[0], args[1]].map(|arg| if signed { cursor.ins().iabs(arg) } else { arg });
+        let magnitudes =
+            [args[0], args[1]].map(|arg| if signed { cursor.ins().iabs(arg) } else { arg });
         let mut signature = Signature::new(CallConv::Fast);
         signature.params = vec![AbiParam::new(I128); 2];
         signature.returns = signature.params.clone();
-        let (name, signature) = (ExternalName::testcase("divide128"), cursor.func.import_signature(signature));
+        let (name, signature) =
+            (ExternalName::testcase("divide128"), cursor.func.import_signature(signature));
         let routine = ExtFuncData { name, signature, colocated: false, patchable: false };
         let routine = cursor.func.import_function(routine);
         let call = cursor.ins().call(routine, &magnitudes);
@@ -325,7 +358,10 @@ impl Splitter<'_> {
         let top = cursor.ins().select(low, sticky, high);
         let rounded = cursor.ins().fcvt_from_uint(float, top);
         let (bias, fraction_bits) = if float == F64 { (1023, 52) } else { (127, 23) };
-        let (zeros, highest) = (cursor.ins().ireduce(float.as_int(), zeros), cursor.integer(float.as_int(), bias + 64));
+        let (zeros, highest) = (
+            cursor.ins().ireduce(float.as_int(), zeros),
+            cursor.integer(float.as_int(), bias + 64),
+        );
         let exponent = cursor.ins().isub(highest, zeros);
         let scale = cursor.ins().ishl_imm_u(exponent, fraction_bits);
         let scale = cursor.reinterpret(float, scale);
@@ -341,14 +377,19 @@ impl Splitter<'_> {
     /// Saturates, after trapping if asked to.
     fn truncate_float(&mut self, value: Value, signed: bool, traps: bool) -> Value {
         let cursor = &mut self.cursor;
-        let value = if cursor.type_of(value) == F64 { value } else { cursor.ins().fpromote(F64, value) };
+        let value =
+            if cursor.type_of(value) == F64 { value } else { cursor.ins().fpromote(F64, value) };
         let limit = TWO_TO_THE_64 * TWO_TO_THE_64 / if signed { 2.0 } else { 1.0 };
         let compare = |cursor: &mut FuncCursor, condition, bound: f64| {
             let bound = cursor.ins().f64const(bound);
             cursor.ins().fcmp(condition, value, bound)
         };
         let is_above = compare(cursor, FloatCC::GreaterThanOrEqual, limit);
-        let is_below = compare(cursor, FloatCC::LessThanOrEqual, if signed { (-limit).next_down() } else { -1.0 });
+        let is_below = compare(
+            cursor,
+            FloatCC::LessThanOrEqual,
+            if signed { (-limit).next_down() } else { -1.0 },
+        );
         if traps {
             let is_nan = compare(cursor, FloatCC::Unordered, 0.0);
             cursor.ins().trapnz(is_nan, TrapCode::BAD_CONVERSION_TO_INTEGER);
@@ -357,14 +398,16 @@ impl Splitter<'_> {
         }
         // Every step is exact: the high half came from a float, and the rest has fewer digits.
         let magnitude = cursor.ins().fabs(value);
-        let (down, up) = (cursor.ins().f64const(TWO_TO_THE_64.recip()), cursor.ins().f64const(-TWO_TO_THE_64));
+        let (down, up) =
+            (cursor.ins().f64const(TWO_TO_THE_64.recip()), cursor.ins().f64const(-TWO_TO_THE_64));
         let scaled = cursor.ins().fmul(magnitude, down);
         let whole = cursor.ins().trunc(scaled);
         let rest = cursor.ins().fma(whole, up, magnitude);
         let [low, high] = [rest, whole].map(|half| cursor.ins().fcvt_to_uint_sat(I64, half));
         let mut result = cursor.ins().iconcat(low, high);
         if signed {
-            let (is_negative, negated) = (compare(cursor, FloatCC::LessThan, 0.0), cursor.ins().ineg(result));
+            let (is_negative, negated) =
+                (compare(cursor, FloatCC::LessThan, 0.0), cursor.ins().ineg(result));
             result = cursor.ins().select(is_negative, negated, result);
         }
         let largest = u128::MAX >> u32::from(signed);
@@ -387,7 +430,11 @@ fn from_simpler(cursor: &mut FuncCursor, opcode: Opcode, args: &[Value]) -> Opti
             cursor.ins().select(is_negative, negated, args[0])
         }
         Smin | Smax | Umin | Umax => {
-            let less = if matches!(opcode, Smin | Smax) { IntCC::SignedLessThan } else { IntCC::UnsignedLessThan };
+            let less = if matches!(opcode, Smin | Smax) {
+                IntCC::SignedLessThan
+            } else {
+                IntCC::UnsignedLessThan
+            };
             let is_less = cursor.ins().icmp(less, args[0], args[1]);
             let first = usize::from(matches!(opcode, Smax | Umax));
             cursor.ins().select(is_less, args[first], args[1 - first])
@@ -406,11 +453,14 @@ fn from_simpler(cursor: &mut FuncCursor, opcode: Opcode, args: &[Value]) -> Opti
         }
         Umulhi => high_product(cursor, args[0], args[1]),
         // Reading a negative factor as unsigned adds the other factor to the high half.
-        Smulhi => [(0, 1), (1, 0)].into_iter().fold(cursor.ins().umulhi(args[0], args[1]), |high, (own, other)| {
-            let sign = cursor.ins().sshr_imm_u(args[own], 127);
-            let excess = cursor.ins().band(sign, args[other]);
-            cursor.ins().isub(high, excess)
-        }),
+        Smulhi => [(0, 1), (1, 0)].into_iter().fold(
+            cursor.ins().umulhi(args[0], args[1]),
+            |high, (own, other)| {
+                let sign = cursor.ins().sshr_imm_u(args[own], 127);
+                let excess = cursor.ins().band(sign, args[other]);
+                cursor.ins().isub(high, excess)
+            },
+        ),
         _ => return None,
     })
 }

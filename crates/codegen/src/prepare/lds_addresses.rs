@@ -67,7 +67,12 @@ fn low_half(cursor: &mut FuncCursor, value: Value, depth: u32) -> Value {
             Opcode::Uextend | Opcode::Sextend => {
                 return cursor.resize(I32, args[0], opcode == Opcode::Sextend);
             }
-            Opcode::Iadd | Opcode::Isub | Opcode::Imul | Opcode::Band | Opcode::Bor | Opcode::Bxor => {
+            Opcode::Iadd
+            | Opcode::Isub
+            | Opcode::Imul
+            | Opcode::Band
+            | Opcode::Bor
+            | Opcode::Bxor => {
                 let halves = [args[0], args[1]].map(|arg| low_half(cursor, arg, depth - 1));
                 return cursor.like(inst, I32, &halves);
             }
@@ -86,7 +91,8 @@ fn use_twins(func: &mut Function, symbols: &mut Symbols, inst: Inst, twins: &Twi
     if branch_arguments(func, inst).any(|(_, param)| twins[param].is_some()) {
         edit_branch_arguments(func, inst, |func, block, args| {
             let pairs = args.iter().zip(func.dfg.block_params(block));
-            let extra: Values = pairs.filter_map(|(&arg, &param)| twins[param].and(twins[arg])).collect();
+            let extra: Values =
+                pairs.filter_map(|(&arg, &param)| twins[param].and(twins[arg])).collect();
             args.extend(extra);
         });
     } else if opcode == Opcode::Ireduce {

@@ -153,7 +153,8 @@ impl<'m> Linker<'m> {
             let body = self.bodies[callee].insert(body);
             if !open.insert(callee) {
                 let name = function_name(&body.func);
-                let message = format!("`%{name}` calls itself, and a GPU kernel can't use recursion");
+                let message =
+                    format!("`%{name}` calls itself, and a GPU kernel can't use recursion");
                 return Err(Error::at(func, call, message));
             }
             let copies = inliner.inline(func, symbols, call, callee, body)?;

@@ -23,7 +23,8 @@ impl MemoryInst {
     pub fn of(func: &Function, symbols: &Symbols, inst: Inst) -> Option<Self> {
         use InstructionData as Data;
         let clif = Some((Order::SeqCst, Scope::Device));
-        let swap = |args: &[Value]| Action::CompareAndSwap { expected: args[1], replacement: args[2] };
+        let swap =
+            |args: &[Value]| Action::CompareAndSwap { expected: args[1], replacement: args[2] };
         let (address, action, atomic) = match func.dfg.insts[inst] {
             Data::Load { arg, .. } => (arg, Action::Load, None),
             Data::Store { args, .. } => (args[1], Action::Store(args[0]), None),
@@ -37,7 +38,9 @@ impl MemoryInst {
                     GpuOp::VolatileLoad => (Action::Load, None),
                     GpuOp::VolatileStore => (Action::Store(args[1]), None),
                     GpuOp::AtomicLoad(order, scope) => (Action::Load, Some((order, scope))),
-                    GpuOp::AtomicStore(order, scope) => (Action::Store(args[1]), Some((order, scope))),
+                    GpuOp::AtomicStore(order, scope) => {
+                        (Action::Store(args[1]), Some((order, scope)))
+                    }
                     GpuOp::AtomicCas(order, scope) => (swap(args), Some((order, scope))),
                     GpuOp::AtomicRmw(op, order, scope) => {
                         (Action::Update(op, args[1]), Some((order, scope)))

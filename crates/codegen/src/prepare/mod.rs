@@ -132,7 +132,12 @@ impl Preparer {
         result.map_err(|error| Error::in_function(&context.func, error.to_string()))
     }
 
-    fn split_wide_types(&mut self, context: &mut Context, symbols: &mut Symbols, kernel: &Kernel) -> Result<(), Error> {
+    fn split_wide_types(
+        &mut self,
+        context: &mut Context,
+        symbols: &mut Symbols,
+        kernel: &Kernel,
+    ) -> Result<(), Error> {
         let order = edit::reverse_postorder(&context.func);
         vectors::split(&mut context.func, symbols, &order)?;
         let divisions = int128::split(&mut context.func, symbols, kernel, &order)?;

@@ -12,8 +12,8 @@ use cranelift_codegen::cursor::FuncCursor;
 use cranelift_codegen::ir::condcodes::FloatCC;
 use cranelift_codegen::ir::types::{F16, F32, I16, I32};
 use cranelift_codegen::ir::{
-    ExternalName, Function, GlobalValue, GlobalValueData, Inst, InstBuilder, InstructionData, Opcode,
-    Type, Value,
+    ExternalName, Function, GlobalValue, GlobalValueData, Inst, InstBuilder, InstructionData,
+    Opcode, Type, Value,
 };
 use rustc_hash::FxHashMap;
 
@@ -56,9 +56,9 @@ impl Simplifier<'_> {
                 Opcode::Fdiv if allows(Mode::ApproximateDivision) => Self::divide,
                 Opcode::Sqrt if allows(Mode::ApproximateSqrt) => Self::square_root,
                 // A GPU doesn't speculate.
-                Opcode::SelectSpectreGuard => |_, cursor, _, args, _| {
-                    Some(cursor.ins().select(args[0], args[1], args[2]))
-                },
+                Opcode::SelectSpectreGuard => {
+                    |_, cursor, _, args, _| Some(cursor.ins().select(args[0], args[1], args[2]))
+                }
                 Opcode::Nop | Opcode::SequencePoint => return func.layout.remove_inst(inst),
                 _ => return,
             };
@@ -69,7 +69,13 @@ impl Simplifier<'_> {
         }
     }
 
-    fn operation(&mut self, cursor: &mut FuncCursor, inst: Inst, args: &[Value], ty: Type) -> Option<Value> {
+    fn operation(
+        &mut self,
+        cursor: &mut FuncCursor,
+        inst: Inst,
+        args: &[Value],
+        ty: Type,
+    ) -> Option<Value> {
         let op = self.symbols.op_of(cursor.func, inst)?;
         let size = |axis| self.kernel.workgroup_size().map(|shape| i64::from(shape[axis as usize]));
         // By these constants nothing traps, and the optimiser multiplies instead.
@@ -97,8 +103,15 @@ impl Simplifier<'_> {
         })
     }
 
-    fn variable(&mut self, cursor: &mut FuncCursor, inst: Inst, _: &[Value], ty: Type) -> Option<Value> {
-        let InstructionData::UnaryGlobalValue { global_value, .. } = cursor.func.dfg.insts[inst] else {
+    fn variable(
+        &mut self,
+        cursor: &mut FuncCursor,
+        inst: Inst,
+        _: &[Value],
+        ty: Type,
+    ) -> Option<Value> {
+        let InstructionData::UnaryGlobalValue { global_value, .. } = cursor.func.dfg.insts[inst]
+        else {
             return None;
         };
         let GlobalValueData::Symbol { offset, .. } = cursor.func.global_values[global_value] else {
@@ -116,9 +129,12 @@ impl Simplifier<'_> {
         let global = *self.globals.entry(symbol).or_insert_with(|| {
             let name = match symbol {
                 Symbol::Input(op) => ExternalName::testcase(op.to_string()),
-                Symbol::Variable(index) => ExternalName::testcase(&self.module.variables[index].name),
+                Symbol::Variable(index) => {
+                    ExternalName::testcase(&self.module.variables[index].name)
+                }
             };
-            let data = GlobalValueData::Symbol { name, offset: 0.into(), colocated: false, tls: false };
+            let data =
+                GlobalValueData::Symbol { name, offset: 0.into(), colocated: false, tls: false };
             cursor.func.create_global_value(data)
         });
         self.symbols.globals[global] = Some(symbol);
@@ -126,7 +142,13 @@ impl Simplifier<'_> {
     }
 
     /// An `fma` costs what the addition did, so it pays even where the product has other uses.
-    fn fuse(&mut self, cursor: &mut FuncCursor, inst: Inst, args: &[Value], _: Type) -> Option<Value> {
+    fn fuse(
+        &mut self,
+        cursor: &mut FuncCursor,
+        inst: Inst,
+        args: &[Value],
+        _: Type,
+    ) -> Option<Value> {
         let factors = |value| match definition(cursor.func, value)? {
             (product, Opcode::Fmul) => Some(operands(cursor.func, product)),
             _ => None,
@@ -141,7 +163,13 @@ impl Simplifier<'_> {
     }
 
     /// The `f64` approximations have under half the digits, so that type stays exact.
-    fn divide(&mut self, cursor: &mut FuncCursor, _: Inst, args: &[Value], ty: Type) -> Option<Value> {
+    fn divide(
+        &mut self,
+        cursor: &mut FuncCursor,
+        _: Inst,
+        args: &[Value],
+        ty: Type,
+    ) -> Option<Value> {
         let float = |value| match cursor.func.dfg.insts[definition(cursor.func, value)?.0] {
             InstructionData::UnaryIeee32 { imm, .. } => Some(f32::from_bits(imm.bits())),
             _ => None,
@@ -149,13 +177,25 @@ impl Simplifier<'_> {
         let (dividend, inverse) = (float(args[0]), float(args[1]).map(f32::recip));
         let reciprocal = match inverse {
             Some(inverse) if inverse.is_normal() => cursor.ins().f32const(inverse),
-            None if ty == F32 || ty == F16 => cursor.op(self.symbols, GpuOp::NativeRcp, &args[1..], ty),
+            None if ty == F32 || ty == F16 => {
+                cursor.op(self.symbols, GpuOp::NativeRcp, &args[1..], ty)
+            }
             _ => return None,
         };
-        Some(if dividend == Some(1.0) { reciprocal } else { cursor.ins().fmul(args[0], reciprocal) })
+        Some(if dividend == Some(1.0) {
+            reciprocal
+        } else {
+            cursor.ins().fmul(args[0], reciprocal)
+        })
     }
 
-    fn square_root(&mut self, cursor: &mut FuncCursor, _: Inst, args: &[Value], ty: Type) -> Option<Value> {
+    fn square_root(
+        &mut self,
+        cursor: &mut FuncCursor,
+        _: Inst,
+        args: &[Value],
+        ty: Type,
+    ) -> Option<Value> {
         (ty == F32 || ty == F16).then(|| cursor.op(self.symbols, GpuOp::NativeSqrt, args, ty))
     }
 }

@@ -74,7 +74,9 @@ impl Routines {
 
 fn build(routine: Routine, flags: &Flags) -> Result<Body<'static>, Error> {
     let mut func = match routine {
-        Routine::Math { function, ty, approximate } => crate::math::function(function, ty, approximate),
+        Routine::Math { function, ty, approximate } => {
+            crate::math::function(function, ty, approximate)
+        }
         Routine::Divide128 => Module::parse(include_str!("divide128.clif"))?.helpers.remove(0),
     };
     // Its instructions take the place of the call.

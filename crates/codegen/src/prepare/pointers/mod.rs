@@ -96,7 +96,13 @@ impl Pointers {
     }
 
     /// Carries "what may have changed so far" along the graph. Sets only grow, so this ends.
-    fn mark_unchanging(&mut self, func: &Function, symbols: &Symbols, written: u64, read_only: u64) {
+    fn mark_unchanging(
+        &mut self,
+        func: &Function,
+        symbols: &Symbols,
+        written: u64,
+        read_only: u64,
+    ) {
         let mut on_entry = SecondaryMap::<Block, Option<u64>>::new();
         let mut pending = reverse_postorder(func);
         pending.reverse();

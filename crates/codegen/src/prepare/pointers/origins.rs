@@ -107,7 +107,9 @@ impl Solver<'_> {
             InstructionData::StackAddr { .. } => Some(Reach::STACK),
             InstructionData::UnaryGlobalValue { global_value, .. } => {
                 match self.symbols.symbol(global_value) {
-                    Symbol::Input(DispatchPtr | ImplicitArgPtr | KernargPtr) => Some(Reach::CONSTANT),
+                    Symbol::Input(DispatchPtr | ImplicitArgPtr | KernargPtr) => {
+                        Some(Reach::CONSTANT)
+                    }
                     Symbol::Input(_) => None,
                     Symbol::Variable(index) => match self.module.variables[index].kind {
                         VariableKind::Constant => Some(Reach::CONSTANT),
@@ -122,7 +124,7 @@ impl Solver<'_> {
                 GpuOp::ScratchToFlat => Some(Reach::STACK),
                 GpuOp::LdsToFlat => Some(Reach::FLAT_LDS),
                 GpuOp::Flat if self.symbols.needs.stack => Some(Reach::STACK | Reach::FLAT_LDS),
-GpuOp::Flat => Some(Reach::FLAT_LDS),
+                GpuOp::Flat => Some(Reach::FLAT_LDS),
                 _ => None,
             },
         }

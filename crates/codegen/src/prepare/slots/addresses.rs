@@ -2,7 +2,9 @@
 
 use crate::GpuOp;
 use crate::prepare::arithmetic::LowBits;
-use crate::prepare::edit::{Emit, branch_arguments, cursor_at, instructions, is_big_endian, replace_inst};
+use crate::prepare::edit::{
+    Emit, branch_arguments, cursor_at, instructions, is_big_endian, replace_inst,
+};
 use crate::prepare::symbols::Symbols;
 use crate::prepare::uses::{User, Uses};
 use cranelift_codegen::dominator_tree::DominatorTree;
@@ -41,7 +43,12 @@ pub(super) struct Survey {
 }
 
 impl Survey {
-    pub fn of(func: &Function, symbols: &Symbols, domtree: &DominatorTree, uses: &mut Uses) -> Self {
+    pub fn of(
+        func: &Function,
+        symbols: &Symbols,
+        domtree: &DominatorTree,
+        uses: &mut Uses,
+    ) -> Self {
         let mut survey = Self::default();
         uses.compute(func);
         survey.follow_addresses(func, symbols, uses);
@@ -75,7 +82,9 @@ impl Survey {
     fn follow_addresses(&mut self, func: &Function, symbols: &Symbols, uses: &Uses) {
         let mut pending = Vec::new();
         for inst in instructions(func) {
-            if let InstructionData::StackAddr { stack_slot: slot, offset, .. } = func.dfg.insts[inst] {
+            if let InstructionData::StackAddr { stack_slot: slot, offset, .. } =
+                func.dfg.insts[inst]
+            {
                 let offset = LowBits::exactly(offset.into());
                 pending.push((func.dfg.first_result(inst), Address { slot, offset }));
                 self.placed.push((inst, slot));
@@ -102,7 +111,8 @@ impl Survey {
     /// Whether `inst`, which has an address in `slot` as an operand, can do without memory.
     fn accepts(&mut self, func: &Function, symbols: &Symbols, inst: Inst, slot: StackSlot) -> bool {
         let args = func.dfg.inst_args(inst);
-        let (inside, outside) = (|i: usize| self.slot(args[i]) == Some(slot), |i: usize| self.slot(args[i]).is_none());
+        let (inside, outside) =
+            (|i: usize| self.slot(args[i]) == Some(slot), |i: usize| self.slot(args[i]).is_none());
         let is_placed = match func.dfg.insts[inst].opcode() {
             Opcode::Iadd => return outside(0) || outside(1),
             Opcode::Isub => return outside(1),
@@ -112,7 +122,8 @@ impl Survey {
             Opcode::Call => displacement(func, symbols, inst, args[0]).is_some(),
             _ if args.len() == 2 && !outside(0) => false,
             _ => {
-                let access = self.addresses[args[args.len() - 1]].and_then(|to| access(func, inst, to));
+                let access =
+                    self.addresses[args[args.len() - 1]].and_then(|to| access(func, inst, to));
                 self.accesses.extend(access);
                 return access.is_some();
             }
@@ -155,7 +166,10 @@ fn displacement(func: &Function, symbols: &Symbols, inst: Inst, address: Value) 
         Opcode::Isub if args[0] == address => return Some(LowBits::of(func, args[1]).negated()),
         Opcode::Select => args[1..].contains(&address),
         Opcode::Ireduce => func.dfg.ctrl_typevar(inst) == I32,
-        _ => matches!(symbols.op_of(func, inst)?, GpuOp::Flat | GpuOp::FlatToScratch | GpuOp::ScratchToFlat),
+        _ => matches!(
+            symbols.op_of(func, inst)?,
+            GpuOp::Flat | GpuOp::FlatToScratch | GpuOp::ScratchToFlat
+        ),
     };
     is_same.then_some(LowBits::exactly(0))
 }

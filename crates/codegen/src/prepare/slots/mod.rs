@@ -83,7 +83,8 @@ fn plan_slot(accesses: &[SlotAccess], size: u32) -> Option<Vec<(Range<usize>, Ce
         let widths = indexed().map(|access| access.ty.bytes() / cells.ty.bytes());
         let selects = widths.map(|width| u64::from(width) * u64::from(cells.count)).sum::<u64>();
         let is_small = cells.count <= MAX_INDEXED_CELLS && size <= MAX_INDEXED_BYTES;
-        return (is_small && selects <= MAX_SELECTS.into()).then(|| vec![(0..accesses.len(), cells)]);
+        return (is_small && selects <= MAX_SELECTS.into())
+            .then(|| vec![(0..accesses.len(), cells)]);
     }
     let span = |access: &SlotAccess| {
         access.offset.bits as u32..access.offset.bits as u32 + access.ty.bytes()
@@ -119,7 +120,12 @@ fn choose_cells(accesses: &[SlotAccess], bytes: Range<u32>) -> Cells {
         let mut lanes = accesses.iter().map(|access| access.ty.lane_type());
         lanes.find(|lane| lane.bytes() == size).or(Type::int(8 * size as u16)).unwrap_or(types::I8)
     };
-    Cells { start: bytes.start, count: (bytes.end - bytes.start) / ty.bytes(), ty, first_variable: 0 }
+    Cells {
+        start: bytes.start,
+        count: (bytes.end - bytes.start) / ty.bytes(),
+        ty,
+        first_variable: 0,
+    }
 }
 
 fn rewrite(func: &mut Function, access: &SlotAccess, cells: Cells, variables: &mut Variables) {
@@ -136,7 +142,8 @@ fn rewrite(func: &mut Function, access: &SlotAccess, cells: Cells, variables: &m
             Position::Computed(cursor.ins().ushr_imm_u(offset, i64::from(cells.ty.bytes().ilog2())))
         }
     };
-    let mut array = Array { cursor, variables, cells, position, last_position: cells.count - width };
+    let mut array =
+        Array { cursor, variables, cells, position, last_position: cells.count - width };
     if let InstructionData::Store { .. } = data {
         let mut value = args[0];
         if data.opcode() != Opcode::Store {
@@ -144,7 +151,8 @@ fn rewrite(func: &mut Function, access: &SlotAccess, cells: Cells, variables: &m
         }
         let value = array.cursor.reinterpret(bundle, value);
         for lane in 0..width {
-            let part = if width == 1 { value } else { array.cursor.ins().extractlane(value, lane as u8) };
+            let part =
+                if width == 1 { value } else { array.cursor.ins().extractlane(value, lane as u8) };
             array.write(lane, part);
         }
         return replace_inst(func, access.inst, &[]);
@@ -186,7 +194,13 @@ impl Array<'_> {
         self.variables.write(&self.cursor, self.cells.first_variable + index as usize, value);
     }
 
-    fn select_at(&mut self, computed: Value, position: u32, there: Value, elsewhere: Value) -> Value {
+    fn select_at(
+        &mut self,
+        computed: Value,
+        position: u32,
+        there: Value,
+        elsewhere: Value,
+    ) -> Value {
         let is_there = self.cursor.ins().icmp_imm_u(IntCC::Equal, computed, i64::from(position));
         self.cursor.ins().select(is_there, there, elsewhere)
     }
@@ -194,10 +208,12 @@ impl Array<'_> {
     fn read(&mut self, lane: u32) -> Value {
         match self.position {
             Position::Known(position) => self.cell(position + lane),
-            Position::Computed(computed) => (1..=self.last_position).fold(self.cell(lane), |so_far, position| {
-                let cell = self.cell(position + lane);
-                self.select_at(computed, position, cell, so_far)
-            }),
+            Position::Computed(computed) => {
+                (1..=self.last_position).fold(self.cell(lane), |so_far, position| {
+                    let cell = self.cell(position + lane);
+                    self.select_at(computed, position, cell, so_far)
+                })
+            }
         }
     }
 

@@ -175,7 +175,9 @@ impl Search<'_> {
             let value = written.unwrap_or_else(|| self.on_entry(predecessor.block, ty));
             let dfg = &mut self.func.stencil.dfg;
             let branch = &mut dfg.insts[predecessor.inst];
-            for call in branch.branch_destination_mut(&mut dfg.jump_tables, &mut dfg.exception_tables) {
+            for call in
+                branch.branch_destination_mut(&mut dfg.jump_tables, &mut dfg.exception_tables)
+            {
                 if call.block(&dfg.value_lists) == join {
                     call.append_argument(value, &mut dfg.value_lists);
                 }

@@ -9,11 +9,18 @@ use cranelift_codegen::ir::{InstBuilder, InstructionData, Opcode, Type, Value};
 
 impl Rewriter<'_> {
     /// The lanes of the result, whose type is `ty`.
-    pub(super) fn by_lanes(&mut self, opcode: Opcode, args: &[Value], ty: Type) -> Result<Values, String> {
+    pub(super) fn by_lanes(
+        &mut self,
+        opcode: Opcode,
+        args: &[Value],
+        ty: Type,
+    ) -> Result<Values, String> {
         use Opcode::*;
         let lane = ty.lane_type();
         Ok(match opcode {
-            VanyTrue | VallTrue | VhighBits => Values::from_slice(&[self.summarise(opcode, args[0], ty)]),
+            VanyTrue | VallTrue | VhighBits => {
+                Values::from_slice(&[self.summarise(opcode, args[0], ty)])
+            }
             Shuffle => self.shuffle(args),
             Swizzle | X86Pshufb => self.swizzle(opcode, args),
             SwidenLow | SwidenHigh | UwidenLow | UwidenHigh => {
@@ -37,7 +44,10 @@ impl Rewriter<'_> {
                     let unsigned = this.cursor.ins().uextend(I16, bytes[1]);
                     this.cursor.ins().imul(signed, unsigned)
                 });
-                products.chunks(2).map(|pair| saturate(&mut self.cursor, SaddSat, pair[0], pair[1])).collect()
+                products
+                    .chunks(2)
+                    .map(|pair| saturate(&mut self.cursor, SaddSat, pair[0], pair[1]))
+                    .collect()
             }
             Fvdemote => {
                 let mut lanes = self.map(args, F64, |this, x| this.cursor.ins().fdemote(F32, x[0]));
@@ -51,7 +61,9 @@ impl Rewriter<'_> {
             _ => {
                 // Cranelift's verifier lets a conversion change the number of lanes.
                 if self.cursor.type_of(args[0]).lane_count() != ty.lane_count() {
-                    return Err(format!("`{opcode}` needs as many lanes in its result as in its operand"));
+                    return Err(format!(
+                        "`{opcode}` needs as many lanes in its result as in its operand"
+                    ));
                 }
                 self.map_as(args, Type::lane_type, |this, args| this.one_lane(opcode, args, lane))
             }
@@ -98,7 +110,7 @@ impl Rewriter<'_> {
                 let converted = cursor.ins().fcvt_to_sint_sat(lane, args[0]);
                 let least = cursor.bits(lane, 1 << (lane.bits() - 1));
                 let float = cursor.type_of(args[0]);
- let limit = cursor.ins().fcvt_from_uint(float, least);
+                let limit = cursor.ins().fcvt_from_uint(float, least);
                 let fits = cursor.ins().fcmp(FloatCC::LessThan, args[0], limit);
                 cursor.ins().select(fits, converted, least)
             }
@@ -130,7 +142,8 @@ impl Rewriter<'_> {
         let lane = self.cursor.type_of(vector).lane_type().as_int();
         let lanes = self.parts(vector, lane);
         let cursor = &mut self.cursor;
-        let (zero, mut summary) = (cursor.zero(lane), cursor.integer(ty, (opcode == Opcode::VallTrue).into()));
+        let (zero, mut summary) =
+            (cursor.zero(lane), cursor.integer(ty, (opcode == Opcode::VallTrue).into()));
         for (index, value) in lanes.into_iter().enumerate() {
             let is_set = cursor.ins().icmp(IntCC::NotEqual, value, zero);
             summary = match opcode {
@@ -155,7 +168,9 @@ impl Rewriter<'_> {
         };
         let mask = self.cursor.func.dfg.immediates[imm].clone().into_vec();
         let moves_whole = |size: u8| {
-            let is_run = |group: &[u8]| group[0] % size == 0 && group.iter().copied().eq(group[0]..group[0] + size);
+            let is_run = |group: &[u8]| {
+                group[0] % size == 0 && group.iter().copied().eq(group[0]..group[0] + size)
+            };
             mask.chunks(size.into()).all(is_run)
         };
         let size = [4, 2].into_iter().find(|&size| moves_whole(size)).unwrap_or(1);
@@ -208,7 +223,8 @@ fn saturate(cursor: &mut FuncCursor, opcode: Opcode, left: Value, right: Value) 
         }
         _ => {
             let (ty, adds) = (cursor.type_of(left), opcode == Opcode::SaddSat);
-            let wrapped = if adds { cursor.ins().iadd(left, right) } else { cursor.ins().isub(left, right) };
+            let wrapped =
+                if adds { cursor.ins().iadd(left, right) } else { cursor.ins().isub(left, right) };
             let overflowed = cursor.signed_overflow(adds, left, right, wrapped);
             // The true result has the sign of `left`.
             let sign = cursor.ins().sshr_imm_u(left, i64::from(ty.bits() - 1));

@@ -16,14 +16,21 @@ use crate::gpu::Effect;
 use crate::{Error, GpuOp};
 use cranelift_codegen::cursor::FuncCursor;
 use cranelift_codegen::ir::types::{F16, I32};
-use cranelift_codegen::ir::{Block, Function, Inst, InstBuilder, InstructionData, Opcode, Type, Value};
+use cranelift_codegen::ir::{
+    Block, Function, Inst, InstBuilder, InstructionData, Opcode, Type, Value,
+};
 use parts::Split;
 
 /// `order` has every block, each after its dominators.
-pub(super) fn split(func: &mut Function, symbols: &mut Symbols, order: &[Block]) -> Result<(), Error> {
+pub(super) fn split(
+    func: &mut Function,
+    symbols: &mut Symbols,
+    order: &[Block],
+) -> Result<(), Error> {
     let (mut split, matrix_types) = (Split::default(), matrix_types(func, symbols));
     // A matrix instruction needs its registers side by side, so its accumulator stays one value.
-    let part_type = |ty: Type| natural_part(ty).filter(|&part| part != ty && !matrix_types.contains(&ty));
+    let part_type =
+        |ty: Type| natural_part(ty).filter(|&part| part != ty && !matrix_types.contains(&ty));
     for &block in &order[1..] {
         split_params(func, block, &mut split, part_type);
     }
@@ -36,7 +43,9 @@ pub(super) fn split(func: &mut Function, symbols: &mut Symbols, order: &[Block])
                 let cursor = cursor_at(func, inst);
                 let done = Rewriter { cursor, split: &mut split, symbols, inst }.rewrite();
                 done.map_err(|why| Error::at(func, inst, why))?;
-            } else if branch_arguments(func, inst).any(|(arg, _)| func.dfg.value_type(arg).is_vector()) {
+            } else if branch_arguments(func, inst)
+                .any(|(arg, _)| func.dfg.value_type(arg).is_vector())
+            {
                 edit_branch_arguments(func, inst, |func, _, args| {
                     let mut cursor = cursor_at(func, inst);
                     for arg in std::mem::take(args) {
@@ -74,7 +83,12 @@ fn natural_part(ty: Type) -> Option<Type> {
     }
 }
 
-fn split_params(func: &mut Function, block: Block, split: &mut Split, part_type: impl Fn(Type) -> Option<Type>) {
+fn split_params(
+    func: &mut Function,
+    block: Block,
+    split: &mut Split,
+    part_type: impl Fn(Type) -> Option<Type>,
+) {
     if func.dfg.block_param_types(block).all(|ty| part_type(ty).is_none()) {
         return;
     }
@@ -85,7 +99,8 @@ fn split_params(func: &mut Function, block: Block, split: &mut Split, part_type:
         match part_type(ty) {
             None => func.dfg.attach_block_param(block, param),
             Some(part) => {
-                let parts = (0..ty.bits() / part.bits()).map(|_| func.dfg.append_block_param(block, part));
+                let parts =
+                    (0..ty.bits() / part.bits()).map(|_| func.dfg.append_block_param(block, part));
                 split.record(param, parts.collect());
             }
         }
@@ -165,7 +180,11 @@ impl Rewriter<'_> {
                 None => return Ok(None),
             },
             Call => return Ok(self.operation(args, ty)),
-            opcode if ty.lane_bits() == 16 && has_packed_form(opcode) && self.is_packed(opcode, ty) => {
+            opcode
+                if ty.lane_bits() == 16
+                    && has_packed_form(opcode)
+                    && self.is_packed(opcode, ty) =>
+            {
                 match natural_part(ty) {
                     Some(pair) if pair != ty => self.repeat(args, pair),
                     _ => return Ok(None),
@@ -190,7 +209,12 @@ impl Rewriter<'_> {
     }
 
     /// Calls `emit` for each part of the vector operands. Scalar operands go to every call.
-    fn map(&mut self, args: &[Value], part: Type, emit: impl FnMut(&mut Self, &[Value]) -> Value) -> Values {
+    fn map(
+        &mut self,
+        args: &[Value],
+        part: Type,
+        emit: impl FnMut(&mut Self, &[Value]) -> Value,
+    ) -> Values {
         self.map_as(args, |_| part, emit)
     }
 
@@ -206,7 +230,9 @@ impl Rewriter<'_> {
         }))
         .collect();
         let count = columns.iter().map(Values::len).max().unwrap_or(0);
-        let row = |index: usize| columns.iter().map(|parts| parts[index % parts.len()]).collect::<Values>();
+        let row = |index: usize| {
+            columns.iter().map(|parts| parts[index % parts.len()]).collect::<Values>()
+        };
         (0..count).map(|index| emit(self, &row(index))).collect()
     }
 
@@ -217,8 +243,10 @@ impl Rewriter<'_> {
 
     fn operation(&mut self, args: &[Value], ty: Type) -> Option<Values> {
         use GpuOp::{ExclusiveScan, FmaxNum, FminNum, Fmuladd, Reduce, Scan};
-        let op = self.symbols.op_of(self.cursor.func, self.inst).filter(|op| op.maps_over_lanes())?;
-        let only_moves = op.effect() == Effect::ReadsLanes && !matches!(op, Reduce(_) | Scan(_) | ExclusiveScan(_));
+        let op =
+            self.symbols.op_of(self.cursor.func, self.inst).filter(|op| op.maps_over_lanes())?;
+        let only_moves = op.effect() == Effect::ReadsLanes
+            && !matches!(op, Reduce(_) | Scan(_) | ExclusiveScan(_));
         let part = match op {
             Fmuladd | FminNum | FmaxNum if ty.lane_type() == F16 => natural_part(ty),
             _ if only_moves => Type::int(ty.bits().min(32) as u16),
@@ -228,12 +256,16 @@ impl Rewriter<'_> {
             return None;
         }
         let part_of = |ty: Type| part.unwrap_or(ty.lane_type());
-        Some(self.map_as(args, part_of, |this, args| this.cursor.op(this.symbols, op, args, part_of(ty))))
+        Some(self.map_as(args, part_of, |this, args| {
+            this.cursor.op(this.symbols, op, args, part_of(ty))
+        }))
     }
 
     /// Unpacks only the part that holds the lane.
     fn access_lane(&mut self, args: &[Value], data: InstructionData) -> Values {
-        let (InstructionData::BinaryImm8 { imm, .. } | InstructionData::TernaryImm8 { imm, .. }) = data else {
+        let (InstructionData::BinaryImm8 { imm, .. } | InstructionData::TernaryImm8 { imm, .. }) =
+            data
+        else {
             unreachable!("{data:?} has no lane");
         };
         let lane = self.cursor.type_of(args[0]).lane_type();
@@ -252,7 +284,9 @@ impl Rewriter<'_> {
     fn swap_bytes(&mut self, value: Value) -> Values {
         let lane = self.cursor.type_of(value).lane_type().as_int();
         let lanes = self.parts(value, lane).into_iter();
-        lanes.map(|bits| if lane.bits() == 8 { bits } else { self.cursor.ins().bswap(bits) }).collect()
+        lanes
+            .map(|bits| if lane.bits() == 8 { bits } else { self.cursor.ins().bswap(bits) })
+            .collect()
     }
 
     /// A big-endian or widening load.
@@ -260,10 +294,12 @@ impl Rewriter<'_> {
         let data = self.cursor.func.dfg.insts[self.inst];
         let stored = if data.opcode() == Opcode::Load { ty } else { ty.half_width().unwrap_or(ty) };
         let flags = little_endian_flags(self.cursor.func, self.inst);
-        let loaded = self.cursor.ins().load(stored, flags, address, data.load_store_offset().unwrap_or(0));
+        let loaded =
+            self.cursor.ins().load(stored, flags, address, data.load_store_offset().unwrap_or(0));
         let big_endian = is_big_endian(self.cursor.func, self.inst);
         let lanes = if big_endian { self.swap_bytes(loaded) } else { self.lanes(loaded) };
-        let signed = matches!(data.opcode(), Opcode::Sload8x8 | Opcode::Sload16x4 | Opcode::Sload32x2);
+        let signed =
+            matches!(data.opcode(), Opcode::Sload8x8 | Opcode::Sload16x4 | Opcode::Sload32x2);
         lanes.into_iter().map(|lane| self.cursor.resize(ty.lane_type(), lane, signed)).collect()
     }
 

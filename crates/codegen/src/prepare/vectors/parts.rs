@@ -65,7 +65,8 @@ fn take_apart(cursor: &mut FuncCursor, mut whole: Value, part: Type) -> Values {
         let value = match (known, &bytes) {
             (Some(value), _) => value,
             (None, Some(bytes)) => {
-                let own = bytes.iter().skip(index * lane.bytes() as usize).take(lane.bytes() as usize);
+                let own =
+                    bytes.iter().skip(index * lane.bytes() as usize).take(lane.bytes() as usize);
                 cursor.bits(lane, own.rev().fold(0, |bits, &byte| bits << 8 | u128::from(byte)))
             }
             (None, None) => {
@@ -81,7 +82,12 @@ fn take_apart(cursor: &mut FuncCursor, mut whole: Value, part: Type) -> Values {
 
 /// Walks back through the instructions that built `whole`, noting the parts that they put in. Gives
 /// the value that has the others.
-fn look_through(cursor: &mut FuncCursor, mut whole: Value, part: Type, known: &mut [Option<Value>]) -> Value {
+fn look_through(
+    cursor: &mut FuncCursor,
+    mut whole: Value,
+    part: Type,
+    known: &mut [Option<Value>],
+) -> Value {
     for _ in 0..2 * known.len() + 2 {
         let Some((inst, opcode)) = definition(cursor.func, whole) else { break };
         let (args, ty) = (operands(cursor.func, inst), cursor.type_of(whole));
@@ -101,7 +107,9 @@ fn look_through(cursor: &mut FuncCursor, mut whole: Value, part: Type, known: &m
                 cursor.zero(ty.lane_type())
             }
             (Opcode::Splat, _) if lanes_are_parts => args[0],
-            (Opcode::Splat, _) if part.lane_type() == ty.lane_type() => cursor.ins().splat(part, args[0]),
+            (Opcode::Splat, _) if part.lane_type() == ty.lane_type() => {
+                cursor.ins().splat(part, args[0])
+            }
             _ => break,
         };
         known.iter_mut().for_each(|part| *part = part.or(Some(rest)));

@@ -1,0 +1,83 @@
+use super::*;
+use std::fmt::Write;
+
+fn error_of(text: &str) -> Error {
+    try_prepare(&parse(text), "gfx1100", &Options::new()).err().unwrap_or_else(|| panic!("{text}"))
+}
+
+#[test]
+fn a_bad_instruction_is_named_and_placed() {
+    let cases = [
+        ("fn0 = %nothing()", "call fn0()", "`%nothing` is neither"),
+        ("fn0 = %k(i64)", "call fn0(v0)", "recursion"),
+        ("fn0 = %k()", "call fn0()", "but defined as (i64)"),
+        ("fn0 = %lane_id() -> i64", "v1 = call fn0()", "must be () -> i32"),
+        ("fn0 = %exp(i64) -> i64", "v1 = call fn0(v0)", "T is one of f16, f32, f64"),
+        ("sig0 = ()", "call_indirect sig0, v0()", "indirect calls"),
+        ("", "v1 = get_frame_pointer.i64", "call stack"),
+        ("", "v1 = fadd.f32 v0, v0", "fadd"),
+        ("ss0 = explicit_slot 4", "v1 = stack_addr.i32 ss0", "must be an i64"),
+        ("gv0 = symbol %missing", "v1 = symbol_value.i64 gv0", "`%missing` is not a variable"),
+        ("gv0 = symbol %tile", "v1 = symbol_value.i64 gv0", "is an i32"),
+        ("", "v1 = atomic_load.i128 v0", "only on stack memory"),
+        ("", "v1 = load.i64x64 v0", "wider than the limit"),
+        ("", "v1 = load.f128 v0 v2 = fadd v1, v1", "arithmetic on f128"),
+        (
+            "fn0 = %ds_swizzle(i32, i32) -> i32",
+            "v1 = load.i32 v0 v2 = call fn0(v1, v1)",
+            "operand 1 of `%ds_swizzle` must be a constant",
+        ),
+    ];
+    for (declaration, line, cause) in cases {
+        let text = format!(
+            ";! lds %tile size=4\nfunction %k(i64) {{\n{declaration}\nblock0(v0: i64):\n  {line}\nreturn\n}}"
+        );
+        let error = error_of(&text);
+        assert!(error.message().contains(cause), "{line}: {error}");
+        assert_eq!((error.function(), error.line_and_column(&text)), (Some("k"), Some((5, 3))), "{line}");
+    }
+}
+
+#[test]
+fn bad_properties_are_refused() {
+    let cases = [
+        (";! kernel workgroup_size=64,64", "not 4096"),
+        (";! kernel max_workgroup_size=0", "not 0"),
+        (";! arg 2 pointer", "does not exist"),
+        (";! arg 1 pointer", "must be i64"),
+        (";! arg 0 readonly", "is no pointer"),
+        (";! arg 0 pointer align=3", "not a power of two"),
+        (";! arg 1 kernarg_offset=4", "overlaps"),
+        (";! arg 1 kernarg_offset=12 kernarg_align=8", "not 8-aligned"),
+        (";! arg 0 bytes=4294967295", "passes the limit"),
+        (";! lds %a size=4\n;! data %a i8 1", "starts as garbage"),
+        (";! global %a size=1\n;! data %a i16 1", "its size is 1"),
+        (";! global %a size=0xffffffffffffffff", "past"),
+        (";! global %a size=8\n;! address %a offset=0 of=%b", "`%b`, which is no constant"),
+        (";! global %a size=8\n;! address %a offset=1 of=%a", "no room"),
+        (";! global %a size=1\n;! global %b name=a size=1", "declared twice"),
+        ("function %k() {\nblock0: return\n}", "another kernel"),
+    ];
+    for (lines, cause) in cases {
+        let text = format!("{lines}\nfunction %k(i64, i32) {{\nblock0(v0: i64, v1: i32): return\n}}");
+        let error = error_of(&text);
+        assert!(error.message().contains(cause) && error.source_loc().is_some(), "{lines}: {error}");
+    }
+}
+
+/// `%h0` does nothing, and each other helper calls the one before `calls` times.
+fn tower(height: usize, calls: usize) -> String {
+    let mut text = ";! helper\nfunction %h0() {\nblock0: return\n}".to_owned();
+    for level in 1..=height {
+        let (below, calls) = (level - 1, "call fn0()\n".repeat(calls));
+        let role = if level == height { "kernel" } else { "helper" };
+        write!(text, "\n;! {role}\nfunction %h{level}() {{\nfn0 = %h{below}()\nblock0:\n{calls}return\n}}").unwrap();
+    }
+    text
+}
+
+#[test]
+fn calls_may_nest_deeply_but_not_explode() {
+    assert_eq!(prepare(&parse(&tower(3000, 1)), OptLevel::None).count(Opcode::Call), 0);
+    assert!(error_of(&tower(4, 1100)).message().contains("over 1048576 instructions"));
+}
