@@ -72,21 +72,21 @@ keywords! {
 }
 
 impl AtomicOp {
-pub(crate) fn of_clif(op: AtomicRmwOp) -> Self {
-    match op {
-        AtomicRmwOp::Add => Self::Add,
-        AtomicRmwOp::Sub => Self::Sub,
-        AtomicRmwOp::And => Self::And,
-        AtomicRmwOp::Nand => Self::Nand,
-        AtomicRmwOp::Or => Self::Or,
-        AtomicRmwOp::Xor => Self::Xor,
-        AtomicRmwOp::Xchg => Self::Xchg,
-        AtomicRmwOp::Umin => Self::Umin,
-        AtomicRmwOp::Umax => Self::Umax,
-        AtomicRmwOp::Smin => Self::Smin,
-        AtomicRmwOp::Smax => Self::Smax,
+    pub(crate) fn of_clif(op: AtomicRmwOp) -> Self {
+        match op {
+            AtomicRmwOp::Add => Self::Add,
+            AtomicRmwOp::Sub => Self::Sub,
+            AtomicRmwOp::And => Self::And,
+            AtomicRmwOp::Nand => Self::Nand,
+            AtomicRmwOp::Or => Self::Or,
+            AtomicRmwOp::Xor => Self::Xor,
+            AtomicRmwOp::Xchg => Self::Xchg,
+            AtomicRmwOp::Umin => Self::Umin,
+            AtomicRmwOp::Umax => Self::Umax,
+            AtomicRmwOp::Smin => Self::Smin,
+            AtomicRmwOp::Smax => Self::Smax,
+        }
     }
-}
 
     pub(crate) fn is_float(self) -> bool {
         matches!(self, Self::Fadd | Self::Fmin | Self::Fmax)

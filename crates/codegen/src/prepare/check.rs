@@ -28,6 +28,10 @@ pub(super) fn verify(func: &Function, flags: &Flags) -> Result<(), Error> {
         AnyEntity::Block(block) => func.layout.first_inst(block),
         _ => None,
     };
+    if let Some(inst) = inst {
+        refuse_cpu_feature(func.dfg.insts[inst].opcode())
+            .map_err(|why| Error::at(func, inst, why))?;
+    }
     let subject = first.context.clone().unwrap_or_else(|| first.location.to_string());
     let message = format!("`{}`: {}", subject.split("  ;").next().unwrap_or(""), first.message);
     Err(match inst {
@@ -60,9 +64,7 @@ fn check_inst(
     symbols: &mut Symbols,
 ) -> Result<(), String> {
     let data = &func.dfg.insts[inst];
-    if let Some(feature) = cpu_feature(data.opcode()) {
-        return Err(format!("{feature} (`{}`) not supported on a GPU", data.opcode()));
-    }
+    refuse_cpu_feature(data.opcode())?;
     let mut result_types = func.dfg.inst_results(inst).iter().map(|&v| func.dfg.value_type(v));
     result_types.clone().try_for_each(|ty| check_type(ty, symbols))?;
     match *data {
@@ -98,9 +100,9 @@ fn check_type(ty: Type, symbols: &mut Symbols) -> Result<(), String> {
     Ok(())
 }
 
-fn cpu_feature(opcode: Opcode) -> Option<&'static str> {
+fn refuse_cpu_feature(opcode: Opcode) -> Result<(), String> {
     use Opcode::*;
-    Some(match opcode {
+    let feature = match opcode {
         CallIndirect | ReturnCallIndirect => "indirect calls are",
         FuncAddr => "addresses of functions are",
         TryCall | TryCallIndirect | GetExceptionHandlerAddress => "exceptions are",
@@ -109,8 +111,9 @@ fn cpu_feature(opcode: Opcode) -> Option<&'static str> {
         TlsValue => "thread-local storage is",
         GetPinnedReg | SetPinnedReg => "the pinned register is",
         GetFramePointer | GetStackPointer | GetReturnAddress => "inspecting the call stack is",
-        _ => return None,
-    })
+        _ => return Ok(()),
+    };
+    Err(format!("{feature} not supported on a GPU (`{opcode}`)"))
 }
 
 fn resolve_callee(func: &Function, func_ref: FuncRef, names: &Names) -> Result<Callee, String> {

@@ -16,7 +16,7 @@ use smallvec::SmallVec;
 use std::borrow::Cow;
 
 /// The most instructions that a kernel may have, counting the calls that were inlined.
-const MAX_INSTRUCTIONS: usize = 1 << 20;
+const MAX_INSTRUCTIONS: usize = 1 << 19;
 
 /// A checked function without tail calls.
 pub(super) struct Body<'m> {

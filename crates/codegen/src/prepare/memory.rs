@@ -30,7 +30,9 @@ impl MemoryInst {
             Data::Store { args, .. } => (args[1], Action::Store(args[0]), None),
             Data::LoadNoOffset { opcode: Opcode::AtomicLoad, arg, .. } => (arg, Action::Load, clif),
             Data::StoreNoOffset { args, .. } => (args[1], Action::Store(args[0]), clif),
-            Data::AtomicRmw { op, args, .. } => (args[0], Action::Update(AtomicOp::of_clif(op), args[1]), clif),
+            Data::AtomicRmw { op, args, .. } => {
+                (args[0], Action::Update(AtomicOp::of_clif(op), args[1]), clif)
+            }
             Data::AtomicCas { args, .. } => (args[0], swap(&args), clif),
             Data::Call { .. } => {
                 let args = func.dfg.inst_args(inst);

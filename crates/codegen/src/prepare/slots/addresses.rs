@@ -58,7 +58,11 @@ impl Survey {
                     survey.keep(&[value, param]);
                 }
             }
-            let args = func.dfg.inst_args(inst);
+            let mut args = func.dfg.inst_args(inst);
+            if let InstructionData::Store { .. } = func.dfg.insts[inst] {
+                survey.keep(&args[..1]);
+                args = &args[1..];
+            }
             if let Some(slot) = args.iter().find_map(|&arg| survey.slot(arg))
                 && !survey.accepts(func, symbols, inst, slot)
             {
@@ -120,7 +124,6 @@ impl Survey {
             Opcode::Icmp => inside(0) && inside(1),
             Opcode::Ireduce => return displacement(func, symbols, inst, args[0]).is_some(),
             Opcode::Call => displacement(func, symbols, inst, args[0]).is_some(),
-            _ if args.len() == 2 && !outside(0) => false,
             _ => {
                 let access =
                     self.addresses[args[args.len() - 1]].and_then(|to| access(func, inst, to));

@@ -82,7 +82,10 @@ fn the_gpu_and_the_options_decide_what_is_native() {
             "function %k({address}, {ty}) {{\nfn0 = %{op}({address}, {ty}) -> {ty}
              block0(v0: {address}, v1: {ty}): v2 = call fn0(v0, v1)\nreturn\n}}"
         ));
-        try_prepare(&module, gpu, &Options::new().with_pcie_atomics(pcie)).unwrap().calls().join(" ")
+        try_prepare(&module, gpu, &Options::new().with_pcie_atomics(pcie))
+            .unwrap()
+            .calls()
+            .join(" ")
     };
     let swap_loop = "atomic_load_relaxed atomic_cas";
     assert_eq!(calls("atomic_or", "i64", "i32", "gfx1100", false), "atomic_or");

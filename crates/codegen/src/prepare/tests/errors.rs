@@ -34,7 +34,11 @@ fn a_bad_instruction_is_named_and_placed() {
         );
         let error = error_of(&text);
         assert!(error.message().contains(cause), "{line}: {error}");
-        assert_eq!((error.function(), error.line_and_column(&text)), (Some("k"), Some((5, 3))), "{line}");
+        assert_eq!(
+            (error.function(), error.line_and_column(&text)),
+            (Some("k"), Some((5, 3))),
+            "{line}"
+        );
     }
 }
 
@@ -59,9 +63,13 @@ fn bad_properties_are_refused() {
         ("function %k() {\nblock0: return\n}", "another kernel"),
     ];
     for (lines, cause) in cases {
-        let text = format!("{lines}\nfunction %k(i64, i32) {{\nblock0(v0: i64, v1: i32): return\n}}");
+        let text =
+            format!("{lines}\nfunction %k(i64, i32) {{\nblock0(v0: i64, v1: i32): return\n}}");
         let error = error_of(&text);
-        assert!(error.message().contains(cause) && error.source_loc().is_some(), "{lines}: {error}");
+        assert!(
+            error.message().contains(cause) && error.source_loc().is_some(),
+            "{lines}: {error}"
+        );
     }
 }
 
@@ -71,7 +79,11 @@ fn tower(height: usize, calls: usize) -> String {
     for level in 1..=height {
         let (below, calls) = (level - 1, "call fn0()\n".repeat(calls));
         let role = if level == height { "kernel" } else { "helper" };
-        write!(text, "\n;! {role}\nfunction %h{level}() {{\nfn0 = %h{below}()\nblock0:\n{calls}return\n}}").unwrap();
+        write!(
+            text,
+            "\n;! {role}\nfunction %h{level}() {{\nfn0 = %h{below}()\nblock0:\n{calls}return\n}}"
+        )
+        .unwrap();
     }
     text
 }
@@ -79,5 +91,5 @@ fn tower(height: usize, calls: usize) -> String {
 #[test]
 fn calls_may_nest_deeply_but_not_explode() {
     assert_eq!(prepare(&parse(&tower(3000, 1)), OptLevel::None).count(Opcode::Call), 0);
-    assert!(error_of(&tower(4, 1100)).message().contains("over 1048576 instructions"));
+    assert!(error_of(&tower(4, 1100)).message().contains("over 524288 instructions"));
 }

@@ -35,7 +35,9 @@ struct Prepared {
 
 impl Prepared {
     fn count(&self, opcode: Opcode) -> usize {
-        instructions(&self.func).filter(|&inst| self.func.dfg.insts[inst].opcode() == opcode).count()
+        instructions(&self.func)
+            .filter(|&inst| self.func.dfg.insts[inst].opcode() == opcode)
+            .count()
     }
 
     /// The names of the operations that it calls, in order.
@@ -112,8 +114,32 @@ fn with_kernel_for(module: &Module, subject: &Function) -> Module {
     module
 }
 
+/// The interpreter has no `bitcast` that changes the number of lanes.
+fn bitcasts_through_memory(original: &Function) -> Function {
+    let mut func = original.clone();
+    let slot = ir::StackSlotData::new(ir::StackSlotKind::ExplicitSlot, 16, 4);
+    let slot = func.create_sized_stack_slot(slot);
+    for inst in instructions(original) {
+        if let ir::InstructionData::LoadNoOffset { opcode: Opcode::Bitcast, arg, .. } =
+            func.dfg.insts[inst]
+        {
+            let mut cursor = FuncCursor::new(&mut func).at_inst(inst);
+            let address = cursor.ins().stack_addr(types::I64, slot, 0);
+            cursor.ins().store(MemFlagsData::new(), arg, address, 0);
+            func.replace(inst).load(
+                original.dfg.ctrl_typevar(inst),
+                MemFlagsData::new(),
+                address,
+                0,
+            );
+        }
+    }
+    func
+}
+
 /// Runs the first function. The others are what it may call.
 fn interpret(functions: &[&Function], args: &[DataValue]) -> Outcome {
+    let functions: Vec<_> = functions.iter().map(|&func| bitcasts_through_memory(func)).collect();
     let mut store = FunctionStore::default();
     functions.iter().for_each(|func| store.add(func.name.to_string(), func));
     let mut interpreter = Interpreter::new(InterpreterState::default().with_function_store(store));
@@ -124,7 +150,12 @@ fn interpret(functions: &[&Function], args: &[DataValue]) -> Outcome {
 }
 
 /// Runs a prepared kernel of [`with_kernel_for`]. `models` stand in for the GPU operations.
-fn launch(kernel: &Function, subject: &Function, models: &[Function], args: &[DataValue]) -> Outcome {
+fn launch(
+    kernel: &Function,
+    subject: &Function,
+    models: &[Function],
+    args: &[DataValue],
+) -> Outcome {
     let driver = calling(kernel, subject.signature.clone(), |cursor, callee, params| {
         let slot = ir::StackSlotData::new(ir::StackSlotKind::ExplicitSlot, 1024, 4);
         let slot = cursor.func.create_sized_stack_slot(slot);
@@ -179,7 +210,8 @@ fn check_against(text: &str, models: &str, oracle: impl Fn(&[DataValue]) -> Outc
         let prepared = prepare(&with_kernel_for(&module, subject), level);
         for _ in 0..20 {
             let params = subject.signature.params.iter();
-            let args: Vec<_> = params.map(|param| random_value(&mut rng, param.value_type)).collect();
+            let args: Vec<_> =
+                params.map(|param| random_value(&mut rng, param.value_type)).collect();
             let (ours, theirs) = (launch(&prepared.func, subject, &models, &args), oracle(&args));
             let func = &prepared.func;
             assert!(agree(&ours, &theirs, subject), "{text}\n{func}{args:?}\n{ours:?}\n{theirs:?}");
@@ -200,5 +232,7 @@ fn helper(params: &[&str], result: &str, body: &str) -> String {
     let named: Vec<_> = params.iter().enumerate().map(|(i, ty)| format!("v{i}: {ty}")).collect();
     let (params, named) = (params.join(", "), named.join(", "));
     let (preamble, body) = body.split_once("---").unwrap_or(("", body));
-    format!("function %f({params}) -> {result} {{\n{preamble}\nblock0({named}):\n{body}\nreturn v99\n}}")
+    format!(
+        "function %f({params}) -> {result} {{\n{preamble}\nblock0({named}):\n{body}\nreturn v99\n}}"
+    )
 }

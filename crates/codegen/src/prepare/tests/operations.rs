@@ -92,11 +92,15 @@ fn modes_apply_only_when_asked_for() {
          }",
     );
     let (subject, mut module) = (&module.helpers[0], with_kernel_for(&module, &module.helpers[0]));
-    let shape = |prepared: &Prepared| [Opcode::Fma, Opcode::Fdiv].map(|opcode| prepared.count(opcode));
+    let shape =
+        |prepared: &Prepared| [Opcode::Fma, Opcode::Fdiv].map(|opcode| prepared.count(opcode));
     assert_eq!(shape(&prepare(&module, OptLevel::Speed)), [0, 1]);
 
     let kernel = module.kernels.remove(0).with_mode(crate::Mode::Fuse);
-    let prepared = prepare(module.add_kernel(kernel.with_mode(crate::Mode::ApproximateDivision)), OptLevel::Speed);
+    let prepared = prepare(
+        module.add_kernel(kernel.with_mode(crate::Mode::ApproximateDivision)),
+        OptLevel::Speed,
+    );
     assert_eq!(shape(&prepared), [2, 0]);
     let reciprocal = helper(&["f32"], "f32", "v1 = f32const 0x1.0\nv99 = fdiv v1, v0");
     let models = parse(&reciprocal.replace("%f", "%native_rcp")).helpers;

@@ -52,11 +52,18 @@ fn spaces_follow_arithmetic_and_memory() {
         ("store v4, v2\nv9 = load.i64 v0", Flat),
         ("store v4, v2\nv10 = sload32 v0\nv9 = iadd v2, v10", Global),
         ("store v6, v2\nv10 = load.i32 v2\nv11 = load.i32 v2+4\nv9 = iconcat v10, v11", Flat),
-        ("jump block1(v4)\nblock1(v9: i64): v10 = iadd v9, v7\nbrif v3, block1(v10), block2\nblock2:", Scratch),
+        (
+            "jump block1(v4)\nblock1(v9: i64): v10 = iadd v9, v7\nbrif v3, block1(v10), block2\nblock2:",
+            Scratch,
+        ),
         ("jump block1(v4)\nblock1(v9: i64): brif v3, block1(v2), block2\nblock2:", Flat),
     ];
     for (body, space) in cases {
-        assert_eq!(accesses(&format!("{body}\nstore v3, v9")).last().unwrap().space, space, "{body}");
+        assert_eq!(
+            accesses(&format!("{body}\nstore v3, v9")).last().unwrap().space,
+            space,
+            "{body}"
+        );
     }
     assert!(!accesses("v9 = select v3, v6, v2\nstore v3, v9")[0].may_be_scratch);
 }
@@ -86,7 +93,10 @@ fn a_load_is_unchanging_until_something_may_write() {
         ("fence\nv9 = load.i32 v2", false),
         ("call fn3()\nv9 = load.i32 v2\nstore v3, v0", true),
         ("call fn3()\nv9 = load.i32 v2\nstore v3, v2", false),
-        ("jump block1\nblock1: v9 = load.i32 v2\nbrif v3, block2, block3\nblock2: store v3, v2\njump block1\nblock3:", false),
+        (
+            "jump block1\nblock1: v9 = load.i32 v2\nbrif v3, block2, block3\nblock2: store v3, v2\njump block1\nblock3:",
+            false,
+        ),
     ];
     for (body, expected) in cases {
         assert_eq!(accesses(body).iter().any(|access| access.unchanging), expected, "{body}");

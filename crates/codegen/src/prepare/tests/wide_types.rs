@@ -7,15 +7,18 @@ pub(super) fn assert_only_bundles(func: &Function) {
     use Opcode::*;
     for inst in instructions(func) {
         let values = func.dfg.inst_args(inst).iter().chain(func.dfg.inst_results(inst));
-        let wide: Vec<_> = values.map(|&v| func.dfg.value_type(v)).filter(|&ty| is_wide(ty)).collect();
+        let wide: Vec<_> =
+            values.map(|&v| func.dfg.value_type(v)).filter(|&ty| is_wide(ty)).collect();
         let are_pairs = wide.iter().all(|&ty| ty == types::I16X2 || ty == types::F16X2);
         let is_allowed = match func.dfg.insts[inst].opcode() {
-            Load | Store | Bitcast => wide.is_empty() || !super::super::edit::is_big_endian(func, inst),
+            Load | Store | Bitcast => {
+                wide.is_empty() || !super::super::edit::is_big_endian(func, inst)
+            }
             Extractlane | Insertlane | Splat | ScalarToVector | Vconst | Select | Call => true,
             Iconcat | Isplit => true,
-            Iadd | Isub | Imul | Smin | Smax | Umin | Umax | Ishl | Ushr | Sshr | Band | Bor | Bxor
-            | Bnot | UaddSat | SaddSat | UsubSat | SsubSat | Fadd | Fsub | Fmul | Fma | Fneg
-            | Fabs => are_pairs,
+            Iadd | Isub | Imul | Smin | Smax | Umin | Umax | Ishl | Ushr | Sshr | Band | Bor
+            | Bxor | Bnot | UaddSat | SaddSat | UsubSat | SsubSat | Fadd | Fsub | Fmul | Fma
+            | Fneg | Fabs => are_pairs,
             _ => wide.is_empty(),
         };
         assert!(is_allowed, "{} remains in\n{func}", func.dfg.display_inst(inst));
@@ -183,7 +186,9 @@ fn conversions_of_128_bits_agree_with_the_host() {
     let cases: [(_, fn(f32) -> Option<i128>); 4] = [
         ("fcvt_to_sint_sat", |x| Some(x as i128)),
         ("fcvt_to_uint_sat", |x| Some(x as u128 as i128)),
-        ("fcvt_to_sint", |x| (i128::MIN as f32..i128::MAX as f32).contains(&x).then_some(x as i128)),
+        ("fcvt_to_sint", |x| {
+            (i128::MIN as f32..i128::MAX as f32).contains(&x).then_some(x as i128)
+        }),
         ("fcvt_to_uint", |x| (x > -1.0 && x.is_finite()).then_some(x as u128 as i128)),
     ];
     for (opcode, convert) in cases {
