@@ -77,10 +77,10 @@ fn check_inst(
             let index = resolve_variable(func, global_value, result_types.next(), names)?;
             symbols.globals[global_value] = Some(Symbol::Variable(index));
         }
-        InstructionData::StackAddr { .. } if result_types.next() != Some(types::I64) => {
-            return Err("`stack_addr` must be an i64, because an i32 address is in LDS".into());
+        InstructionData::StackAddr { .. } => {
+            symbols.needs.stack = true;
+            symbols.needs.narrow_stack |= result_types.next() == Some(types::I32);
         }
-        InstructionData::StackAddr { .. } => symbols.needs.stack = true,
         _ => {
             use Opcode::{AtomicCas, AtomicLoad, AtomicRmw, AtomicStore};
             symbols.needs.atomics |=

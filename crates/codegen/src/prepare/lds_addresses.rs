@@ -6,7 +6,7 @@
 use super::arithmetic::constant;
 use super::edit::{Emit, Values, branch_arguments, cursor_at, definition, edit_branch_arguments};
 use super::edit::{operands, replace_inst, reverse_postorder};
-use super::memory::MemoryInst;
+use super::memory::{MemoryInst, set_address};
 use super::pointers::Origins;
 use super::symbols::Symbols;
 use cranelift_codegen::cursor::FuncCursor;
@@ -102,16 +102,6 @@ fn use_twins(func: &mut Function, symbols: &mut Symbols, inst: Inst, twins: &Twi
             replace_inst(func, inst, &[low]);
         }
     } else if let Some(twin) = MemoryInst::of(func, symbols, inst).and_then(|m| twins[m.address]) {
-        let Some(op) = symbols.op_of(func, inst) else {
-            let position = usize::from(opcode.can_store() && !func.dfg.has_results(inst));
-            func.dfg.inst_args_mut(inst)[position] = twin;
-            return;
-        };
-        let mut args = operands(func, inst);
-        args[0] = twin;
-        let ty = func.dfg.inst_results(inst).first().map(|&result| func.dfg.value_type(result));
-        let call = cursor_at(func, inst).call_op(symbols, op, &args, ty);
-        let results = Values::from_slice(func.dfg.inst_results(call));
-        replace_inst(func, inst, &results);
+        set_address(func, symbols, inst, twin);
     }
 }

@@ -1,5 +1,6 @@
 //! One description of every instruction that touches memory, whether plain CLIF or a GPU operation.
 
+use super::edit::{Emit, Values, cursor_at, operands, replace_inst};
 use super::symbols::Symbols;
 use crate::{AtomicOp, GpuOp, Order, Scope};
 use cranelift_codegen::ir::{Function, Inst, InstructionData, Opcode, Value};
@@ -64,4 +65,20 @@ impl MemoryInst {
             Action::CompareAndSwap { replacement, .. } => Some(replacement),
         }
     }
+}
+
+/// Gives an access another address, whose type may differ.
+pub(super) fn set_address(func: &mut Function, symbols: &mut Symbols, inst: Inst, address: Value) {
+    let Some(op) = symbols.op_of(func, inst) else {
+        // A store has its value first.
+        let position = usize::from(!func.dfg.has_results(inst));
+        func.dfg.inst_args_mut(inst)[position] = address;
+        return;
+    };
+    let mut args = operands(func, inst);
+    args[0] = address;
+    let ty = func.dfg.inst_results(inst).first().map(|&result| func.dfg.value_type(result));
+    let call = cursor_at(func, inst).call_op(symbols, op, &args, ty);
+    let results = Values::from_slice(func.dfg.inst_results(call));
+    replace_inst(func, inst, &results);
 }

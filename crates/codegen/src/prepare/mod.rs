@@ -69,6 +69,10 @@ impl Preparer {
         if needs.helpers || needs.stack || needs.wide_types || needs.lds_apertures {
             self.clean_up(context)?;
         }
+        if needs.narrow_stack {
+            let origins = Origins::compute(&context.func, &symbols, module, kernel, &mut self.uses);
+            slots::widen_addresses(&mut context.func, &mut symbols, &origins)?;
+        }
         for _ in 0..if needs.stack && optimise { slots::MAX_ROUNDS } else { 0 } {
             if !slots::promote(context, &mut symbols, &mut self.uses) {
                 break;

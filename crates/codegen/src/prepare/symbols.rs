@@ -36,6 +36,8 @@ impl Symbol {
 pub(super) struct Needs {
     pub helpers: bool,
     pub stack: bool,
+    /// `stack_addr.i32`.
+    pub narrow_stack: bool,
     /// Vectors, `i128` or `f128`.
     pub wide_types: bool,
     pub lds_apertures: bool,
@@ -48,6 +50,7 @@ impl Needs {
     pub fn include(&mut self, other: Self) {
         self.helpers |= other.helpers;
         self.stack |= other.stack;
+        self.narrow_stack |= other.narrow_stack;
         self.wide_types |= other.wide_types;
         self.lds_apertures |= other.lds_apertures;
         self.routines |= other.routines;

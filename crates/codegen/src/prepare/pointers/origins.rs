@@ -36,6 +36,14 @@ impl Origins {
         self.of(value) == (Reach::FLAT_LDS, true)
     }
 
+    pub fn is_on_stack(&self, value: Value) -> bool {
+        self.of(value) == (Reach::STACK, true)
+    }
+
+    pub fn may_be_on_stack(&self, value: Value) -> bool {
+        self.bases[value] & Reach::STACK != 0
+    }
+
     fn is_exact(&self, value: Value) -> bool {
         self.bases[value] != 0 && !self.inexact.contains(value)
     }

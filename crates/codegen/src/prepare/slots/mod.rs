@@ -5,7 +5,10 @@
 //! index is read and written with a `select` for each cell, which beats a trip to scratch.
 
 mod addresses;
+mod narrow;
 mod ssa;
+
+pub(super) use narrow::widen_addresses;
 
 use super::edit::{Emit, Values, cursor_at, is_wide, operands, replace_inst};
 use super::symbols::Symbols;

@@ -16,7 +16,11 @@ fn a_bad_instruction_is_named_and_placed() {
         ("sig0 = ()", "call_indirect sig0, v0()", "indirect calls"),
         ("", "v1 = get_frame_pointer.i64", "call stack"),
         ("", "v1 = fadd.f32 v0, v0", "fadd"),
-        ("ss0 = explicit_slot 4", "v1 = stack_addr.i32 ss0", "must be an i64"),
+        (
+            "ss0 = explicit_slot 4",
+            "v1 = stack_addr.i32 ss0 v2 = bnot v1 v3 = load.i8 v2",
+            "in LDS or on the stack",
+        ),
         ("gv0 = symbol %missing", "v1 = symbol_value.i64 gv0", "`%missing` is not a variable"),
         ("gv0 = symbol %tile", "v1 = symbol_value.i64 gv0", "is an i32"),
         ("", "v1 = atomic_load.i128 v0", "only on stack memory"),

@@ -40,6 +40,7 @@ fn spaces_follow_arithmetic_and_memory() {
         ("v9 = iadd v2, v7", Global),
         ("v9 = iadd v7, v4", Scratch),
         ("v9 = isub v6, v7", Lds),
+        ("v10 = stack_addr.i32 ss0\nv9 = iadd v10, v3", Scratch),
         ("v9 = select v3, v4, v2", Flat),
         ("v9 = select v3, v4, v6", Flat),
         ("v9 = select v4, v2, v0", Global),

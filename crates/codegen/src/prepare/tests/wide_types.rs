@@ -35,7 +35,7 @@ fn check_each(params: &[&str], result: &str, opcodes: &str) {
 #[test]
 fn integer_vectors() {
     for (ty, wider) in [("i8x16", "i16x8"), ("i16x8", "i32x4"), ("i32x4", "i64x2")] {
-        check_each(&[ty, ty], ty, "iadd, imul, smin, umax, bxor, avg_round, iadd_pairwise");
+        check_each(&[ty, ty], ty, "iadd, imul, smin, umax, bxor, iadd_pairwise");
         check_each(&[ty, ty], ty, "uadd_sat, sadd_sat, usub_sat, ssub_sat, icmp slt, smulhi");
         check_each(&[ty], ty, "ineg, iabs, bnot, popcnt");
         check_each(&[ty, "i64"], ty, "ishl, sshr");
@@ -47,6 +47,16 @@ fn integer_vectors() {
     }
     check_each(&["i16x8", "i16x8"], "i16x8", "sqmul_round_sat");
     check_each(&["i8x16", "i8x16"], "i8x16", "swizzle");
+}
+
+#[test]
+fn averages_round_up_without_overflow() {
+    check_against(&helper(&["i8x16", "i8x16"], "i8x16", "v99 = avg_round v0, v1"), "", |args| {
+        let [DataValue::V128(left), DataValue::V128(right)] = *args else { unreachable!() };
+        let average =
+            |lane: usize| (u16::from(left[lane]) + u16::from(right[lane])).div_ceil(2) as u8;
+        Some(vec![DataValue::V128(std::array::from_fn(average))])
+    });
 }
 
 #[test]
