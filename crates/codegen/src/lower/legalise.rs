@@ -55,8 +55,7 @@ impl Builder<'_> {
         for (index, &ty) in types.iter().enumerate() {
             match self.without_choice(op, ty, args[index]) {
                 Some(operand) => {
-                    if is_scalar_register(operand)
-                    {
+                    if is_scalar_register(operand) {
                         scalars.admit(operand);
                     }
                     operands[index] = operand;
@@ -205,7 +204,7 @@ impl Builder<'_> {
                             .expect("a literal is any dword"),
                     ),
                     Place::Undefined => Operand::NONE,
-                Place::WholeWave(number) => Operand::WholeWave(number),
+                    Place::WholeWave(number) => Operand::WholeWave(number),
                     Place::Special(operand) => Operand::Fixed(operand),
                 }
             }));

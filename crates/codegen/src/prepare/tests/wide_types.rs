@@ -39,7 +39,6 @@ fn integer_vectors() {
         check_each(&[ty, ty], ty, "uadd_sat, sadd_sat, usub_sat, ssub_sat, icmp slt, smulhi");
         check_each(&[ty], ty, "ineg, iabs, bnot, popcnt");
         check_each(&[ty, "i64"], ty, "ishl, sshr");
-        check_each(&[ty, ty, ty], ty, "bitselect");
         check_each(&[ty], "i8", "vany_true, vall_true");
         check_each(&[ty], "i16", "vhigh_bits.i16");
         check_each(&[ty], wider, "swiden_low, uwiden_high");
@@ -57,6 +56,23 @@ fn averages_round_up_without_overflow() {
             |lane: usize| (u16::from(left[lane]) + u16::from(right[lane])).div_ceil(2) as u8;
         Some(vec![DataValue::V128(std::array::from_fn(average))])
     });
+}
+
+#[test]
+fn bitselect_takes_any_mask() {
+    for ty in ["i8x16", "f32x4"] {
+        let body = format!(
+            "v3 = bitcast.{ty} little v0\nv4 = bitcast.{ty} little v1\nv5 = bitcast.{ty} little v2
+            v6 = bitselect v3, v4, v5\nv99 = bitcast.i128 little v6"
+        );
+        check_against(&helper(&["i128"; 3], "i128", &body), "", |args| {
+            let [DataValue::I128(mask), DataValue::I128(set), DataValue::I128(clear)] = *args
+            else {
+                unreachable!()
+            };
+            Some(vec![DataValue::I128(mask & set | !mask & clear)])
+        });
+    }
 }
 
 #[test]
