@@ -4,7 +4,7 @@
 //! packed operation has a pass for each half, and a dual one or a swap has one for each result.
 //! All passes read before any writes.
 
-use amdgpu_isa::{EXEC, Form, Inst, Mods, Operand, Part, Unused};
+use amdgpu_isa::{EXEC, Form, Gpu, Inst, Mods, Operand, Part, Unused};
 
 use super::dpp::Permutation;
 use super::operand::{Destination, Field, Output, Place, Source, row_of, scalar_of};
@@ -208,7 +208,7 @@ impl Pass {
             alu,
         };
         if name.stem.starts_with("dot2") {
-            pass.read_as_pairs(inst, name)?;
+            pass.read_as_pairs(machine.gpu, inst, name)?;
         }
         if matches!(name.stem, "alignbit" | "alignbyte") && bit(mods.op_sel, 2) {
             pass.sources[2] = pass.sources[2].field(Field::of(Type::U16, true));
@@ -218,7 +218,7 @@ impl Pass {
     }
 
     /// A two-element dot product reads its factors as a packed operation does.
-    fn read_as_pairs(&mut self, inst: &Inst, name: Mnemonic) -> Checked {
+    fn read_as_pairs(&mut self, gpu: Gpu, inst: &Inst, name: Mnemonic) -> Checked {
         let (mods, is_packed) = (inst.mods, name.stem == "dot2");
         for (at, source) in self.sources.iter_mut().enumerate().take(2) {
             source.place = Place::of(inst.srcs[at], name.source)?;
@@ -228,7 +228,9 @@ impl Pass {
                 source.cleared = if !is_packed && bit(mods.abs, at) { 0x8000_8000 } else { 0 };
             }
         }
-        let shifts = |at| [mods.op_sel, mods.op_sel_hi].map(|bits| 16 * u32::from(bit(bits, at)));
+        // Where the GPU ignores `op_sel_hi`, the second product takes the high halves.
+        let op_sel_hi = mods.op_sel_hi | !gpu.op_sel_hi_mask(inst.op);
+        let shifts = |at| [mods.op_sel, op_sel_hi].map(|bits| 16 * u32::from(bit(bits, at)));
         self.halves = is_packed.then(|| [shifts(0), shifts(1)]);
         Ok(())
     }

@@ -126,7 +126,7 @@ fn op_sel_mask(gpu: Gpu, inst: &Inst, form: Form) -> u8 {
 
 impl Gpu {
     /// The bits of `op_sel_hi` that mean something for a VOP3P operation. The others are ignored.
-    pub(crate) fn op_sel_hi_mask(self, op: Op) -> u8 {
+    pub fn op_sel_hi_mask(self, op: Op) -> u8 {
         let info = op.info();
         let has_halves = matches!(
             info.srcs[0].value,
