@@ -39,3 +39,8 @@ pub use gpu::{AtomicOp, Axis, GpuBuilder, GpuOp, MathFn, MatrixOp, Order, Reduce
 pub use module::{Argument, ArgumentKind, Kernel, Mode, Module, Variable, VariableKind};
 pub use options::{OptLevel, Options};
 pub use target::Target;
+
+/// Runs the manual's example as a test.
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/kernels.md")]
+struct KernelsManual;

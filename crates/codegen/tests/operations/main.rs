@@ -42,12 +42,7 @@ impl Bench {
         let levels = [OptLevel::Speed, OptLevel::None];
         let compilers =
             levels.iter().flat_map(|&level| gpus.iter().map(move |gpu| compiler(level, gpu)));
-        let turn = std::env::var("TURN").map_or(0, |t| t.parse().unwrap());
-        Self {
-            compilers: compilers.collect(),
-            turn,
-            rng: fastrand::Rng::with_seed(3 + turn as u64),
-        }
+        Self { compilers: compilers.collect(), turn: 0, rng: fastrand::Rng::with_seed(3) }
     }
 
     /// Compiles for the next GPU in turn. `body` runs in the active lanes, with its inputs in `v1`
@@ -91,6 +86,9 @@ impl Bench {
             object.unwrap_or_else(|error| panic!("{description}{}", error.report("test", &text)));
         let mut device = Device::new(gpu.parse().unwrap());
         let module = device.load(object.bytes()).unwrap();
+        if let Some(finding) = amdgpu_emu::check(module.object()).first() {
+            panic!("{description}{finding}");
+        }
         Loaded { wave_size: device.gpu().wave_size() as usize, device, module, description }
     }
 

@@ -42,7 +42,9 @@ fn helpers_are_inlined_with_their_loops_traps_and_tail_calls() {
 }
 
 #[test]
-fn a_function_of_the_module_shadows_an_operation() {
+fn a_helper_shadows_an_operation_but_a_kernel_does_not() {
+    let kernel = parse("function %barrier() {\nfn0 = %barrier()\nblock0: call fn0()\nreturn\n}");
+    assert_eq!(prepare(&kernel, OptLevel::Speed).calls(), ["barrier"]);
     let caller = helper(&["f32"], "f32", "fn0 = %exp(f32) -> f32 --- v99 = call fn0(v0)");
     check(&(caller + &helper(&["f32"], "f32", "v99 = fneg v0").replace("%f", "%exp")));
 }
