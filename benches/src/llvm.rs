@@ -24,11 +24,12 @@ pub fn compile(text: &str, gpu: Gpu, flags: &[&str]) -> Result<Vec<u8>> {
     })
 }
 
-/// The same module in today's spelling, with one instruction to a line and no debug records.
-pub fn reprint(text: &str) -> Result<String> {
-    let flags = [TRIPLE, "-S", "-strip-debug"];
+/// The module after `opt`'s `passes`, in today's spelling, with no debug records.
+pub fn reprint(text: &str, passes: &str) -> Result<String> {
+    let flags = [TRIPLE, "-S", "-strip-debug", &format!("-passes={passes}")];
     let print = || output_of(Command::new("opt-22").args(flags), text.as_bytes());
-    Ok(String::from_utf8(cached(("opt", text), print)?)?)
+    let key = ("opt", text, passes);
+    Ok(String::from_utf8(cached(key, print)?)?)
 }
 
 pub fn disassemble(code_object: &[u8]) -> Result<String> {

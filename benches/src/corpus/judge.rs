@@ -32,7 +32,7 @@ fn tolerance(float: Float) -> f64 {
 }
 
 /// Why a trial, or every trial of a kernel, says nothing. Later ones got further.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Reason {
     CannotRun,
     Faults,
@@ -41,15 +41,16 @@ pub enum Reason {
 }
 
 /// How a trial agreed. Later ones say more about the kernel.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Agreement {
     NoEffect,
     Traps,
     Exact,
     WithinBounds,
+    AsTwins,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub enum Verdict {
     Agrees(Agreement),
     Skipped(Reason, String),
@@ -62,6 +63,9 @@ impl Verdict {
             Self::Agrees(Agreement::Exact) => "compared: leave the same memory",
             Self::Agrees(Agreement::WithinBounds) => {
                 "compared: leave the same memory, within bounds or but for a NaN's bits"
+            }
+            Self::Agrees(Agreement::AsTwins) => {
+                "compared: differ, but ours is what LLVM's unoptimised twins give"
             }
             Self::Agrees(Agreement::Traps) => "compared: trap in both",
             Self::Agrees(Agreement::NoEffect) => "compared: write nothing visible in either",
@@ -188,7 +192,7 @@ impl Judge<'_> {
                 let code_object = llvm::compile(text, self.gpu, twin::FLAGS)?;
                 Runner::new(self.gpu, &code_object, self.buffers, &self.globals)
             };
-            twin::twins(self.module).iter().map(load).collect()
+            twin::twins(&llvm::reprint(self.module, twin::PREPARATION)?).iter().map(load).collect()
         });
         let mut note = twins.as_ref().err().map(|error| format!(" (no twins: {error:#})"));
         let varied =
@@ -212,6 +216,13 @@ impl Judge<'_> {
                 }
                 Err(error) => note = Some(format!(" (a witness can't run: {error})")),
             }
+        }
+        if let (Ok(actual), [reruns @ .., first_twin, second_twin]) = (&actual, &witnesses[..])
+            && reruns.len() == RERUNS
+            && reruns.iter().all(|rerun| *rerun == expected.memory)
+            && [first_twin, second_twin] == [&actual.memory; 2]
+        {
+            return Verdict::Agrees(Agreement::AsTwins);
         }
         let complaint = match actual {
             Ok(actual) => {

@@ -8,13 +8,14 @@ mod listing;
 mod run;
 mod twin;
 
+pub use judge::{Agreement, Reason, Verdict};
+
 use crate::tools::{files_in, in_parallel, read_text};
 use crate::{Targets, llvm, ours};
 use amdgpu_isa::Gpu;
 use anyhow::{Context, Result, ensure};
 use cranelift_amdgpu::OptLevel;
 use inputs::Patterns;
-use judge::Verdict;
 use listing::Listing;
 use std::collections::BTreeMap;
 use std::fs;
@@ -86,7 +87,7 @@ impl Command {
             Ok(code_objects) => code_objects,
             Err(refusal) => return Ok(Err(refusal)),
         };
-        let mut module = llvm::reprint(&ir::without_target_attributes(&text))?;
+        let mut module = llvm::reprint(&ir::without_target_attributes(&text), "verify")?;
         let (mut instructions, mut broken_rules) = (None, Vec::new());
         if self.sizes || self.rules || self.max_ratio.is_some() {
             let kernels = ir::kernels(&module);
@@ -193,6 +194,12 @@ impl Command {
         }
         failures
     }
+}
+
+/// A verdict on each kernel of an IR file, given LLVM's code object for it and another.
+pub fn compare_code(text: &str, gpu: Gpu, code_objects: [&[u8]; 2]) -> Result<Vec<Verdict>> {
+    let module = llvm::reprint(text, "verify")?;
+    Ok(judge::verdicts(gpu, &Patterns::new(), &module, &ir::kernels(&module), code_objects))
 }
 
 fn file_name(path: &Path) -> String {

@@ -1,18 +1,27 @@
 //! Twins of a module, which do the same wherever it is defined, and otherwise show that it isn't.
 //!
-//! In one twin every `undef` and every poison result is all zeros, and in the other all ones.
-//! Undefined behaviour traps. They are compiled without optimisation, so that stack slots really
-//! start as garbage, and divide in 64 bits, so that they don't share LLVM's wrong narrow division.
+//! In one twin every `undef` and every poison result is all zeros. In the other it is all ones, and
+//! whatever else a compiler may choose is chosen differently: the order of a branch's sides, the
+//! stack's layout, and what `minnum` makes of a signalling NaN. Undefined behaviour faults in both.
+//! They are compiled without optimisation, so that stack slots really start as garbage, and divide
+//! in 64 bits, so that they don't share LLVM's wrong narrow division.
 
 use super::ir::split_list;
 use std::collections::BTreeSet;
 
+/// The `opt` passes that a module goes through before it is twinned.
+pub const PREPARATION: &str = "lower-switch";
 pub const FLAGS: &[&str] = &["-O0"];
 
 pub fn twins(module: &str) -> [String; 2] {
     [false, true].map(|ones| {
-        let mut twin =
-            Twin { ones, lines: Vec::new(), next_name: 0, declarations: BTreeSet::new() };
+        let mut twin = Twin {
+            ones,
+            lines: Vec::new(),
+            next_name: 0,
+            declarations: BTreeSet::new(),
+            slots: BTreeSet::new(),
+        };
         for line in module.lines() {
             twin.rewrite(line);
         }
@@ -27,6 +36,8 @@ struct Twin {
     lines: Vec<String>,
     next_name: usize,
     declarations: BTreeSet<String>,
+    /// The names of the current function's stack slots.
+    slots: BTreeSet<String>,
 }
 
 /// An integer or float type, or a vector of one.
@@ -100,15 +111,67 @@ impl<'text> Instruction<'text> {
 impl Twin {
     fn rewrite(&mut self, line: &str) {
         if !line.starts_with("  ") {
+            self.slots.retain(|_| line != "}");
             return self.lines.push(line.into());
         }
         if line.starts_with("  unreachable") {
             self.trap_if("true");
         }
         let line = self.fill_undefined(line);
-        if Instruction::parse(&line).and_then(|instruction| self.guard(&instruction)).is_none() {
-            self.lines.push(line);
+        if let Some((slot, _)) = line.trim_start().split_once(" = alloca ") {
+            self.slots.insert(slot.into());
+            if self.ones {
+                self.emit("alloca [64 x i8], addrspace(5)".into());
+            }
         }
+        let replaced = (self.ones.then(|| self.choose_otherwise(&line)).flatten())
+            .or_else(|| self.guard(&Instruction::parse(&line)?));
+        if replaced.is_none() {
+            self.lines.push(line.clone());
+            self.check_bounds(&line);
+        }
+    }
+
+    fn choose_otherwise(&mut self, line: &str) -> Option<()> {
+        if let Some(operands) = line.strip_prefix("  br i1 ") {
+            let [condition, then, otherwise, ..] = split_list(operands)[..] else { return None };
+            let inverse = self.emit(format!("xor i1 {condition}, true"));
+            self.lines.push(format!("  br i1 {inverse}, {otherwise}, {then}"));
+            return Some(());
+        }
+        let (result, call) = line.split_once(" = ")?;
+        let (_, callee) = call.split_once("@llvm.minnum.").or(call.split_once("@llvm.maxnum."))?;
+        let (suffix, operands) = callee.split_once('(')?;
+        let operands = split_list(operands);
+        let ty = Type::split(operands.first()?)?.0;
+        let (name, condition) = (ty.name(), ty.of("i1"));
+        let mut value = self.emit(call.into());
+        for operand in operands {
+            let is_signalling =
+                self.emit(format!("call {condition} @llvm.is.fpclass.{suffix}({operand}, i32 1)"));
+            let nan = ty.splat("0x7FF8000000000000");
+            value = self
+                .emit(format!("select {condition} {is_signalling}, {name} {nan}, {name} {value}"));
+        }
+        self.lines.push(format!("{result} = freeze {name} {value}"));
+        Some(())
+    }
+
+    /// Faults after an index into a variable or a stack slot that leads outside it.
+    fn check_bounds(&mut self, line: &str) -> Option<()> {
+        let (result, rest) = line.trim_start().split_once(" = getelementptr ")?;
+        let operands = split_list(rest.trim_start_matches("inbounds ").trim_start_matches("nuw "));
+        let [aggregate, base, first_index, _, ..] = operands[..] else { return None };
+        let (pointer, name) = base.rsplit_once(' ')?;
+        let is_variable = name.starts_with('@') || self.slots.contains(name);
+        if is_variable && first_index.ends_with(" 0") && !aggregate.starts_with("[0 x") {
+            let end = self.emit(format!("getelementptr {aggregate}, {base}, i32 1"));
+            let is_before = self.emit(format!("icmp ult {pointer} {result}, {name}"));
+            let is_after = self.emit(format!("icmp uge {pointer} {result}, {end}"));
+            let is_outside = self.emit(format!("or i1 {is_before}, {is_after}"));
+            self.trap_if(&is_outside);
+        }
+        Some(())
     }
 
     fn garbage(&self, ty: Type) -> String {
