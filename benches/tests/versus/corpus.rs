@@ -107,7 +107,7 @@ fn undefined_results_are_excused() {
 #[ignore = "needs LLVM 22"]
 fn races_and_approximations_still_agree() {
     let cases = [
-        ["race", "%r = mul i32 %id, 2  store i32 %r, ptr addrspace(1) %out", "2", "3"],
+        ["race", "%r = mul i32 %id, 2  store i32 %r, ptr addrspace(1) %out", "%id, 2", "%id, 3"],
         [
             "rounding",
             "%f = load float, ptr addrspace(1) %own  %r = fmul fast float %f, 3.0  store float %r, ptr addrspace(1) %own",
