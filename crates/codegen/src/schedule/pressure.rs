@@ -1,9 +1,9 @@
-//! Estimates how many registers are live after each unit.
+//! Counts the registers that are live after each unit: scalars on the wave's graph, and vectors on
+//! the lane's.
 //!
-//! A register counts from its definition to its last use in layout order, and on to the end of any
-//! loop that it is carried into. That needs no data-flow analysis, and errs on the high side.
+//! A tuple counts as a register of its own, so the figures err a little on the high side.
 
-use std::ops::{Add, AddAssign, Sub, SubAssign};
+use std::ops::{Add, AddAssign, Range, Sub, SubAssign};
 
 use cranelift_codegen::entity::EntityRef;
 
@@ -53,7 +53,7 @@ impl SubAssign for Load {
     }
 }
 
-/// A virtual register, which is live after the units `start..end`.
+/// A virtual register, which is live after some of the units `start..end`.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Life {
     pub start: u32,
@@ -61,6 +61,22 @@ pub(super) struct Life {
     /// Whether `start` defines it. If not, it is a parameter of the block that starts there.
     pub is_result: bool,
     pub size: Load,
+    /// The block that defines it, and its last use there.
+    home: u32,
+    end_at_home: u32,
+}
+
+const NONE: u32 = u32::MAX;
+
+/// A block of either graph.
+struct Node {
+    units: Range<u32>,
+    params: List,
+    args: List,
+    /// The head of its list in [`Pressure::edges`].
+    first_pred: u32,
+    /// The last register found to be live on entry, and the unit until which it is.
+    live_in: (Option<VReg>, u32),
 }
 
 #[derive(Default)]
@@ -68,12 +84,12 @@ pub(super) struct Pressure {
     lives: Vec<Life>,
     /// For each unit, what is live after it.
     pub after: Vec<Load>,
-    /// For each block that heads a loop, the unit after the loop.
-    loop_ends: Vec<u32>,
-    /// The first unit and the end of the loops around the current unit, outermost first.
-    open_loops: Vec<(u32, u32)>,
-    /// Jumps' arguments, after the unit that follows the jump.
-    jumps: Vec<(u32, List)>,
+    nodes: Vec<Node>,
+    /// A predecessor, and the next edge into the same block.
+    edges: Vec<(u32, u32)>,
+    /// Uses outside a register's own block: the register, the block and the unit.
+    far_uses: Vec<(VReg, u32, u32)>,
+    pending: Vec<(u32, u32)>,
 }
 
 impl Pressure {
@@ -94,39 +110,18 @@ impl Pressure {
             };
             Life { size, ..Life::default() }
         }));
-        self.survey_edges(function, units);
-
-        self.open_loops.clear();
-        let mut next_jump = 0;
-        for (id, block) in &function.blocks {
-            let [start, end] =
-                [block.insts.start, block.insts.end].map(|inst| units.unit_of[inst as usize]);
-            while self.open_loops.pop_if(|open| open.1 <= start).is_some() {}
-            if self.loop_ends[id.index()] > start {
-                self.open_loops.push((start, self.loop_ends[id.index()]));
-            }
-            for unit in start..end {
-                for register in units.writes(unit as usize) {
-                    let life = &mut self.lives[register.index()];
-                    (life.start, life.is_result) = (unit, true);
-                }
-                for &register in units.reads(unit as usize) {
-                    self.note_use(register, unit);
-                }
-            }
-            while let Some(&(unit, args)) = self.jumps.get(next_jump).filter(|jump| jump.0 <= end) {
-                for part in function.list(args).iter().filter_map(|arg| arg.part()) {
-                    self.note_use(part.vreg, unit);
-                }
-                next_jump += 1;
-            }
-        }
-
+        // Until the end, this holds the change at each unit.
         self.after.clear();
         self.after.resize(units.count() + 1, Load::default());
-        for life in self.lives.iter().filter(|life| life.start < life.end) {
+        for bank in [Bank::Scalar, Bank::Vector] {
+            self.build_graph(function, units, bank);
+            self.scan_blocks(function, units, bank);
+            self.follow_far_uses();
+        }
+        for life in self.lives.iter_mut().filter(|life| life.start < life.end_at_home) {
+            life.end = life.end.max(life.end_at_home);
             self.after[life.start as usize] += life.size;
-            self.after[life.end as usize] -= life.size;
+            self.after[life.end_at_home as usize] -= life.size;
         }
         let mut live = Load::default();
         for change in &mut self.after {
@@ -135,37 +130,99 @@ impl Pressure {
         }
     }
 
-    fn survey_edges(&mut self, function: &Function, units: &Units) {
-        let unit_at = |inst: u32| units.unit_of[inst as usize];
-        let mut start = |params: List, inst: u32| {
-            for part in function.list(params).iter().filter_map(|param| param.part()) {
-                self.lives[part.vreg.index()].start = unit_at(inst);
-            }
+    fn build_graph(&mut self, function: &Function, units: &Units, bank: Bank) {
+        let node = |insts: &Range<u32>, params| Node {
+            units: units.unit_of[insts.start as usize]..units.unit_of[insts.end as usize],
+            params,
+            args: List::default(),
+            first_pred: NONE,
+            live_in: (None, 0),
         };
-        self.loop_ends.clear();
-        self.loop_ends.resize(function.blocks.len(), 0);
-        self.jumps.clear();
-        for (id, block) in &function.blocks {
-            start(block.params, block.insts.start);
-            if let Exit::Jump { target, args } = block.exit {
-                self.jumps.push((unit_at(block.insts.end), args));
-                if target <= id {
-                    self.loop_ends[target.index()] = unit_at(block.insts.end);
+        self.nodes.clear();
+        self.edges.clear();
+        if bank == Bank::Scalar {
+            self.nodes.extend(function.blocks.values().map(|block| node(&block.insts, block.params)));
+            for (id, block) in &function.blocks {
+                match block.exit {
+                    Exit::Jump { target, args } => self.connect(id, &[target], args),
+                    Exit::Branch { taken, other, .. } => self.connect(id, &[taken, other], List::default()),
+                    Exit::End => {}
+                }
+            }
+        } else {
+            self.nodes.extend(function.lane_blocks.values().map(|block| node(&block.insts, block.params)));
+            for (id, block) in &function.lane_blocks {
+                match block.exit {
+                    LaneExit::Jump { target, args } => self.connect(id, &[target], args),
+                    LaneExit::Branch(targets) => self.connect(id, &targets, List::default()),
+                    LaneExit::End => {}
                 }
             }
         }
-        for block in function.lane_blocks.values() {
-            start(block.params, block.insts.start);
-            if let LaneExit::Jump { args, .. } = block.exit {
-                self.jumps.push((unit_at(block.insts.end), args));
-            }
-        }
-        self.jumps.sort_by_key(|jump| jump.0);
     }
 
-    fn note_use(&mut self, register: VReg, unit: u32) {
-        let life = &mut self.lives[register.index()];
-        let entered = self.open_loops.partition_point(|open| open.0 <= life.start);
-        life.end = life.end.max(self.open_loops.get(entered).map_or(unit, |open| open.1));
+    fn connect<Id: EntityRef>(&mut self, from: Id, targets: &[Id], args: List) {
+        self.nodes[from.index()].args = args;
+        for target in targets {
+            let first_pred = &mut self.nodes[target.index()].first_pred;
+            let next = std::mem::replace(first_pred, self.edges.len() as u32);
+            self.edges.push((from.index() as u32, next));
+        }
+    }
+
+    fn scan_blocks(&mut self, function: &Function, units: &Units, bank: Bank) {
+        let registers = |list| function.list(list).iter().filter_map(|operand| Some(operand.part()?.vreg));
+        let in_bank = |register: &&VReg| function.vregs[**register].bank == bank;
+        let Self { lives, nodes, far_uses, .. } = self;
+        far_uses.clear();
+        for (node, home) in nodes.iter().zip(0..) {
+            for param in registers(node.params) {
+                let life = &mut lives[param.index()];
+                (life.home, life.start) = (home, node.units.start);
+            }
+            let mut read = |life: &mut Life, register, unit| match life.home == home {
+                true => life.end_at_home = unit,
+                false => far_uses.push((register, home, unit)),
+            };
+            for unit in node.units.clone() {
+                for register in units.writes(unit as usize).iter().filter(in_bank) {
+                    let life = &mut lives[register.index()];
+                    (life.home, life.start, life.is_result) = (home, unit, true);
+                }
+                for &register in units.reads(unit as usize).iter().filter(in_bank) {
+                    read(&mut lives[register.index()], register, unit);
+                }
+            }
+            for arg in registers(node.args) {
+                read(&mut lives[arg.index()], arg, node.units.end);
+            }
+        }
+    }
+
+    /// Makes each register live on every path from its definition to a use in another block.
+    fn follow_far_uses(&mut self) {
+        self.far_uses.sort_unstable_by_key(|far_use| far_use.0);
+        for &(register, block, unit) in &self.far_uses {
+            let life = &mut self.lives[register.index()];
+            self.pending.push((block, unit));
+            while let Some((block, until)) = self.pending.pop() {
+                life.end = life.end.max(until);
+                if block == life.home {
+                    life.end_at_home = until;
+                    continue;
+                }
+                let node = &mut self.nodes[block as usize];
+                let is_new = node.live_in.0 != Some(register);
+                let from = if is_new { node.units.start } else { node.live_in.1 };
+                node.live_in = (Some(register), from.max(until));
+                self.after[from as usize] += life.size;
+                self.after[from.max(until) as usize] -= life.size;
+                let mut edge = if is_new { node.first_pred } else { NONE };
+                while let Some(&(pred, next)) = self.edges.get(edge as usize) {
+                    self.pending.push((pred, self.nodes[pred as usize].units.end));
+                    edge = next;
+                }
+            }
+        }
     }
 }
