@@ -6,9 +6,9 @@ use amdgpu_isa::{Gpu, Inst, Op, Operand, Regs, Value};
 
 use super::bank::{Home, Move};
 use super::frame::{self, Frame};
-use super::program::{Outside, span};
+use super::program::Outside;
 use super::rules;
-use crate::machine::{self, BlockId, Item, Kernel};
+use crate::machine::{self, Item, Kernel};
 use crate::mir::{self, Bank, Function, Kind, LaneBlockId};
 
 /// Why an item is in the kernel.
@@ -33,21 +33,31 @@ pub(super) struct Emitter<'a> {
     /// For each of [`Function::operands`] that is a virtual register.
     pub operands: &'a [Operand],
     pub kernel: &'a mut Kernel,
-    pub origins: &'a mut Vec<Origin>,
+    /// For each item, if the checker is to run.
+    pub origins: Option<&'a mut Vec<Origin>>,
 }
 
 impl Emitter<'_> {
-    pub fn emit(&mut self, mut scalar_moves: &[Move], mut vector_moves: &[Move]) {
+    pub fn emit<'m>(&mut self, mut scalar_moves: &'m [Move], mut vector_moves: &'m [Move]) {
         self.kernel.items.clear();
         self.kernel.blocks.clear();
-        self.origins.clear();
+
         for (id, block) in &self.function.blocks {
             let start = self.kernel.items.len() as u32;
             for position in block.insts.start..=block.insts.end {
+                let is_due = |copy: &Move| copy.position == position && copy.block == id;
                 // Scalars go first, since a vector move may read one that was just reloaded.
-                self.moves(Bank::Scalar, due(&mut scalar_moves, id, position));
-                self.moves(Bank::Vector, due(&mut vector_moves, id, position));
-                if span(&block.insts).contains(&(position as usize)) {
+                for (bank, moves) in
+                    [(Bank::Scalar, &mut scalar_moves), (Bank::Vector, &mut vector_moves)]
+                {
+                    if moves.first().is_some_and(is_due) {
+                        let (due, later) =
+                            moves.split_at(moves.iter().take_while(|copy| is_due(copy)).count());
+                        self.moves(bank, due);
+                        *moves = later;
+                    }
+                }
+                if position < block.insts.end {
                     self.inst(&self.function.insts[position as usize]);
                     self.attribute(position, Purpose::Inst);
                 }
@@ -222,17 +232,10 @@ impl Emitter<'_> {
 
     /// Gives an origin to the items that have none yet.
     fn attribute(&mut self, position: u32, purpose: Purpose) {
-        self.origins.resize(self.kernel.items.len(), Origin { position, purpose });
+        if let Some(origins) = &mut self.origins {
+            origins.resize(self.kernel.items.len(), Origin { position, purpose });
+        }
     }
-}
-
-/// Takes the moves for one place from the front of `moves`.
-fn due<'a>(moves: &mut &'a [Move], block: BlockId, position: u32) -> &'a [Move] {
-    let count =
-        moves.iter().take_while(|copy| copy.position == position && copy.block == block).count();
-    let (due, later) = moves.split_at(count);
-    *moves = later;
-    due
 }
 
 fn pair(low: Regs, high: Regs) -> Option<Regs> {

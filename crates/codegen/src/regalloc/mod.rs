@@ -108,7 +108,9 @@ impl Allocator {
             return Err(Error::TooMuchScratch { needed: frame.scratch_bytes, limit });
         }
 
-        let Self { operands, origins, scalars, vectors, .. } = self;
+        let Self { operands, origins, scalars, vectors, check, .. } = self;
+        origins.clear();
+        let origins = check.then_some(origins);
         Emitter { function, gpu, frame: &frame, operands, kernel, origins }
             .emit(&scalars.moves, &vectors.moves);
         if self.check {

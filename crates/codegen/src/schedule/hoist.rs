@@ -31,14 +31,14 @@ pub(super) struct Hoister {
 }
 
 impl Hoister {
-    /// Returns whether anything moved, and if so sets `order`.
+    /// Sets `order` to the units in their new order.
     pub fn run(
         &mut self,
         units: &Units,
         pressure: &mut Pressure,
         target: Load,
         order: &mut Vec<u32>,
-    ) -> bool {
+    ) {
         self.slots.clear();
         let unmoved = |anchor| Slot { anchor, level: 0, is_hoisted: false, needed_by: u32::MAX };
         self.slots.extend((0..units.count() as u32).map(unmoved));
@@ -64,7 +64,6 @@ impl Hoister {
                 (slot.anchor, if slot.is_hoisted { slot.level } else { u32::MAX })
             });
         }
-        !order.is_sorted()
     }
 
     /// Finds the first unit that `load` can come before, and the escort that it needs for that.

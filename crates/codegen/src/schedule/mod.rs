@@ -1,13 +1,14 @@
 //! Orders the instructions of each lane block before registers are allocated.
 //!
 //! Two things decide how fast a kernel runs: how many waves fit, which falls as registers rise, and
-//! how long each waits for memory. So there are two passes. [`relieve`] lowers register pressure
+//! how long each waits for memory.  [`relieve`] lowers register pressure
 //! where it would cost occupancy. [`hoist`] then spends the registers that are free at that
-//! occupancy on issuing loads early and together. Both move whole [`units`], which keeps SCC, VCC
-//! and EXEC right.
+//! occupancy on issuing loads early and together. [`recycle`] saves copies on loops' back edges.
+//! All move whole [`units`], which keeps SCC, VCC and EXEC right.
 
 mod hoist;
 mod pressure;
+mod recycle;
 mod relieve;
 #[cfg(test)]
 mod tests;
@@ -70,7 +71,9 @@ impl Scheduler {
         let vector = footprint.vgpr_target(gpu, self.pressure.peak().vector);
         let target =
             Load { scalar: SGPR_TARGET, vector: vector - i32::from(function.whole_wave_vgprs) };
-        if self.hoister.run(&self.units, &mut self.pressure, target, &mut self.order) {
+        self.hoister.run(&self.units, &mut self.pressure, target, &mut self.order);
+        recycle::run(function, &self.units, &self.pressure, &mut self.order);
+        if !self.order.is_sorted() {
             self.reorder(function);
         }
     }

@@ -141,16 +141,21 @@ impl Pressure {
         self.nodes.clear();
         self.edges.clear();
         if bank == Bank::Scalar {
-            self.nodes.extend(function.blocks.values().map(|block| node(&block.insts, block.params)));
+            self.nodes
+                .extend(function.blocks.values().map(|block| node(&block.insts, block.params)));
             for (id, block) in &function.blocks {
                 match block.exit {
                     Exit::Jump { target, args } => self.connect(id, &[target], args),
-                    Exit::Branch { taken, other, .. } => self.connect(id, &[taken, other], List::default()),
+                    Exit::Branch { taken, other, .. } => {
+                        self.connect(id, &[taken, other], List::default())
+                    }
                     Exit::End => {}
                 }
             }
         } else {
-            self.nodes.extend(function.lane_blocks.values().map(|block| node(&block.insts, block.params)));
+            self.nodes.extend(
+                function.lane_blocks.values().map(|block| node(&block.insts, block.params)),
+            );
             for (id, block) in &function.lane_blocks {
                 match block.exit {
                     LaneExit::Jump { target, args } => self.connect(id, &[target], args),
@@ -171,7 +176,8 @@ impl Pressure {
     }
 
     fn scan_blocks(&mut self, function: &Function, units: &Units, bank: Bank) {
-        let registers = |list| function.list(list).iter().filter_map(|operand| Some(operand.part()?.vreg));
+        let registers =
+            |list| function.list(list).iter().filter_map(|operand| Some(operand.part()?.vreg));
         let in_bank = |register: &&VReg| function.vregs[**register].bank == bank;
         let Self { lives, nodes, far_uses, .. } = self;
         far_uses.clear();

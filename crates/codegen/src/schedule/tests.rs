@@ -111,6 +111,17 @@ fn sums_move_up_across_barriers_and_keep_full_occupancy() {
     assert!((32..=64).contains(&vgprs(&writer.function)));
 }
 
+#[test]
+fn a_loop_computes_a_new_value_after_the_last_use_of_the_old() {
+    let mut writer = Writer::new(gpu());
+    let initial = writer.load(Vector, 1);
+    let (header, params) = writer.open_loop(&[initial]);
+    let next = add(&mut writer, params[0], params[0]);
+    writer.consume(params[0]);
+    writer.close_loop(header, &[next]);
+    assert_eq!(outline(writer), "LSa");
+}
+
 /// For each instruction, by its operands' place, the instructions that wrote what it reads.
 fn dependences(function: &Function) -> Vec<(u32, Vec<Option<u32>>)> {
     let (mut scc, mut vcc, mut store) = (None, None, None);
