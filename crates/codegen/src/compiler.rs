@@ -12,7 +12,7 @@ use crate::optimiser::Optimiser;
 use crate::prepare::{Linker, Preparer};
 use crate::regalloc::{Allocator, Limits};
 use crate::schedule::{Footprint, Scheduler};
-use crate::{CodeObject, Error, Kernel, Module, OptLevel, Options, Target, machine, scratch_setup};
+use crate::{CodeObject, Error, Kernel, Module, OptLevel, Options, Target, machine, scratch_setup, short_division};
 
 /// Compiles modules for one GPU.
 ///
@@ -132,6 +132,9 @@ impl Passes {
         let pointers =
             stages.preparer.after_optimiser(linker, index, target, &mut clif.func, &mut symbols)?;
         done("address spaces");
+        if optimise {
+            short_division::add_short_cuts(&mut clif.func, &mut symbols);
+        }
         flow::normalise(&mut clif.func, &mut stages.graph);
         done("normalise loops");
 

@@ -26,6 +26,7 @@ mod regalloc;
 mod sample_mir;
 mod schedule;
 mod scratch_setup;
+mod short_division;
 mod target;
 mod text;
 

@@ -44,9 +44,11 @@ impl Uniformity {
     pub fn compute(&mut self, func: &Function, graph: &Graph, varies: impl Fn(Inst) -> Variation) {
         self.divergent.clear();
         self.defined_in.clear();
+        self.defined_in.resize(func.dfg.num_values());
         self.divergent_loops.clear();
         self.stale.clear();
         self.waiting.clear();
+        self.waiting.resize(graph.nodes.len());
         self.masked.clear();
         self.waited_at.clear();
 
@@ -78,6 +80,9 @@ impl Uniformity {
     /// Whether lanes leave a divergent loop on the way from `definer` to `user`. A scalar register
     /// then holds only what the last lanes to leave saw.
     pub fn outlives_loop(&self, graph: &Graph, definer: Node, user: Node) -> bool {
+        if definer == user {
+            return false;
+        }
         let scope = graph.nodes[definer].innermost_loop.and_then(|lp| self.scope[lp]);
         scope.is_some_and(|lp| !graph.contains(lp, user))
     }

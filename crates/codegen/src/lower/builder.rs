@@ -178,7 +178,7 @@ impl Builder<'_> {
 
     /// Whether lanes leave a divergent loop between `node` and here.
     pub fn has_left(&self, node: Node) -> bool {
-        node != self.node && self.uniformity.outlives_loop(self.graph, node, self.node)
+        self.uniformity.outlives_loop(self.graph, node, self.node)
     }
 
     fn foresee(&self, recipe: &Recipe) -> Known {
@@ -205,15 +205,15 @@ impl Builder<'_> {
         };
         let Mods { imm, neg, abs, .. } = recipe.mods;
         hasher.write_u64(u64::from(action ^ u32::from(neg | abs << 4) << 16) << 32 ^ imm as u64);
-        for dword in recipe.args.iter().flat_map(|&arg| self.pool.get(arg)) {
-            hasher.write_u64(match dword.place {
-                Place::Reg { vreg, offset, .. } => {
-                    (vreg.index() as u64 + 1) << 32 | u64::from(offset)
-                }
-                Place::Const(bits) => bits.into(),
-                Place::Special(operand) if operand == self.gpu.exec() => return None,
-                Place::Undefined | Place::Special(_) | Place::WholeWave(_) => u64::MAX,
-            });
+        for &arg in &recipe.args {
+            for dword in self.pool.get(arg) {
+                hasher.write_u64(match dword.place {
+                    Place::Reg { vreg, offset, .. } => (vreg.index() as u64 + 1) << 32 | u64::from(offset),
+                    Place::Const(bits) => bits.into(),
+                    Place::Special(operand) if operand == self.gpu.exec() => return None,
+                    Place::Undefined | Place::Special(_) | Place::WholeWave(_) => u64::MAX,
+                });
+            }
         }
         Some(hasher.finish())
     }

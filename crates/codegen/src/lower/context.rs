@@ -271,6 +271,16 @@ impl Context for Lowering<'_> {
             let made = this.builder.maker(src).filter(|made| !made.shared && made.node == this.builder.node)?;
             plain_instruction(made)
         };
+        came_from(src: Src) -> Option<(Op, Src, Src, Src)> = plain_instruction(this.builder.maker(src)?);
+        narrow_product(src: Src) -> Option<(Src, Src, Src)> = {
+            let (op, left, right, addend) = this.made_by3(src)?;
+            let is_exact = match op {
+                Op::v_mul_u32_u24 | Op::v_mad_u32_u24 => this.fits_unsigned(left, 24) && this.fits_unsigned(right, 24),
+                Op::v_mul_i32_i24 | Op::v_mad_i32_i24 => this.fits_signed(left, 24) && this.fits_signed(right, 24),
+                _ => false,
+            };
+            is_exact.then(|| (left, right, if addend.len == 0 { this.imm(0).0 } else { addend }))
+        };
         bare_product(src: Src) -> Option<(Op, Src, Src)> = {
             let (op, first, second, addend) = plain_instruction(this.builder.maker(src)?)?;
             let is_product = matches!(op, Op::v_mad_u64_u32 | Op::v_mad_i64_i32);
@@ -328,6 +338,18 @@ impl Context for Lowering<'_> {
         valu2(op: &Op, first: Arg, second: Arg) -> Src = this.builder.build(vector_recipe(*op, &[first, second]));
         valu3(op: &Op, first: Arg, second: Arg, third: Arg) -> Src =
             this.builder.build(vector_recipe(*op, &[first, second, third]));
+        is_widened_half(arg: Arg) -> bool = this.half_behind(arg.src).is_some();
+        mixed_multiply_add(first: Arg, second: Arg, third: Arg) -> Src = {
+            let mut recipe = vector_recipe(Op::v_fma_mix_f32, &[first, second, third]);
+            for index in 0..3 {
+                if let Some((dword, is_high)) = this.half_behind(recipe.args[index]) {
+                    recipe.args[index] = dword;
+                    recipe.mods.op_sel |= u8::from(is_high) << index;
+                    recipe.mods.op_sel_hi |= 1 << index;
+                }
+            }
+            this.builder.build(recipe)
+        };
         saturating2(op: &Op, first: Arg, second: Arg) -> Src = {
             let mut recipe = vector_recipe(*op, &[first, second]);
             recipe.mods.clamp = true;
@@ -435,6 +457,16 @@ impl Lowering<'_> {
             .with_fact(address, Known::multiple_of(self.source.module.variables()[index].align))
     }
 
+    /// The dword whose half was widened to give this f32, and whether it was the high half.
+    fn half_behind(&mut self, src: Src) -> Option<(Src, bool)> {
+        let (Op::v_cvt_f32_f16, half, ..) = self.came_from(src)? else { return None };
+        match self.came_from(half) {
+            Some((Op::v_lshrrev_b32, by, dword, _) | (Op::s_lshr_b32, dword, by, _))
+                if self.known(by) == Some(16) => Some((dword, true)),
+            _ => Some((half, false)),
+        }
+    }
+
     fn is_sign_of(&self, high: Src, low: Src) -> bool {
         let pool = &self.builder.pool;
         let shifted = match self.builder.maker(high).and_then(plain_instruction) {
@@ -459,9 +491,10 @@ fn plain_instruction(made: &Made) -> Option<(Op, Src, Src, Src)> {
 
 fn vector_recipe(op: Op, args: &[Arg]) -> Recipe {
     let mut recipe = Recipe::new(Action::Machine(op), &[]);
+    let is_pair = op.info().format == Format::Packed && !op.is(isa::Flags::MIXED);
     for (index, arg) in args.iter().enumerate() {
         // A packed instruction has a bit to negate each half, and none for magnitudes.
-        let second_bit = if op.info().format == Format::Packed { arg.neg } else { arg.abs };
+        let second_bit = if is_pair { arg.neg } else { arg.abs };
         recipe.args[index] = arg.src;
         recipe.mods.neg |= u8::from(arg.neg) << index;
         recipe.mods.abs |= u8::from(second_bit) << index;

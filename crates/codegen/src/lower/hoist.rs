@@ -29,6 +29,7 @@ impl Hoister {
             return;
         }
         self.defined_in.clear();
+        self.defined_in.resize(selection.func.vregs.len());
         self.spent.clear();
         let func = &selection.func;
         for node in graph.nodes.keys() {
@@ -101,7 +102,7 @@ impl Hoister {
     }
 }
 
-fn is_movable(func: &Function, inst: &Inst) -> bool {
+pub(super) fn is_movable(func: &Function, inst: &Inst) -> bool {
     let is_changing = |operand: &Operand| match operand {
         Operand::Fixed(amdgpu_isa::Operand::Scalar(regs)) => regs.first != amdgpu_isa::NULL,
         Operand::WholeWave(_) => true,

@@ -7,31 +7,30 @@ use amdgpu_isa::{self as isa, Flags, Form, Format, Mods, Op, OperandType, Unit, 
 use smallvec::SmallVec;
 
 use super::builder::{Action, Builder, Recipe};
-use super::operands::{Place, Src};
+use super::operands::{Dword, Place, Src};
 use crate::mir::{Bank, Effect, Kind, Operand, Part};
 
 pub(super) type Operands = SmallVec<[Operand; 4]>;
 
 /// The scalar values that one instruction reads.
 struct ScalarSources {
-    taken: Operands,
+    taken: [Operand; 4],
+    count: usize,
     limit: usize,
 }
 
 impl ScalarSources {
-    fn has_room(&self) -> bool {
-        self.taken.len() < self.limit
-    }
-
+    /// Returns whether the instruction can read this too.
     fn admit(&mut self, operand: Operand) -> bool {
-        let is_literal =
-            |operand: &Operand| matches!(operand, Operand::Fixed(isa::Operand::Literal(_)));
-        if self.taken.contains(&operand) {
+        let is_literal = |operand: &Operand| matches!(operand, Operand::Fixed(isa::Operand::Literal(_)));
+        let taken = &self.taken[..self.count];
+        if taken.contains(&operand) {
             return true;
         }
-        let fits = self.has_room() && !(is_literal(&operand) && self.taken.iter().any(is_literal));
+        let fits = self.count < self.limit && !(is_literal(&operand) && taken.iter().any(is_literal));
         if fits {
-            self.taken.push(operand);
+            self.taken[self.count] = operand;
+            self.count += 1;
         }
         fits
     }
@@ -47,11 +46,11 @@ impl Builder<'_> {
         if op.info().format == Format::Packed && !op.is(Flags::MIXED) {
             mods.op_sel_hi = (1 << types.len()) - 1;
         }
-        let mut scalars = ScalarSources { taken: Operands::new(), limit };
-        let mut operands = Operands::from_elem(Operand::NONE, types.len());
+        let mut scalars = ScalarSources { taken: [Operand::NONE; 4], count: 0, limit };
+        let mut operands = [Operand::NONE; 4];
 
         // First the operands that have no choice, then registers, and constants get what is left.
-        let mut free = SmallVec::<[usize; 4]>::new();
+        let (mut registers, mut constants) = ([false; 4], [false; 4]);
         for (index, &ty) in types.iter().enumerate() {
             match self.without_choice(op, ty, args[index]) {
                 Some(operand) => {
@@ -60,19 +59,21 @@ impl Builder<'_> {
                     }
                     operands[index] = operand;
                 }
-                None if self.pool.constant(args[index]).is_some() => free.push(index),
-                None => free.insert(0, index),
+                None if self.pool.constant(args[index]).is_some() => constants[index] = true,
+                None => registers[index] = true,
             }
         }
-        for index in free {
-            let constant = self.constant_operand(op, args, index, mods);
-            operands[index] = match constant {
+        for index in (0..types.len()).filter(|&index| registers[index]) {
+            operands[index] = self.in_either_bank(args[index], &mut scalars);
+        }
+        for index in (0..types.len()).filter(|&index| constants[index]) {
+            operands[index] = match self.constant_operand(op, args, index, mods) {
                 Some(inline @ isa::Operand::Inline(_)) => Operand::Fixed(inline),
                 Some(literal) if scalars.admit(Operand::Fixed(literal)) => Operand::Fixed(literal),
                 _ => self.in_either_bank(args[index], &mut scalars),
             };
         }
-        operands
+        Operands::from_buf_and_len(operands, types.len())
     }
 
     fn without_choice(&mut self, op: Op, ty: OperandType, arg: Src) -> Option<Operand> {
@@ -111,6 +112,10 @@ impl Builder<'_> {
     ) -> Option<isa::Operand> {
         let bits = self.pool.constant(args[index])? as u64;
         let value = op.info().srcs[index].value;
+        // Any other constant means something else as a half than as an f32.
+        if op.is(Flags::MIXED) {
+            return (bits == 0).then_some(isa::Operand::ZERO);
+        }
         let operand = isa::Operand::constant(bits, value)?;
         if matches!(operand, isa::Operand::Inline(_)) {
             return Some(operand);
@@ -169,7 +174,17 @@ impl Builder<'_> {
     }
 
     /// The dwords side by side in that bank. Only scalar dwords can be asked for as scalars.
+    #[inline]
     pub fn in_bank(&mut self, bank: Bank, src: Src) -> Operand {
+        match *self.pool.get(src) {
+            [Dword { place: Place::Reg { vreg, offset, bank: held }, .. }] if held == bank => {
+                Operand::Reg(Part { vreg, bank, offset, width: 1 })
+            }
+            _ => self.gather_in_bank(bank, src),
+        }
+    }
+
+    fn gather_in_bank(&mut self, bank: Bank, src: Src) -> Operand {
         match (self.pool.get(src), self.aligned_part(src)) {
             ([], _) => Operand::NONE,
             ([only], _) if let Place::WholeWave(number) = only.place => Operand::WholeWave(number),

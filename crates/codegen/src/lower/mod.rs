@@ -18,6 +18,7 @@ mod prune;
 mod quiet;
 mod rules;
 mod selection;
+mod sink;
 mod variables;
 
 use amdgpu_isa::{Gpu, Mods};
@@ -111,6 +112,7 @@ pub(crate) struct Lowerer {
     values: SecondaryMap<Value, Lowered>,
     pruner: prune::Pruner,
     hoister: hoist::Hoister,
+    sinker: sink::Sinker,
     merger: merge::Merger,
 }
 
@@ -161,6 +163,7 @@ impl Lowerer {
         self.pruner.run(out, graph, gpu);
         lowering.inputs.keep_live(&self.pruner.live);
         self.hoister.hoist(out, graph);
+        self.sinker.run(out, graph);
         self.hoister.sort(out, graph);
         self.merger.run(&mut lowering);
         let Lowering { inputs, addresses, overwrites_scalar_loads, .. } = lowering;

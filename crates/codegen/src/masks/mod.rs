@@ -176,7 +176,8 @@ impl Walk<'_> {
                 self.graph.loop_headed_by(target).is_some()
                     || self.in_bank(code.args, Bank::Scalar).next().is_some()
             }
-            Terminator::Branch { .. } => !self.uniformity.is_masked(node),
+            // One jump passes over everything that a branch leads to.
+            Terminator::Branch { .. } => true,
             Terminator::Return | Terminator::Trap => false,
         };
         let body = self.body(node);
@@ -228,7 +229,7 @@ impl Walk<'_> {
                 for (index, arg) in (0..).zip(args) {
                     load(&mut self.hold, Cargo::Param(target, index), arg);
                 }
-                if target < node {
+                if target <= node {
                     return self.close_loop(target);
                 }
                 if self.state.arrivals.of(target) == Arrival::Gather {
