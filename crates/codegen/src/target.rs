@@ -41,6 +41,11 @@ impl Target {
         self.0.wave_size()
     }
 
+    /// Whether a sum or a product of `f32x2` is one instruction, so that vectorising pays.
+    pub fn has_packed_f32(&self) -> bool {
+        self.0.has(amdgpu_isa::Op::v_pk_fma_f32)
+    }
+
     /// `amdgcn-amd-amdhsa`.
     pub fn triple(&self) -> Triple {
         Triple {

@@ -89,6 +89,7 @@ impl Context for Lowering<'_> {
             types::F64 => Class::Double,
             types::I16X2 => Class::WordPair,
             types::F16X2 => Class::HalfPair,
+            types::F32X2 => Class::SinglePair,
             _ => Class::Bundle,
         };
         constant_value(value: Value) -> Option<i64> = {
@@ -272,15 +273,8 @@ impl Context for Lowering<'_> {
             plain_instruction(made)
         };
         came_from(src: Src) -> Option<(Op, Src, Src, Src)> = plain_instruction(this.builder.maker(src)?);
-        narrow_product(src: Src) -> Option<(Src, Src, Src)> = {
-            let (op, left, right, addend) = this.made_by3(src)?;
-            let is_exact = match op {
-                Op::v_mul_u32_u24 | Op::v_mad_u32_u24 => this.fits_unsigned(left, 24) && this.fits_unsigned(right, 24),
-                Op::v_mul_i32_i24 | Op::v_mad_i32_i24 => this.fits_signed(left, 24) && this.fits_signed(right, 24),
-                _ => false,
-            };
-            is_exact.then(|| (left, right, if addend.len == 0 { this.imm(0).0 } else { addend }))
-        };
+        holds_dot_product(left: Src, right: Src) -> bool = this.regroup_sum(left, right);
+        next_term() -> Term = this.terms.pop().unwrap_or(Term::End);
         bare_product(src: Src) -> Option<(Op, Src, Src)> = {
             let (op, first, second, addend) = plain_instruction(this.builder.maker(src)?)?;
             let is_product = matches!(op, Op::v_mad_u64_u32 | Op::v_mad_i64_i32);

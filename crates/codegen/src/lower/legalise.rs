@@ -46,6 +46,15 @@ impl Builder<'_> {
         if op.info().format == Format::Packed && !op.is(Flags::MIXED) {
             mods.op_sel_hi = (1 << types.len()) - 1;
         }
+        let mut pairs = [Src::ABSENT; 3];
+        let args = if types.first().is_some_and(|ty| ty.value == Value::PackedF32) {
+            for index in 0..types.len() {
+                pairs[index] = self.select_from_pair(args[index], index, mods);
+            }
+            &pairs
+        } else {
+            args
+        };
         let mut scalars = ScalarSources { taken: [Operand::NONE; 4], count: 0, limit };
         let mut operands = [Operand::NONE; 4];
 
@@ -74,6 +83,30 @@ impl Builder<'_> {
             };
         }
         Operands::from_buf_and_len(operands, types.len())
+    }
+
+    /// Each half of a packed `f32` result can take either dword of a register pair, so a dword that
+    /// is used twice, or a swapped pair, needs no move.
+    fn select_from_pair(&mut self, arg: Src, index: usize, mods: &mut Mods) -> Src {
+        let &[low, high] = self.pool.get(arg) else { return arg };
+        let mut select = |low: u8, high: u8| {
+            mods.op_sel |= low << index;
+            mods.op_sel_hi &= !((1 - high) << index);
+        };
+        match (low.place, high.place) {
+            (Place::Reg { vreg, offset, bank }, Place::Reg { vreg: other, offset: second, .. })
+                if vreg == other && offset / 2 == second / 2 && offset | 1 < self.out.func.vregs[vreg].width =>
+            {
+                select(offset % 2, second % 2);
+                self.pool.register(Part { vreg, bank, offset: offset & !1, width: 2 }, None)
+            }
+            (first, second) if first == second => {
+                select(0, 0);
+                let unused = self.pool.single(Place::Undefined);
+                self.pool.concat(&[arg.slice(0, 1), unused])
+            }
+            _ => arg,
+        }
     }
 
     fn without_choice(&mut self, op: Op, ty: OperandType, arg: Src) -> Option<Operand> {
@@ -112,6 +145,11 @@ impl Builder<'_> {
     ) -> Option<isa::Operand> {
         let bits = self.pool.constant(args[index])? as u64;
         let value = op.info().srcs[index].value;
+        // An inline constant fills only the low dword of a pair.
+        if value == Value::PackedF32 {
+            let is_low_only = mods.op_sel_hi >> index & 1 == 0;
+            return isa::Operand::inline((bits as u32).into(), value).filter(|_| is_low_only);
+        }
         // Any other constant means something else as a half than as an f32.
         if op.is(Flags::MIXED) {
             return (bits == 0).then_some(isa::Operand::ZERO);

@@ -5,6 +5,7 @@
 
 mod accesses;
 mod builder;
+mod byte_sums;
 mod context;
 mod cross_lane;
 mod demand;
@@ -151,6 +152,7 @@ impl Lowerer {
             values,
             inst: None,
             effect: Effect::None,
+            terms: Vec::new(),
             scalar_reach: 0,
             overwrites_scalar_loads: false,
         };
@@ -182,6 +184,8 @@ struct Lowering<'a> {
     /// The instruction being lowered, and the effect of any access that it becomes.
     inst: Option<Inst>,
     effect: Effect,
+    /// What is left of a sum that is being added up again.
+    terms: Vec<rules::Term>,
     /// What the scalar loads so far may have read.
     scalar_reach: u64,
     overwrites_scalar_loads: bool,

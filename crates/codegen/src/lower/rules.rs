@@ -63,6 +63,7 @@ pub(super) enum Class {
     Double,
     WordPair,
     HalfPair,
+    SinglePair,
     Bundle,
 }
 
@@ -101,6 +102,14 @@ pub(super) enum Output {
 pub(super) enum Sum {
     Plain { base: Src, offset: i64 },
     Indexed { base: Sgpr, index: Src, offset: i64 },
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Term {
+    End,
+    Plain { value: Src },
+    Product { a: Src, b: Src },
+    Dot { x: Src, y: Src, signed: bool },
 }
 
 #[derive(Clone, Copy)]

@@ -116,7 +116,7 @@ impl Preparer {
         // The optimiser's rules make some operations on vectors and `i128` anew.
         if symbols.needs.wide_types {
             let order = edit::reverse_postorder(func);
-            vectors::split(func, symbols, &order)?;
+            vectors::split(func, symbols, &order, target)?;
             int128::split(func, symbols, kernel, &order)?;
             dead_code::remove(func, symbols, &mut self.uses);
         }
@@ -143,7 +143,7 @@ impl Preparer {
         kernel: &Kernel,
     ) -> Result<(), Error> {
         let order = edit::reverse_postorder(&context.func);
-        vectors::split(&mut context.func, symbols, &order)?;
+        vectors::split(&mut context.func, symbols, &order, target)?;
         let divisions = int128::split(&mut context.func, symbols, kernel, &order)?;
         if !divisions.is_empty() {
             self.routines.inline_divisions(&mut context.func, symbols, divisions, &self.flags)?;

@@ -45,6 +45,7 @@ pub fn lower_module<'text>(
         needed: Needed::new(syntax),
         builtins: Builtins::new(syntax),
         wave_size: target.wave_size(),
+        has_packed_f32: target.has_packed_f32(),
         budget: limits::SCALARS_IN_MODULE,
     };
     let mut module = Module::new();
@@ -81,6 +82,7 @@ struct Shared {
     needed: Needed,
     builtins: Builtins,
     wave_size: u32,
+    has_packed_f32: bool,
     /// How many more scalars and instructions may be made.
     budget: usize,
 }

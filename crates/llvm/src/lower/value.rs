@@ -74,6 +74,8 @@ pub struct DistantUse {
 pub enum Lanes {
     Singly,
     InPairs,
+    /// `float` lanes too, where the GPU has such instructions.
+    InWidePairs,
 }
 
 /// The smallest CLIF integer with at least this many bits.
@@ -387,7 +389,12 @@ impl Lowering<'_, '_> {
         let start = self.scalars.len();
         let (count, element) = self.types.lanes(result);
         let mut index = 0;
-        if lanes == Lanes::InPairs && matches!(element, TypeId::I16 | TypeId::HALF) {
+        let packs = match element {
+            TypeId::I16 | TypeId::HALF => lanes != Lanes::Singly,
+            TypeId::FLOAT => lanes == Lanes::InWidePairs && self.shared.has_packed_f32,
+            _ => false,
+        };
+        if packs {
             while index + 1 < count {
                 let pairs = inputs.map(|input| self.pack(input.part(input.ty, index, 2)));
                 let pair = compute(&mut self.emit, pairs);

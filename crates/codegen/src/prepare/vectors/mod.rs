@@ -2,7 +2,8 @@
 //!
 //! A work-item's registers hold 32 bits, so a vector is only a bundle of them. What is left moves
 //! bundles whole (loads, stores, `bitcast`, `select`, `splat`, constants, lane access, matrix and
-//! dot operands), or is one packed instruction on a pair of 16-bit lanes.
+//! dot operands), or is one packed instruction on a pair of 16-bit lanes or, where the GPU has
+//! those, of `f32` lanes.
 //!
 //! A rewritten value is remembered as its `parts`, so a chain of operations has no packing in between.
 
@@ -13,9 +14,9 @@ use super::edit::{Emit, Values, branch_arguments, cursor_at, edit_branch_argumen
 use super::edit::{is_big_endian, little_endian_flags, operands, replace_inst};
 use super::symbols::Symbols;
 use crate::gpu::Effect;
-use crate::{Error, GpuOp};
+use crate::{Error, GpuOp, Target};
 use cranelift_codegen::cursor::FuncCursor;
-use cranelift_codegen::ir::types::{F16, I32};
+use cranelift_codegen::ir::types::{F16, F32, F32X2, I32};
 use cranelift_codegen::ir::{
     Block, Function, Inst, InstBuilder, InstructionData, Opcode, Type, Value,
 };
@@ -26,6 +27,7 @@ pub(super) fn split(
     func: &mut Function,
     symbols: &mut Symbols,
     order: &[Block],
+    target: Target,
 ) -> Result<(), Error> {
     let (mut split, matrix_types) = (Split::default(), matrix_types(func, symbols));
     // A matrix instruction needs its registers side by side, so its accumulator stays one value.
@@ -41,7 +43,7 @@ pub(super) fn split(
             let mut values = func.dfg.inst_args(inst).iter().chain(func.dfg.inst_results(inst));
             if values.any(|&value| func.dfg.value_type(value).is_vector()) {
                 let cursor = cursor_at(func, inst);
-                let done = Rewriter { cursor, split: &mut split, symbols, inst }.rewrite();
+                let done = Rewriter { cursor, split: &mut split, symbols, inst, target }.rewrite();
                 done.map_err(|why| Error::at(func, inst, why))?;
             } else if branch_arguments(func, inst)
                 .any(|(arg, _)| func.dfg.value_type(arg).is_vector())
@@ -121,6 +123,7 @@ struct Rewriter<'a> {
     split: &'a mut Split,
     symbols: &'a mut Symbols,
     inst: Inst,
+    target: Target,
 }
 
 impl Rewriter<'_> {
@@ -180,6 +183,12 @@ impl Rewriter<'_> {
                 None => return Ok(None),
             },
             Call => return Ok(self.operation(args, ty)),
+            Fadd | Fsub | Fmul | Fma | Fneg if ty.lane_type() == F32 && self.target.has_packed_f32() => {
+                if ty == F32X2 {
+                    return Ok(None);
+                }
+                self.repeat(args, F32X2)
+            }
             opcode
                 if ty.lane_bits() == 16
                     && has_packed_form(opcode)
