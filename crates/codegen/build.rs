@@ -34,7 +34,11 @@ fn compile_rules() -> Result<(), Box<dyn std::error::Error>> {
                 .map_err(|error| cranelift_isle::error::Errors::new(vec![error], files.clone()))?,
         );
     }
-    let options = CodegenOptions { exclude_global_allow_pragmas: true, ..Default::default() };
+    let options = CodegenOptions {
+        exclude_global_allow_pragmas: true,
+        emit_logging: cfg!(feature = "rule-coverage"),
+        ..CodegenOptions::default()
+    };
     fs::write(out.join("rules.rs"), compile::compile(files, &definitions, &options)?)?;
     Ok(())
 }

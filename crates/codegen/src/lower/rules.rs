@@ -22,6 +22,22 @@ mod generated {
     include!(concat!(env!("OUT_DIR"), "/rules.rs"));
 }
 
+/// The generated code logs each rule that fires. This makes a file named for the rule instead.
+#[cfg(feature = "rule-coverage")]
+mod log {
+    macro_rules! debug {
+        ($format:literal, $term:literal, $place:literal) => {{
+            static FIRED: std::sync::Once = std::sync::Once::new();
+            FIRED.call_once(|| {
+                if let Some(folder) = std::env::var_os("FIRED_RULES") {
+                    std::fs::write(std::path::Path::new(&folder).join($place), "").unwrap();
+                }
+            });
+        }};
+    }
+    pub(super) use debug;
+}
+
 type Unit = ();
 type Done = Output;
 type Summed = Sum;

@@ -79,7 +79,7 @@ impl Preparer {
             }
         }
         if symbols.needs.wide_types {
-            self.split_wide_types(context, &mut symbols, kernel)?;
+            self.split_wide_types(context, &mut symbols, kernel, target)?;
         }
         operations::simplify(&mut context.func, &mut symbols, module, kernel, target);
         if needs.lds_apertures && optimise {
@@ -141,6 +141,7 @@ impl Preparer {
         context: &mut Context,
         symbols: &mut Symbols,
         kernel: &Kernel,
+        target: Target,
     ) -> Result<(), Error> {
         let order = edit::reverse_postorder(&context.func);
         vectors::split(&mut context.func, symbols, &order, target)?;
