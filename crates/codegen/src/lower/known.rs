@@ -240,3 +240,70 @@ impl Known {
 fn low_mask(bits: u32) -> u32 {
     u32::MAX.checked_shr(32u32.saturating_sub(bits)).unwrap_or(0)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    type Model = fn([u32; 3]) -> u32;
+
+    fn field(bits: u32, offset: u32, width: u32, signed: bool) -> u32 {
+        let (offset, unused) = (offset & 31, 32 - (width & 31));
+        let shifted = if signed { (bits as i32 >> offset) as u32 } else { bits >> offset };
+        let top = shifted.checked_shl(unused).unwrap_or(0);
+        if signed { (top as i32 >> (unused & 31)) as u32 } else { top >> (unused & 31) }
+    }
+
+    const MODELS: &[(Op, Model)] = &[
+        (Op::v_and_or_b32, |[a, b, c]| a & b | c),
+        (Op::v_bfi_b32, |[a, b, c]| a & b | !a & c),
+        (Op::v_xad_u32, |[a, b, c]| (a ^ b).wrapping_add(c)),
+        (Op::v_sub_nc_u32, |[a, b, _]| a.wrapping_sub(b)),
+        (Op::v_add_lshl_u32, |[a, b, c]| a.wrapping_add(b).wrapping_shl(c)),
+        (Op::v_lshrrev_b32, |[a, b, _]| b.wrapping_shr(a)),
+        (Op::v_ashrrev_i32, |[a, b, _]| (b as i32).wrapping_shr(a) as u32),
+        (Op::v_bfe_u32, |[a, b, c]| field(a, b, c, false)),
+        (Op::v_bfe_i32, |[a, b, c]| field(a, b, c, true)),
+        (Op::v_mad_u64_u32, |[a, b, c]| a.wrapping_mul(b).wrapping_add(c)),
+        (Op::v_mul_hi_u32, |[a, b, _]| ((u64::from(a) * u64::from(b)) >> 32) as u32),
+        (Op::v_mul_u32_u24, |[a, b, _]| (a << 8 >> 8).wrapping_mul(b << 8 >> 8)),
+        (Op::v_mul_i32_i24, |[a, b, _]| field(a, 0, 24, true).wrapping_mul(field(b, 0, 24, true))),
+        (Op::v_min_u32, |[a, b, _]| a.min(b)),
+        (Op::v_max_i32, |[a, b, _]| (a as i32).max(b as i32) as u32),
+        (Op::v_med3_i32, |operands| {
+            let mut sorted = operands.map(|bits| bits as i32);
+            sorted.sort_unstable();
+            sorted[1] as u32
+        }),
+        (Op::v_bcnt_u32_b32, |[a, b, _]| a.count_ones().wrapping_add(b)),
+        (Op::s_pack_ll_b32_b16, |[a, b, _]| a & 0xffff | b << 16),
+    ];
+
+    /// A number, and some true facts about it.
+    fn sample(rng: &mut fastrand::Rng) -> (u32, Known) {
+        let bits = (rng.i32(..) >> rng.u32(0..32) << (rng.u32(0..4) * rng.u32(0..4))) as u32;
+        let told = [0, u32::MAX, rng.u32(..), u32::MAX << rng.u32(0..32)][rng.usize(..4)];
+        let sign_bits = rng.u32(1..=Known::exactly(bits).sign_bits.into());
+        (bits, Known::new(!bits & told, bits & told, sign_bits))
+    }
+
+    #[test]
+    fn every_fact_is_true() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        for &(op, model) in MODELS {
+            for _ in 0..20_000 {
+                let operands = [(); 3].map(|()| sample(&mut rng));
+                let claimed = Known::after(op, operands.map(|(_, known)| known));
+                let truth = Known::exactly(model(operands.map(|(bits, _)| bits)));
+                assert_eq!(truth.and_also(claimed), truth, "{op:?} of {operands:x?}");
+            }
+        }
+    }
+
+    #[test]
+    fn an_index_keeps_its_bound_and_its_alignment() {
+        let operands = [Known::at_most(255), Known::exactly(4), Known::exactly(1024)];
+        let address = Known::after(Op::v_lshl_add_u32, operands);
+        assert_eq!((address.greatest(), address.trailing_zeros()), (0x1ff0, 4));
+    }
+}

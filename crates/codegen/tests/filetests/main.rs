@@ -58,7 +58,7 @@ fn run(name: &str, options: Options) {
         }
         for (kernel, source) in object.kernels.iter().zip(text.split("\nfunction ").skip(1)) {
             let (name, code) = (&kernel.metadata.name, object.code(kernel));
-            let own = object.gpu.listing(code, ".L").unwrap();
+            let own = object.gpu.listing(code, ".L");
             writeln!(listing, "{name} on {gpu}:\n{own}").unwrap();
             for expectation in unmet(source, gpu, &instructions(&object, code)) {
                 writeln!(failures, "{name} on {gpu}: expected {expectation}\n{own}").unwrap();
