@@ -2,85 +2,132 @@
 //!
 //! Keywords, type names, numbers and labels are all [`Token::Word`]s. LLVM has hundreds of
 //! keywords and adds more with each release, and the parser knows from its place in the grammar
-//! which few can matter.
+//! which few can matter. So a token is known from its first byte, by one table. A generated lexer
+//! measured slower, and this is the front end's hottest loop.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
-use logos::{Lexer, Logos, Skip};
-
-#[derive(Logos, Clone, Copy, Debug, PartialEq, Eq)]
-#[logos(skip r"[ \t\r\n]+")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Token {
-    #[regex(r"[-+a-zA-Z$._0-9]+")]
     Word,
     /// `%name`, `%7` or `%"any text"`.
-    #[regex(r"%[-a-zA-Z$._0-9]+")]
-    #[token("%\"", rest_of_string)]
     Local,
     /// `@name`, `@7` or `@"any text"`.
-    #[regex(r"@[-a-zA-Z$._0-9]+")]
-    #[token("@\"", rest_of_string)]
     Global,
     /// `!name`, `!7`, or a lone `!`.
-    #[regex(r"![-a-zA-Z$._0-9\\]*")]
     Metadata,
     /// An attribute group such as `#0`, or a debug record such as `#dbg_value`.
-    #[regex(r"#[a-z_0-9]+")]
     Hash,
-    #[token("\"", rest_of_string)]
     String,
-    #[token("=")]
     Equals,
-    #[token(",")]
     Comma,
-    #[token(":")]
     Colon,
-    #[token("*")]
     Star,
-    #[token("|")]
     Bar,
-    #[token("^")]
     Caret,
-    #[token("(")]
     OpenParen,
-    #[token(")")]
     CloseParen,
-    #[token("[")]
     OpenBracket,
-    #[token("]")]
     CloseBracket,
-    #[token("{")]
     OpenBrace,
-    #[token("}")]
     CloseBrace,
-    #[token("<")]
     OpenAngle,
-    #[token(">")]
     CloseAngle,
-    /// Skipped, so the parser never sees one.
-    #[token(";", rest_of_line)]
-    #[token("/*", rest_of_block_comment)]
-    Comment,
     /// A stray character, or a string that never ends.
     Invalid,
     End,
 }
 
-/// LLVM writes a quote inside a string as `\22`, so the next quote always ends it.
-fn rest_of_string(lexer: &mut Lexer<'_, Token>) -> bool {
-    let end = lexer.remainder().find('"');
-    end.inspect(|end| lexer.bump(end + 1)).is_some()
+/// The token that each byte starts. A name goes on for as long as its bytes start words.
+static STARTS: [Token; 256] = {
+    let mut tokens = [Token::Invalid; 256];
+    let mut byte = 0;
+    while byte < tokens.len() {
+        tokens[byte] = match byte as u8 {
+            b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'-' | b'+' | b'$' | b'.' | b'_' => {
+                Token::Word
+            }
+            b'%' => Token::Local,
+            b'@' => Token::Global,
+            b'!' => Token::Metadata,
+            b'#' => Token::Hash,
+            b'"' => Token::String,
+            b'=' => Token::Equals,
+            b',' => Token::Comma,
+            b':' => Token::Colon,
+            b'*' => Token::Star,
+            b'|' => Token::Bar,
+            b'^' => Token::Caret,
+            b'(' => Token::OpenParen,
+            b')' => Token::CloseParen,
+            b'[' => Token::OpenBracket,
+            b']' => Token::CloseBracket,
+            b'{' => Token::OpenBrace,
+            b'}' => Token::CloseBrace,
+            b'<' => Token::OpenAngle,
+            b'>' => Token::CloseAngle,
+            _ => Token::Invalid,
+        };
+        byte += 1;
+    }
+    tokens
+};
+
+/// The first token at or after `start`, and its bytes.
+#[inline(always)]
+pub fn next_token(source: &str, mut start: usize) -> (Token, Range<usize>) {
+    let bytes = source.as_bytes();
+    loop {
+        let Some(&first) = bytes.get(start) else { return (Token::End, start..start) };
+        if matches!(first, b' ' | b'\n') {
+            start += 1;
+            continue;
+        }
+        let (token, mut end) = (STARTS[usize::from(first)], start + 1);
+        match token {
+            Token::Word | Token::Local | Token::Global | Token::Metadata | Token::Hash => {
+                while bytes.get(end).is_some_and(|&byte| STARTS[usize::from(byte)] == Token::Word) {
+                    end += 1;
+                }
+                if end == start + 1 && matches!(token, Token::Local | Token::Global) {
+                    return quoted(source, token, start, end);
+                }
+            }
+            Token::String => return quoted(source, token, start, start),
+            Token::Invalid => match blank_length(&source[start..]) {
+                Some(length) => {
+                    start += length;
+                    continue;
+                }
+                None => end = source.ceil_char_boundary(end),
+            },
+            _ => {}
+        }
+        return (token, start..end);
+    }
 }
 
-fn rest_of_line(lexer: &mut Lexer<'_, Token>) -> Skip {
-    lexer.bump(first_line(lexer.remainder()).len());
-    Skip
+/// A token that goes on with a string at `quote`. LLVM writes a quote inside a string as `\22`,
+/// so the next one always ends it.
+fn quoted(source: &str, token: Token, start: usize, quote: usize) -> (Token, Range<usize>) {
+    let Some(rest) = source[quote..].strip_prefix('"') else {
+        return (Token::Invalid, start..quote);
+    };
+    match memchr::memchr(b'"', rest.as_bytes()) {
+        Some(length) => (token, start..quote + length + 2),
+        None => (Token::Invalid, start..quote + 1),
+    }
 }
 
-fn rest_of_block_comment(lexer: &mut Lexer<'_, Token>) -> Skip {
-    let rest = lexer.remainder();
-    lexer.bump(rest.find("*/").map_or(rest.len(), |end| end + 2));
-    Skip
+/// The length of the comment or the white space that starts the text.
+fn blank_length(text: &str) -> Option<usize> {
+    match text.as_bytes() {
+        [b'\t' | b'\r', ..] => Some(1),
+        [b';', ..] => Some(first_line(text).len()),
+        [b'/', b'*', ..] => Some(text[2..].find("*/")? + 4),
+        _ => None,
+    }
 }
 
 /// The text up to its first newline.

@@ -141,6 +141,7 @@ impl<'text> Types<'text> {
         self.types[id.0 as usize].0
     }
 
+    #[inline]
     pub fn intern(&mut self, ty: Type<'text>) -> TypeId {
         match ty {
             Type::Int(1) => TypeId::I1,
@@ -149,15 +150,17 @@ impl<'text> Types<'text> {
             Type::Int(32) => TypeId::I32,
             Type::Int(64) => TypeId::I64,
             Type::Pointer(space @ 0..=5) => TypeId(TypeId::FLAT_POINTER.0 + space),
-            _ => match self.interned.get(&ty) {
-                Some(&id) => id,
-                None => {
-                    let id = self.push(ty);
-                    self.interned.insert(ty, id);
-                    id
-                }
-            },
+            _ => self.intern_by_hash(ty),
         }
+    }
+
+    fn intern_by_hash(&mut self, ty: Type<'text>) -> TypeId {
+        if let Some(&id) = self.interned.get(&ty) {
+            return id;
+        }
+        let id = self.push(ty);
+        self.interned.insert(ty, id);
+        id
     }
 
     fn push(&mut self, ty: Type<'text>) -> TypeId {

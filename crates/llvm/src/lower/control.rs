@@ -60,6 +60,9 @@ impl<'a> Lowering<'a, '_> {
         if ty != TypeId::VOID {
             self.count_scalars(ty)?;
         }
+        if self.types.scalar_bits(ty).is_some() {
+            return Ok(SmallVec::from_slice(&[self.clif_type(ty)]));
+        }
         let clif_type = |piece: &Piece| {
             let lane = self.clif_type(piece.leaf);
             lane.by(piece.lanes as u32).unwrap_or(lane)
@@ -68,6 +71,9 @@ impl<'a> Lowering<'a, '_> {
     }
 
     pub(super) fn split_into_pieces(&mut self, value: Lowered, mut receive: impl FnMut(Value)) {
+        if value.len == 1 && self.types.scalar_bits(value.ty).is_some() {
+            return receive(self.lane(value, 0));
+        }
         let mut first = 0;
         for Piece { leaf, lanes } in self.pieces(value.ty) {
             receive(self.pack(value.part(leaf, first, lanes)));

@@ -5,7 +5,7 @@
 //! that end up unused are dropped before the function leaves.
 
 use cranelift_amdgpu::GpuOp;
-use cranelift_amdgpu::cranelift_codegen::entity::EntitySet;
+use cranelift_amdgpu::cranelift_codegen::entity::EntityRef;
 use cranelift_amdgpu::cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_amdgpu::cranelift_codegen::ir::immediates::{Ieee16, Ieee32, Ieee64};
 use cranelift_amdgpu::cranelift_codegen::ir::types::{F16, F32, F64, I64, I128};
@@ -74,8 +74,9 @@ impl<'f> InstInserterBase<'f> for &'f mut Emitter {
 }
 
 impl Emitter {
-    pub fn new(at: Position) -> Self {
+    pub fn new(at: Position, expected_instructions: usize) -> Self {
         let mut func = Function::new();
+        func.srclocs.resize(expected_instructions);
         func.params.ensure_base_srcloc(SourceLoc::new(at));
         let entry = func.dfg.make_block();
         func.layout.append_block(entry);
@@ -226,20 +227,20 @@ impl Emitter {
     /// backward walk finds them all.
     pub fn finish(mut self) -> Function {
         let (dfg, layout) = (&self.func.stencil.dfg, &mut self.func.stencil.layout);
-        let mut used = EntitySet::<Value>::with_capacity(dfg.num_values());
+        let mut used = vec![false; dfg.num_values()];
         let mut block = layout.last_block();
         while let Some(current) = block {
             let mut next = layout.last_inst(current);
             while let Some(inst) = next {
                 next = layout.prev_inst(inst);
                 let opcode = dfg.insts[inst].opcode();
-                let unused = matches!(*dfg.inst_results(inst), [result] if !used.contains(result));
+                let unused = matches!(*dfg.inst_results(inst), [result] if !used[result.index()]);
                 if unused && !opcode.is_call() {
                     layout.remove_inst(inst);
                 } else if opcode.is_branch() {
-                    used.extend(dfg.inst_values(inst));
+                    dfg.inst_values(inst).for_each(|value| used[value.index()] = true);
                 } else {
-                    used.extend(dfg.inst_args(inst).iter().copied());
+                    dfg.inst_args(inst).iter().for_each(|value| used[value.index()] = true);
                 }
             }
             block = layout.prev_block(current);

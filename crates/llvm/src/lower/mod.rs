@@ -155,10 +155,10 @@ impl<'a, 'text> Lowering<'a, 'text> {
             blocks: Vec::new(),
             cyclic: None,
             block: 0,
-            emit: Emitter::new(syntax[function.global].at),
+            emit: Emitter::new(syntax[function.global].at, function.locals.len()),
             scalars: Vec::with_capacity(2 * function.locals.len()),
             bindings: vec![None; function.locals.len()],
-            distant_uses: Vec::new(),
+            distant_uses: Vec::with_capacity(function.locals.len()),
         })
     }
 

@@ -202,7 +202,11 @@ impl Lowering<'_, '_> {
             _ => return Err(self.bad_use(operand, local)),
         };
         let (definition, user) = (binding.block, self.emit.block);
-        if definition != user && definition != self.emit.entry {
+        let is_noted = |last: &DistantUse| (last.definition, last.user) == (definition, user);
+        if definition != user
+            && definition != self.emit.entry
+            && !self.distant_uses.last().is_some_and(is_noted)
+        {
             self.distant_uses.push(DistantUse { definition, user, local, at: operand.at });
         }
         Ok(binding.value)

@@ -160,6 +160,7 @@ impl Parser<'_> {
 }
 
 /// An integer in two's complement.
+#[inline]
 fn integer(word: &str) -> Option<u128> {
     if let Ok(small) = word.parse::<i64>() {
         return Some(i128::from(small) as u128);

@@ -2,13 +2,13 @@
 
 use std::str::FromStr;
 
-use logos::{Lexer, Logos};
-
 use crate::error::{Position, Result, bail, error};
-use crate::lexer::{Token, first_line, unquote};
+use crate::lexer::{Token, first_line, next_token, unquote};
 
 pub struct Cursor<'text> {
-    lexer: Lexer<'text, Token>,
+    source: &'text str,
+    /// Where the current token ends.
+    end: usize,
     pub token: Token,
     pub text: &'text str,
     pub at: Position,
@@ -18,20 +18,47 @@ pub struct Cursor<'text> {
 
 impl<'text> Cursor<'text> {
     pub fn new(source: &'text str, at: Position) -> Self {
-        let mut lexer = Token::lexer(source);
-        lexer.bump(at as usize);
-        let mut cursor = Self { lexer, token: Token::End, text: "", at, previous: at };
+        let mut cursor =
+            Self { source, end: at as usize, token: Token::End, text: "", at, previous: at };
         cursor.advance();
         cursor
     }
 
+    #[inline(never)]
     pub fn advance(&mut self) {
-        self.previous = self.at;
-        self.token = self.lexer.next().map_or(Token::End, |token| token.unwrap_or(Token::Invalid));
-        self.text = self.lexer.slice();
-        self.at = self.lexer.span().start as Position;
+        let (token, bytes) = next_token(self.source, self.end);
+        (self.previous, self.at, self.end) = (self.at, bytes.start as Position, bytes.end);
+        (self.token, self.text) = (token, &self.source[bytes]);
     }
 
+    /// The text after the current token.
+    fn rest(&self) -> &'text str {
+        &self.source[self.end..]
+    }
+
+    /// Reads `ptr addrspace(1)` and its like in one step, since they are a tenth of clang's text.
+    #[inline]
+    pub fn eat_pointer_type(&mut self) -> Option<u32> {
+        const START: &[u8] = b"ptr addrspace(";
+        let rest = self.source.as_bytes()[self.at as usize..].strip_prefix(START)?;
+        let &[digit @ b'0'..=b'9', b')', ..] = rest else { return None };
+        self.end = self.at as usize + START.len() + 2;
+        self.advance();
+        Some((digit - b'0').into())
+    }
+
+    /// Skips to the next name of a global, if it is plainly on this line.
+    pub fn seek_global(&mut self) {
+        let rest = self.rest().as_bytes();
+        if let Some(length) =
+            memchr::memchr3(b'@', b'"', b'\n', rest).filter(|&at| rest[at] == b'@')
+        {
+            self.end += length;
+            self.advance();
+        }
+    }
+
+    #[inline]
     pub fn eat(&mut self, token: Token) -> bool {
         let found = self.token == token;
         if found {
@@ -50,6 +77,7 @@ impl<'text> Cursor<'text> {
         found
     }
 
+    #[inline]
     pub fn expect(&mut self, token: Token) -> Result<()> {
         if self.eat(token) { Ok(()) } else { Err(self.unexpected(describe(token))) }
     }
@@ -65,7 +93,7 @@ impl<'text> Cursor<'text> {
             Token::End => "the end of the file".to_owned(),
             Token::Invalid if self.text.ends_with('"') => "a string that never ends".to_owned(),
             _ => {
-                let rest = &self.lexer.source()[self.at as usize..];
+                let rest = &self.source[self.at as usize..];
                 let shown = &rest[..rest.ceil_char_boundary(self.text.len().min(40))];
                 format!("`{}`", first_line(shown).replace(char::is_control, "\u{fffd}"))
             }
@@ -80,6 +108,7 @@ impl<'text> Cursor<'text> {
     }
 
     /// Reads a word that `meaning` knows.
+    #[inline]
     pub fn keyword<T>(&mut self, expected: &str, meaning: fn(&str) -> Option<T>) -> Result<T> {
         let meaning = meaning(self.text).ok_or_else(|| self.unexpected(expected))?;
         self.advance();
@@ -120,16 +149,17 @@ impl<'text> Cursor<'text> {
 
     /// The first byte after the current token.
     pub fn next_byte(&self) -> Option<u8> {
-        self.lexer.source().as_bytes().get(self.lexer.span().end).copied()
+        self.source.as_bytes().get(self.end).copied()
     }
 
+    #[inline]
     pub fn is_label(&self) -> bool {
         self.next_byte() == Some(b':') && matches!(self.token, Token::Word | Token::String)
     }
 
     pub fn starts_line(&self) -> bool {
         let since_previous = self.previous as usize..self.at as usize;
-        self.token == Token::End || self.lexer.source().as_bytes()[since_previous].contains(&b'\n')
+        self.token == Token::End || self.source.as_bytes()[since_previous].contains(&b'\n')
     }
 
     /// Skips one token, or everything up to the bracket that closes it.
@@ -178,16 +208,17 @@ impl<'text> Cursor<'text> {
 
     /// Like [`Self::skip_line`], but makes no tokens of a line that is plainly complete.
     pub fn skip_definition(&mut self) -> Result<()> {
-        let line = first_line(self.lexer.remainder());
-        let plainly_complete = line.trim_ascii_end().ends_with(['}', ')'])
+        let line = first_line(self.rest());
+        let plainly_complete = line
+            .trim_ascii_end()
+            .trim_end_matches(|it: char| it.is_ascii_digit())
+            .ends_with(['}', ')', '#'])
             && memchr::memchr(b';', line.as_bytes()).is_none()
-            && !self.lexer.remainder()[line.len()..]
-                .trim_ascii_start()
-                .starts_with([',', '}', ')']);
+            && !self.rest()[line.len()..].trim_ascii_start().starts_with([',', '}', ')']);
         if !plainly_complete {
             return self.skip_line();
         }
-        self.lexer.bump(line.len());
+        self.end += line.len();
         self.advance();
         Ok(())
     }

@@ -1,5 +1,7 @@
 //! Parses function definitions: their parameters, their blocks and the names in them.
 
+use rustc_hash::FxHashMap;
+
 use super::Parser;
 use super::attributes::Reference;
 use super::types::starts_type;
@@ -12,11 +14,51 @@ use crate::syntax::{
 use crate::types::TypeId;
 
 /// `%7` is a number, and `%"7"` is text.
+#[inline]
 fn local_name(spelling: &str) -> Name<'_> {
-    let number = spelling.starts_with(|first: char| first.is_ascii_digit());
-    match number.then(|| spelling.parse()) {
-        Some(Ok(number)) => Name::Number(number),
-        _ => Name::Text(unquote(spelling)),
+    let next_digit =
+        |number: u32, byte| number.checked_mul(10)?.checked_add(char::from(byte).to_digit(10)?);
+    spelling
+        .bytes()
+        .try_fold(0, next_digit)
+        .map_or_else(|| Name::Text(unquote(spelling)), Name::Number)
+}
+
+/// The names of one function.
+#[derive(Default)]
+pub struct LocalNames<'text> {
+    /// Clang numbers nearly everything, and small numbers need no hashing.
+    numbered: Vec<Option<LocalId>>,
+    others: FxHashMap<Name<'text>, Option<LocalId>>,
+}
+
+impl<'text> LocalNames<'text> {
+    const SMALL: u32 = 1 << 12;
+
+    #[inline]
+    fn entry(&mut self, name: Name<'text>) -> &mut Option<LocalId> {
+        match name {
+            Name::Number(number @ ..Self::SMALL) => {
+                if self.numbered.len() <= number as usize {
+                    self.numbered.resize((number as usize + 1).next_multiple_of(256), None);
+                }
+                &mut self.numbered[number as usize]
+            }
+            _ => {
+                // Growing step by step would hash every name several times.
+                if self.others.capacity() == 0 {
+                    self.others.reserve(200);
+                }
+                self.others.entry(name).or_default()
+            }
+        }
+    }
+
+    fn clear(&mut self) {
+        self.numbered.clear();
+        // Clearing takes as long as the largest function so far, which many small ones mustn't.
+        self.others.clear();
+        self.others.shrink_to(Self::SMALL as usize);
     }
 }
 
@@ -29,10 +71,6 @@ impl<'text> Parser<'text> {
         let index = self.syntax.functions.len() as u32;
         self.define_global(global, at, GlobalKind::Function(index))?;
 
-        // Clearing takes as long as the largest function so far, which many small ones mustn't.
-        if self.local_names.capacity() > 4096 {
-            self.local_names = Default::default();
-        }
         self.local_names.clear();
         self.next_number = 0;
         let first_local = self.syntax.locals.len();
@@ -180,9 +218,10 @@ impl<'text> Parser<'text> {
         Ok(self.intern_local(local_name(&spelling[1..]), at))
     }
 
+    #[inline]
     fn intern_local(&mut self, name: Name<'text>, at: Position) -> LocalId {
         let locals = &mut self.syntax.locals;
-        *self.local_names.entry(name).or_insert_with(|| {
+        *self.local_names.entry(name).get_or_insert_with(|| {
             locals.push(Local { name, at, definition: Definition::Missing });
             LocalId(locals.len() as u32 - 1)
         })

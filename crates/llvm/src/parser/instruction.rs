@@ -76,6 +76,7 @@ pub fn opcode(word: &str) -> Option<Opcode> {
     })
 }
 
+#[inline]
 fn flag(word: &str) -> Option<Flags> {
     Some(match word {
         "nsw" | "inbounds" | "nusw" => Flags::NO_SIGNED_WRAP,

@@ -15,9 +15,10 @@ use rustc_hash::FxHashMap;
 
 use self::attributes::Deferred;
 use self::cursor::Cursor;
+use self::function::LocalNames;
 use crate::error::{Position, Result, bail};
 use crate::lexer::Token;
-use crate::syntax::{Global, GlobalId, GlobalKind, LocalId, Name, Operand, Span, Syntax, Variable};
+use crate::syntax::{Global, GlobalId, GlobalKind, Operand, Span, Syntax, Variable};
 use crate::types::{Types, space};
 
 struct Parser<'text> {
@@ -26,7 +27,7 @@ struct Parser<'text> {
     types: Types<'text>,
     global_names: FxHashMap<&'text str, GlobalId>,
     /// The names of the function being parsed.
-    local_names: FxHashMap<Name<'text>, LocalId>,
+    local_names: LocalNames<'text>,
     /// The number that the next unnamed value or block gets.
     next_number: u32,
     /// Operands whose list is still open. Lists nest, and each must end up contiguous.
@@ -37,20 +38,22 @@ struct Parser<'text> {
 
 pub fn parse(text: &str) -> Result<(Syntax<'_>, Types<'_>)> {
     // A guess that spares small files from growing their arrays.
-    let instructions = (text.len() / 48).min(1024);
+    let instructions = (text.len() / 40).min(1024);
     let mut parser = Parser {
         cursor: Cursor::new(text, (text.len() - text.trim_start_matches('\u{feff}').len()) as u32),
         syntax: Syntax {
+            globals: Vec::with_capacity(16),
+            blocks: Vec::with_capacity(instructions / 4),
             locals: Vec::with_capacity(instructions),
             instructions: Vec::with_capacity(instructions),
             operands: Vec::with_capacity(2 * instructions),
             ..Syntax::default()
         },
         types: Types::new(),
-        global_names: FxHashMap::default(),
-        local_names: FxHashMap::with_capacity_and_hasher(instructions, Default::default()),
+        global_names: FxHashMap::with_capacity_and_hasher(14, Default::default()),
+        local_names: LocalNames::default(),
         next_number: 0,
-        open_operands: Vec::new(),
+        open_operands: Vec::with_capacity(16),
         deferred: Deferred::default(),
         depth: 0,
     };
@@ -162,11 +165,12 @@ impl<'text> Parser<'text> {
 
     /// Every call spells out its own types, so a declaration gives only a name.
     fn declaration(&mut self) -> Result<()> {
+        self.cursor.seek_global();
         while self.cursor.token != Token::Global {
             self.cursor.skip_group()?;
         }
-        let (at, global) = (self.cursor.at, self.global()?);
-        self.cursor.skip_line()?;
+        let (at, global) = (self.cursor.at, self.intern_global());
+        self.cursor.skip_definition()?;
         if matches!(self.syntax[global].kind, GlobalKind::Declaration) {
             return Ok(());
         }
@@ -175,13 +179,17 @@ impl<'text> Parser<'text> {
 
     /// Reads `@name`, which may be defined later.
     fn global(&mut self) -> Result<GlobalId> {
+        let global = self.intern_global();
+        self.cursor.expect(Token::Global).map(|()| global)
+    }
+
+    fn intern_global(&mut self) -> GlobalId {
         let (at, name) = (self.cursor.at, self.cursor.name());
-        self.cursor.expect(Token::Global)?;
         let globals = &mut self.syntax.globals;
-        Ok(*self.global_names.entry(name).or_insert_with(|| {
+        *self.global_names.entry(name).or_insert_with(|| {
             globals.push(Global { name, at, kind: GlobalKind::Undefined });
             GlobalId(globals.len() as u32 - 1)
-        }))
+        })
     }
 
     fn define_global(&mut self, id: GlobalId, at: Position, kind: GlobalKind) -> Result<()> {

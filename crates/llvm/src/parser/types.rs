@@ -16,7 +16,7 @@ pub fn starts_type(word: &str) -> bool {
         || integer_width(word).is_some()
 }
 
-#[inline]
+#[inline(always)]
 fn common_type(word: &str) -> Option<TypeId> {
     Some(match word {
         "i32" => TypeId::I32,
@@ -57,7 +57,13 @@ impl Parser<'_> {
     /// the same.
     #[inline]
     fn type_and_result(&mut self) -> Result<(TypeId, TypeId)> {
-        let mut ty = self.base_type()?;
+        let ty = self.base_type()?;
+        let goes_on = matches!(self.cursor.token, Token::Star | Token::OpenParen)
+            || self.cursor.text == "addrspace";
+        if goes_on { self.type_suffixes(ty) } else { Ok((ty, ty)) }
+    }
+
+    fn type_suffixes(&mut self, mut ty: TypeId) -> Result<(TypeId, TypeId)> {
         let mut result = None;
         loop {
             match self.cursor.token {
@@ -87,6 +93,9 @@ impl Parser<'_> {
         if let Some(ty) = common_type(self.cursor.text) {
             self.cursor.advance();
             return Ok(ty);
+        }
+        if let Some(space) = self.cursor.eat_pointer_type() {
+            return Ok(self.types.intern(Type::Pointer(space)));
         }
         if self.cursor.eat_word("ptr") {
             let in_space = self.cursor.eat_word("addrspace");
