@@ -4,6 +4,7 @@ mod arithmetic;
 mod atomics;
 mod matrix;
 mod number;
+mod scale;
 mod subgroups;
 
 use amdgpu_emu::{Device, Launch};
