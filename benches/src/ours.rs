@@ -2,6 +2,7 @@
 
 use crate::tools::fastest;
 use amdgpu_isa::Gpu;
+use amdgpu_object::CodeObject;
 use anyhow::{Result, anyhow};
 use cranelift_amdgpu::{Compiler, Error, OptLevel, Options, Target};
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -38,6 +39,14 @@ pub fn compile(text: &str, gpu: Gpu, level: OptLevel) -> Result<Vec<u8>> {
         Some((line, _)) => anyhow!("line {line}: {error}"),
         None => error.into(),
     })
+}
+
+/// What `clif-amdgpu check` finds in a code object.
+pub fn findings(code_object: &[u8]) -> Result<Vec<String>> {
+    Ok(amdgpu_emu::check(&CodeObject::parse(code_object)?)
+        .iter()
+        .map(ToString::to_string)
+        .collect())
 }
 
 pub fn compile_time(text: &str, gpu: Gpu) -> Result<Duration> {

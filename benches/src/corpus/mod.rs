@@ -58,7 +58,8 @@ struct Report {
     verdicts: Vec<(String, Verdict)>,
     /// Ours and LLVM's.
     instructions: Option<[usize; 2]>,
-    broken_rules: Vec<String>,
+    /// The static checker's findings, and broken rules.
+    complaints: Vec<String>,
 }
 
 /// The outer error stops the command. The inner one is our compiler's refusal.
@@ -88,7 +89,7 @@ impl Command {
             Err(refusal) => return Ok(Err(refusal)),
         };
         let mut module = llvm::reprint(&ir::without_target_attributes(&text), "verify")?;
-        let (mut instructions, mut broken_rules) = (None, Vec::new());
+        let (mut instructions, mut complaints) = (None, ours::findings(&code_objects[1])?);
         if self.sizes || self.rules || self.max_ratio.is_some() {
             let kernels = ir::kernels(&module);
             let [theirs, ours] =
@@ -96,7 +97,7 @@ impl Command {
             let (ours, theirs) = (Listing::parse(&ours), Listing::parse(&theirs));
             instructions = Some([ours.count(&kernels), theirs.count(&kernels)]);
             if self.rules {
-                broken_rules = ours.broken_rules(&theirs, &kernels);
+                complaints.extend(ours.broken_rules(&theirs, &kernels));
             }
         }
 
@@ -113,7 +114,7 @@ impl Command {
         let kernels = ir::kernels(&module);
         let verdicts = judge::verdicts(gpu, patterns, &module, &kernels, [&theirs, &ours]);
         let verdicts = kernels.iter().map(|kernel| kernel.name.clone()).zip(verdicts).collect();
-        Ok(Ok(Report { verdicts, instructions, broken_rules }))
+        Ok(Ok(Report { verdicts, instructions, complaints }))
     }
 
     /// LLVM's code object and ours.
@@ -167,7 +168,7 @@ impl Command {
     }
 
     fn print_findings(&self, place: &str, report: &Report) -> usize {
-        let mut failures = report.broken_rules.len();
+        let mut failures = report.complaints.len();
         for (kernel, verdict) in &report.verdicts {
             match verdict {
                 Verdict::Wrong(how) => {
@@ -180,8 +181,8 @@ impl Command {
                 _ => {}
             }
         }
-        for rule in &report.broken_rules {
-            println!("{place} {rule}");
+        for complaint in &report.complaints {
+            println!("{place} {complaint}");
         }
         if let Some([ours, theirs @ (1..)]) = report.instructions {
             let ratio = ours as f64 / theirs as f64;

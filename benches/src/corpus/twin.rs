@@ -1,8 +1,7 @@
 //! Twins of a module, which do the same wherever it is defined, and otherwise show that it isn't.
 //!
 //! In one twin every `undef` and every poison result is all zeros. In the other it is all ones, and
-//! whatever else a compiler may choose is chosen differently: the order of a branch's sides, the
-//! stack's layout, and what `minnum` makes of a signalling NaN. Undefined behaviour faults in both.
+//! the order of a branch's sides and the stack's layout differ. Undefined behaviour faults in both.
 //! They are compiled without optimisation, so that stack slots really start as garbage, and divide
 //! in 64 bits, so that they don't share LLVM's wrong narrow division.
 
@@ -124,7 +123,7 @@ impl Twin {
                 self.emit("alloca [64 x i8], addrspace(5)".into());
             }
         }
-        let replaced = (self.ones.then(|| self.choose_otherwise(&line)).flatten())
+        let replaced = (self.ones.then(|| self.swap_sides(&line)).flatten())
             .or_else(|| self.guard(&Instruction::parse(&line)?));
         if replaced.is_none() {
             self.lines.push(line.clone());
@@ -132,28 +131,11 @@ impl Twin {
         }
     }
 
-    fn choose_otherwise(&mut self, line: &str) -> Option<()> {
-        if let Some(operands) = line.strip_prefix("  br i1 ") {
-            let [condition, then, otherwise, ..] = split_list(operands)[..] else { return None };
-            let inverse = self.emit(format!("xor i1 {condition}, true"));
-            self.lines.push(format!("  br i1 {inverse}, {otherwise}, {then}"));
-            return Some(());
-        }
-        let (result, call) = line.split_once(" = ")?;
-        let (_, callee) = call.split_once("@llvm.minnum.").or(call.split_once("@llvm.maxnum."))?;
-        let (suffix, operands) = callee.split_once('(')?;
-        let operands = split_list(operands);
-        let ty = Type::split(operands.first()?)?.0;
-        let (name, condition) = (ty.name(), ty.of("i1"));
-        let mut value = self.emit(call.into());
-        for operand in operands {
-            let is_signalling =
-                self.emit(format!("call {condition} @llvm.is.fpclass.{suffix}({operand}, i32 1)"));
-            let nan = ty.splat("0x7FF8000000000000");
-            value = self
-                .emit(format!("select {condition} {is_signalling}, {name} {nan}, {name} {value}"));
-        }
-        self.lines.push(format!("{result} = freeze {name} {value}"));
+    fn swap_sides(&mut self, line: &str) -> Option<()> {
+        let operands = split_list(line.strip_prefix("  br i1 ")?);
+        let [condition, then, otherwise, ..] = operands[..] else { return None };
+        let inverse = self.emit(format!("xor i1 {condition}, true"));
+        self.lines.push(format!("  br i1 {inverse}, {otherwise}, {then}"));
         Some(())
     }
 

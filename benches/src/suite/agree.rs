@@ -83,6 +83,8 @@ impl Command {
         };
         fs::write(path, &code_object)?;
         benchmark.compare(expected, &benchmark.emulate(&code_object, gpu)?.0)?;
+        let findings = ours::findings(&code_object)?;
+        ensure!(findings.is_empty(), "{}", findings.join("; "));
         if self.mircheck && leg != Leg::Llvm {
             let mut mircheck = process::Command::new(in_repository("tools/mircheck/mircheck.py"));
             output_of(mircheck.arg(gpu.name()).arg(path), &[])?;

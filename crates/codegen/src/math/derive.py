@@ -36,7 +36,10 @@ def rounded(value: Real, bits: int, direction: str = "n") -> Real:
 def solve(fit: Fit, bits: int, terms: int) -> tuple[list[Real], Real]:
     """Returns the coefficients, lowest first, and their worst weighted error."""
     low, high = fit.interval
-    nodes = [low + (high - low) * mp.sinpi((node + 0.5) / mp.mpf(2 * NODES)) ** 2 for node in range(NODES)]
+    nodes = [
+        low + (high - low) * mp.sinpi((node + 0.5) / mp.mpf(2 * NODES)) ** 2
+        for node in range(NODES)
+    ]
     columns = [[fit.weight(node) * node**power for node in nodes] for power in range(terms)]
     residual = [fit.weight(node) * fit.target(node) for node in nodes]
     gram = mp.matrix([[mp.fdot(left, right) for left in columns] for right in columns])
@@ -45,7 +48,9 @@ def solve(fit: Fit, bits: int, terms: int) -> tuple[list[Real], Real]:
         moments = mp.matrix([mp.fdot(column, residual) for column in columns[power:]])
         coefficient = rounded(mp.lu_solve(gram[power:, power:], moments)[0], bits)
         coefficients.append(coefficient)
-        residual = [rest - coefficient * term for rest, term in zip(residual, columns[power], strict=True)]
+        residual = [
+            rest - coefficient * term for rest, term in zip(residual, columns[power], strict=True)
+        ]
     return coefficients, max(map(abs, residual))
 
 
@@ -119,7 +124,9 @@ def fits() -> list[Fit]:
 
 def main() -> None:
     mp.mp.prec = 400
-    print("//! The bits of constants and of coefficients, lowest power first. Written by `derive.py`.")
+    print(
+        "//! The bits of constants and of coefficients, lowest power first. Written by `derive.py`."
+    )
     print("\nuse super::formula::Table;")
     # Where the first part is rounded down, both are positive, so multiplying ∞ by them gives no NaN.
     for name, meaning, value, parts, direction in [
@@ -137,7 +144,9 @@ def main() -> None:
         print_table(fit.name, fit.meaning, shortest(fit, SINGLE), shortest(fit, DOUBLE))
     with mp.workprec(1400):
         words = [f"{int(mp.ldexp(2 / mp.pi, 64 * word)) % 2**64:#018x}," for word in range(20)]
-    print("\n/// 2/π in words of 64 bits, from its whole part on.\npub const TWO_OVER_PI: [u64; 20] = [")
+    print(
+        "\n/// 2/π in words of 64 bits, from its whole part on.\npub const TWO_OVER_PI: [u64; 20] = ["
+    )
     print_rows(words, 4, "    ")
     print("];")
 
