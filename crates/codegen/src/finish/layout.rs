@@ -10,7 +10,6 @@ use amdgpu_isa::{Gpu, Inst, M0, Op, Operand};
 use cranelift_codegen::entity::EntityRef;
 
 use super::code::{Block, Code, Role, Step};
-use super::hazards;
 use super::order::Orderer;
 use crate::machine::{BlockId, Condition, Drain, Exit, Item, Kernel, Pseudo};
 
@@ -82,9 +81,6 @@ impl Writer<'_> {
         let start = self.code.steps.len();
         for item in self.kernel.items_of(block) {
             match *item {
-                Item::Inst(inst) if hazards::has_bad_shift_amount(self.gpu, &inst) => {
-                    hazards::rewrite_shift(inst, |inst| self.push(inst, Role::Plain));
-                }
                 Item::Inst(inst) => self.push(inst, Role::Plain),
                 Item::Pseudo { pseudo, def, imm } => self.pseudo(pseudo, def, imm),
             }

@@ -1,17 +1,16 @@
 //! Keeps apart the instructions that the hardware does not interlock.
 //!
 //! Each file states its hazards as a trigger and a cure. They hold across branches and back edges.
-//! This runs after the waits are placed, because a wait is distance too.
+//! This runs after the waits are placed, because a wait is distance too. The hazards that
+//! only restrict which registers an instruction may have are the register allocator's.
 
 mod clauses;
 mod forwarding;
 mod sgpr_rewrite;
-mod shift_amount;
 mod wait_states;
 
 use amdgpu_isa::Gpu;
 
-pub(super) use self::shift_amount::{has_bad_shift_amount, rewrite_shift};
 use super::code::Code;
 use super::flow::Flow;
 

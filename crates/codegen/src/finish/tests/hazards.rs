@@ -1,4 +1,4 @@
-use super::{check, check_pauses};
+use super::check_pauses;
 
 #[test]
 fn wait_states_depend_on_the_gpu_and_the_distance() {
@@ -47,24 +47,4 @@ fn an_sgpr_that_the_vector_alu_has_read_is_waited_for() {
     let source = |first| format!("v_mov_b32 v0 = {first}; s_mov_b32 s0 = 1; v_mov_b32 v1 = s0");
     check_pauses("gfx1201", &source("s1"), ". . s_wait_alu 0xfffe .");
     check_pauses("gfx1201", &source("s2"), ". . .");
-}
-
-#[test]
-fn a_shift_amount_leaves_the_last_vgpr_of_a_group() {
-    check(
-        "gfx90a",
-        "v_lshlrev_b64 v[0:1] = v7 v[2:3]",
-        "v_mov_b32_e32 v0, v7; v_lshlrev_b64 v[0:1], v0, v[2:3]",
-    );
-    check(
-        "gfx90a",
-        "v_lshlrev_b64 v[0:1] = v7 v[0:1]",
-        "v_swap_b32 v2, v7; v_lshlrev_b64 v[0:1], v2, v[0:1]; v_swap_b32 v2, v7",
-    );
-    let swaps = "v_swap_b32 v0, v6; v_swap_b32 v1, v7";
-    check(
-        "gfx90a",
-        "v_lshlrev_b64 v[6:7] = v7 v[6:7]",
-        &format!("{swaps}; v_lshlrev_b64 v[0:1], v1, v[0:1]; {swaps}"),
-    );
 }
