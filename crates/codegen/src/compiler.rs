@@ -167,7 +167,7 @@ impl Passes {
 
         let settings = finish::Settings {
             optimize: optimise,
-            force_waits: false,
+            force_waits: options.forced_waits,
             stores_await_scalar_loads: needs.overwrites_scalar_loads,
         };
         let mut code = MachineCode::default();
@@ -190,9 +190,13 @@ impl Stages {
     fn allocate(&mut self, job: Job, inputs: &mut Inputs) -> Result<SgprLayout, Error> {
         let gpu = job.target.0;
         let limits = Limits {
-            sgprs: gpu.features().sgprs as u16,
-            vgprs: gpu.vgpr_budget(job.kernel.max_workgroup_size()) as u16,
+            sgprs: job.options.max_sgprs.min(gpu.features().sgprs as u16),
+            vgprs: job
+                .options
+                .max_vgprs
+                .min(gpu.vgpr_budget(job.kernel.max_workgroup_size()) as u16),
         };
+        self.allocator.check = job.options.register_checks;
         let func = &mut self.selection.func;
         let mut sets_up_scratch = scratch_setup::is_manual(gpu) && func.stack_bytes > 0;
         loop {

@@ -18,11 +18,23 @@ pub struct Options {
     opt_level: OptLevel,
     pcie_atomics: bool,
     verifier: bool,
+    pub(crate) forced_waits: bool,
+    pub(crate) register_checks: bool,
+    pub(crate) max_sgprs: u16,
+    pub(crate) max_vgprs: u16,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { opt_level: OptLevel::Speed, pcie_atomics: false, verifier: true }
+        Self {
+            opt_level: OptLevel::Speed,
+            pcie_atomics: false,
+            verifier: true,
+            forced_waits: false,
+            register_checks: false,
+            max_sgprs: u16::MAX,
+            max_vgprs: u16::MAX,
+        }
     }
 }
 
@@ -52,6 +64,30 @@ impl Options {
     #[must_use]
     pub fn with_verifier(mut self, enable: bool) -> Self {
         self.verifier = enable;
+        self
+    }
+
+    /// For debugging: waits for all memory operations before every instruction.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn with_forced_waits(mut self, enable: bool) -> Self {
+        self.forced_waits = enable;
+        self
+    }
+
+    /// For the fuzzers: checks the register allocator's result.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn with_register_checks(mut self, enable: bool) -> Self {
+        self.register_checks = enable;
+        self
+    }
+
+    /// For the fuzzers: allows fewer registers than the GPU does.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn with_register_limits(mut self, sgprs: u16, vgprs: u16) -> Self {
+        (self.max_sgprs, self.max_vgprs) = (sgprs, vgprs);
         self
     }
 

@@ -1,0 +1,334 @@
+//! Accesses to LDS, global memory and the stack, directly and through flat pointers.
+//!
+//! Barriers divide the kernel into phases. In each, a work-item owns one window of LDS and one of
+//! the shared buffer, which were another's in the phase before. The common windows are either only
+//! read, or only updated by one commutative atomic.
+
+use cranelift_amdgpu::{AtomicOp, Axis, GpuBuilder, GpuOp, Order, Scope};
+use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::types::*;
+use cranelift_codegen::ir::{
+    AtomicRmwOp, Endianness, InstBuilder, MemFlagsData, Opcode, Opcode::*, StackSlotData,
+    StackSlotKind, Type, Value,
+};
+
+use super::{Body, lds};
+use crate::edges::OFFSETS;
+use crate::inputs::{INPUT_ROW_BYTES, WINDOW_BYTES, WORKGROUP_BYTES};
+
+const INTEGERS: &[Type] = &[I32, I64, I32, I64, I8, I16];
+const ORDERS: &[Order] =
+    &[Order::Relaxed, Order::Acquire, Order::Release, Order::AcqRel, Order::SeqCst];
+/// The first three are wide enough for a common window.
+const SCOPES: &[Scope] =
+    &[Scope::Workgroup, Scope::Device, Scope::System, Scope::Wave, Scope::Thread];
+const COMMUTATIVE: &[AtomicOp] = {
+    use AtomicOp::*;
+    &[Add, Sub, And, Or, Xor, Smin, Smax, Umin, Umax]
+};
+
+#[derive(Clone, Copy)]
+pub(super) struct Windows {
+    /// The workgroup's common window in LDS and in the shared buffer. The others follow it.
+    lds: Value,
+    global: Value,
+    stack: Value,
+    /// The byte offset of this work-item's window from the common one.
+    own: Value,
+    common_update: Option<(AtomicOp, Type)>,
+}
+
+/// An address as a register and an offset.
+#[derive(Clone, Copy)]
+struct Place {
+    base: Value,
+    offset: i32,
+}
+
+impl Body<'_> {
+    pub(super) fn phases(&mut self) {
+        let stack = self.filled_stack_slot();
+        let lds = self.builder.variable_address(&lds());
+        let group = self.builder.workgroup_id(Axis::X);
+        let start = self.with_constant(Imul, group, WORKGROUP_BYTES.into());
+        let (start, shared) = (self.ins().uextend(I64, start), self.arguments[2]);
+        let global = self.ins().iadd(shared, start);
+
+        for phase in 0..self.choices.within(1..=3) {
+            let mut owner = self.builder.workitem_id(Axis::X);
+            if phase > 0 {
+                self.builder.barrier();
+                let (turn, size) =
+                    (self.choices.pick(&[1, 33, 67]), self.builder.workgroup_size(Axis::X));
+                owner = self.with_constant(Iadd, owner, turn * i128::from(phase));
+                owner = self.ins().urem(owner, size);
+            }
+            let own = self.with_constant(Iadd, owner, 1);
+            let own = self.with_constant(Imul, own, WINDOW_BYTES.into());
+            let common_update = self
+                .choices
+                .one_in(2)
+                .then(|| (self.choices.pick(COMMUTATIVE), self.choices.pick(INTEGERS)));
+            self.memory = Some(Windows { lds, global, stack, own, common_update });
+
+            let depth = self.choices.below(3);
+            self.region(depth);
+            match self.choices.below(6) {
+                3 => self.load_from_next_row(),
+                4 | 5 => self.across_lanes(),
+                _ => {}
+            }
+        }
+        self.observe_windows();
+    }
+
+    fn filled_stack_slot(&mut self) -> Value {
+        let slot = StackSlotData::new(StackSlotKind::ExplicitSlot, WINDOW_BYTES, 4);
+        let slot = self.builder.create_sized_stack_slot(slot);
+        let address = self.ins().stack_addr(I64, slot, 0);
+        for offset in (0..WINDOW_BYTES as i32).step_by(8) {
+            let value = self.value(I64, 0);
+            self.ins().store(MemFlagsData::trusted(), value, address, offset);
+        }
+        address
+    }
+
+    /// The shared buffer is compared as a whole, but these two windows can't be.
+    fn observe_windows(&mut self) {
+        let Windows { lds, stack, own, .. } = self.windows();
+        for window in [self.ins().iadd(lds, own), stack] {
+            let mut digest = self.constant(I64, 0);
+            for offset in (0..WINDOW_BYTES as i32).step_by(8) {
+                let part = self.ins().load(I64, MemFlagsData::trusted(), window, offset);
+                digest = self.with_constant(Rotl, digest, 7);
+                digest = self.ins().iadd(digest, part);
+            }
+            self.observe(digest);
+        }
+    }
+
+    /// The last work-item's next row is past the end of the buffer.
+    fn load_from_next_row(&mut self) {
+        let [inside, after] = [(); 2].map(|()| self.builder.create_block());
+        let (groups, size) =
+            (self.builder.workgroup_count(Axis::X), self.builder.workgroup_size(Axis::X));
+        let (rows, next) =
+            (self.ins().imul(groups, size), self.with_constant(Iadd, self.global_id, 1));
+        let exists = self.ins().icmp(IntCC::UnsignedLessThan, next, rows);
+        self.ins().brif(exists, inside, &[], after, &[]);
+        self.enter(inside);
+        let (ty, row) = (self.choices.pick(INTEGERS), self.input_row);
+        let offset = self.choices.pick(&[INPUT_ROW_BYTES, 2 * INPUT_ROW_BYTES - ty.bytes()]);
+        let value = self.ins().load(ty, MemFlagsData::trusted(), row, offset as i32);
+        self.observe(value);
+        self.ins().jump(after, &[]);
+        self.enter(after);
+    }
+
+    fn windows(&self) -> Windows {
+        self.memory.expect("a phase has begun")
+    }
+
+    pub(super) fn memory_statement(&mut self) {
+        match self.choices.below(10) {
+            3 | 4 => self.own_atomic(),
+            5 | 6 => self.common_access(),
+            7 => self.neighbours(),
+            8 => {
+                let (order, scope) = (self.choices.pick(&ORDERS[1..]), self.choices.pick(SCOPES));
+                self.builder.gpu_effect(GpuOp::Fence(order, scope), &[]);
+            }
+            _ => self.store_to_window(),
+        }
+    }
+
+    fn store_to_window(&mut self) {
+        let ty = self.any_type();
+        let value = self.operand(ty, 1);
+        let value = self.without_nan_bits(value);
+        let (place, flags) = self.plain_access(ty);
+        match self.choices.below(8) {
+            5 if [I16, I32, I64].contains(&ty) => {
+                self.ins().istore8(flags, value, place.base, place.offset)
+            }
+            6 if [I32, I64].contains(&ty) => {
+                self.ins().istore16(flags, value, place.base, place.offset)
+            }
+            7 if flags == MemFlagsData::trusted() => {
+                let address = self.sum(place);
+                self.builder.gpu_effect(GpuOp::VolatileStore, &[address, value])
+            }
+            _ => self.ins().store(flags, value, place.base, place.offset),
+        };
+    }
+
+    pub(super) fn load_from_window(&mut self, ty: Type) -> Value {
+        let (place, flags) = self.plain_access(ty);
+        let opcodes: &[Opcode] = match ty {
+            I16 => &[Load, Uload8, Sload8],
+            I32 => &[Load, Load, Load, Uload8, Sload8, Uload16, Sload16],
+            I64 => &[Load, Load, Load, Uload8, Sload8, Uload16, Sload16],
+            _ => &[Load],
+        };
+        let Place { base, offset } = place;
+        match self.choices.pick(opcodes) {
+            Uload8 => self.ins().uload8(ty, flags, base, offset),
+            Sload8 => self.ins().sload8(ty, flags, base, offset),
+            Uload16 => self.ins().uload16(ty, flags, base, offset),
+            Sload16 => self.ins().sload16(ty, flags, base, offset),
+            _ if flags == MemFlagsData::trusted() && self.choices.one_in(8) => {
+                let address = self.sum(place);
+                self.builder.gpu_as(GpuOp::VolatileLoad, ty, &[address])
+            }
+            _ => self.ins().load(ty, flags, base, offset),
+        }
+    }
+
+    fn plain_access(&mut self, ty: Type) -> (Place, MemFlagsData) {
+        let is_aligned = !self.choices.one_in(6);
+        let mut flags =
+            if is_aligned { MemFlagsData::trusted() } else { MemFlagsData::new().with_notrap() };
+        if ty.is_int() && self.choices.one_in(12) {
+            flags = flags.with_endianness(Endianness::Big);
+        }
+        (self.own_place(ty.bytes(), is_aligned), flags)
+    }
+
+    /// Two accesses from one base, which may become one instruction.
+    fn neighbours(&mut self) {
+        let (ty, flags) = (self.choices.pick(&[I32, I64, I16]), MemFlagsData::trusted());
+        let Place { base, offset } = self.own_place(4 * ty.bytes(), true);
+        let stores = self.choices.one_in(2);
+        for _ in 0..self.choices.within(2..=4) {
+            let offset = offset + (self.choices.below(4) * ty.bytes()) as i32;
+            if stores != self.choices.one_in(8) {
+                let value = self.value(ty, 0);
+                self.ins().store(flags, value, base, offset);
+            } else {
+                let value = self.ins().load(ty, flags, base, offset);
+                self.observe(value);
+            }
+        }
+    }
+
+    fn own_atomic(&mut self) {
+        let (ty, flags) = (self.choices.pick(INTEGERS), MemFlagsData::trusted());
+        let place = self.own_place(ty.bytes(), true);
+        let (address, operand) = (self.sum(place), self.operand(ty, 1));
+        let old = match self.choices.below(8) {
+            3 | 4 => {
+                let op = self.choices.pick(AtomicRmwOp::all());
+                self.ins().atomic_rmw(ty, flags, op, address, operand)
+            }
+            5 => {
+                let expected = match self.choices.one_in(2) {
+                    true => self.ins().atomic_load(ty, flags, address),
+                    false => self.value(ty, 0),
+                };
+                self.ins().atomic_cas(flags, address, expected, operand)
+            }
+            6 => {
+                self.ins().atomic_store(flags, operand, address);
+                return;
+            }
+            _ => {
+                let others = [AtomicOp::Inc, AtomicOp::Dec, AtomicOp::Xchg, AtomicOp::Nand];
+                let op = self.choices.pick(&[COMMUTATIVE, &others].concat());
+                let (order, scope) = (self.choices.pick(ORDERS), self.choices.pick(SCOPES));
+                self.builder.atomic(op, order, scope, address, operand)
+            }
+        };
+        if self.choices.one_in(2) {
+            self.observe(old);
+        }
+    }
+
+    fn common_access(&mut self) {
+        let Windows { lds, global, common_update, .. } = self.windows();
+        let ty = common_update.map_or_else(|| self.choices.pick(INTEGERS), |(_, ty)| ty);
+        self.is_uniform = !self.choices.one_in(3);
+        let (window, index) = (self.choices.pick(&[lds, global]), self.index(ty.bytes(), true));
+        let place = self.biased(window, index);
+        if let Some((op, _)) = common_update {
+            self.is_uniform = self.choices.one_in(3);
+            let (address, operand) = (self.sum(place), self.value(ty, 0));
+            let (order, scope) = (self.choices.pick(ORDERS), self.choices.pick(&SCOPES[..3]));
+            self.builder.atomic(op, order, scope, address, operand);
+        } else {
+            let value = self.ins().load(ty, MemFlagsData::trusted(), place.base, place.offset);
+            self.observe(value);
+        }
+    }
+
+    /// Room for `bytes` in one of the work-item's windows.
+    fn own_place(&mut self, bytes: u32, is_aligned: bool) -> Place {
+        let Windows { lds, global, stack, own, .. } = self.windows();
+        let index = self.index(bytes, is_aligned);
+        let own_index = self.ins().iadd(own, index);
+        match self.choices.below(8) {
+            0..=2 => self.biased(lds, own_index),
+            3 | 4 => self.biased(global, own_index),
+            5 | 6 => self.biased(stack, index),
+            _ => {
+                let (in_lds, wide) = (self.ins().iadd(lds, own), self.ins().uextend(I64, own));
+                let flat = [
+                    self.builder.gpu(GpuOp::LdsToFlat, &[in_lds]),
+                    self.ins().iadd(global, wide),
+                    stack,
+                ];
+                let [chosen, other] = [(); 2].map(|()| self.choices.pick(&flat));
+                let divisor = self.choices.pick(&[1, 2, 64]);
+                let condition = self.with_constant(Band, self.global_id, divisor);
+                let window = self.ins().select(condition, chosen, other);
+                self.biased(window, index)
+            }
+        }
+    }
+
+    /// A byte offset in a window.
+    fn index(&mut self, bytes: u32, is_aligned: bool) -> Value {
+        if !is_aligned {
+            let offset = self.choices.within(0..=WINDOW_BYTES - bytes);
+            return self.constant(I32, offset.into());
+        }
+        let element =
+            if self.choices.one_in(2) { self.input(I32) } else { self.edge_constant(I32) };
+        let element = self.with_constant(Band, element, (WINDOW_BYTES / bytes - 1).into());
+        self.with_constant(Ishl, element, bytes.ilog2().into())
+    }
+
+    /// `start + index`, with a constant taken out of the base in a way that the compiler can't
+    /// undo. The base may then be negative, or in another aperture.
+    fn biased(&mut self, start: Value, index: Value) -> Place {
+        let (ty, offset) = (self.type_of(start), self.choices.pick(OFFSETS));
+        let widen =
+            |body: &mut Self, value| if ty == I64 { body.ins().sextend(ty, value) } else { value };
+        let hidden = self.with_constant(Bxor, self.opaque_zero(), offset.into());
+        let (index, offset) = match self.choices.below(4) {
+            1 | 2 => (self.ins().isub(index, hidden), offset),
+            // `(x + c) << k`, as an array's subscript gives.
+            3 => {
+                let shift = self.choices.within(1..=2).into();
+                let (elements, rest) = (
+                    self.with_constant(Ushr, index, shift),
+                    self.with_constant(Band, index, (1 << shift) - 1),
+                );
+                let lowered = self.ins().isub(elements, hidden);
+                let subscript = self.with_constant(Iadd, lowered, offset.into());
+                let scaled = self.with_constant(Ishl, subscript, shift);
+                (self.ins().iadd(scaled, rest), 0)
+            }
+            _ if ty == I64 => {
+                let index = self.ins().uextend(I64, index);
+                return Place { base: self.ins().iadd(start, index), offset: 0 };
+            }
+            _ => (index, 0),
+        };
+        let index = widen(self, index);
+        Place { base: self.ins().iadd(start, index), offset }
+    }
+
+    fn sum(&mut self, place: Place) -> Value {
+        self.with_constant(Iadd, place.base, place.offset.into())
+    }
+}

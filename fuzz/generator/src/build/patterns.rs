@@ -1,0 +1,136 @@
+//! The shapes that lowering rules look for, and their near misses.
+
+use cranelift_codegen::ir::types::*;
+use cranelift_codegen::ir::{InstBuilder, Opcode, Opcode::*, Type, Value};
+
+use super::Body;
+
+/// An inner and an outer operation that one instruction may do.
+const FUSABLE: &[[Opcode; 2]] = &[
+    [Iadd, Iadd],
+    [Imul, Iadd],
+    [Ishl, Iadd],
+    [Iadd, Ishl],
+    [Ishl, Bor],
+    [Band, Bor],
+    [Bor, Bor],
+    [Bxor, Bxor],
+    [Bxor, Iadd],
+    [Smin, Smax],
+    [Smax, Smin],
+    [Smin, Smin],
+    [Smax, Smax],
+    [Umin, Umax],
+    [Umax, Umin],
+    [Umin, Umin],
+    [Umax, Umax],
+    [Ushr, Band],
+    [Band, Ushr],
+    [Ishl, Sshr],
+    [Ishl, Ushr],
+];
+
+impl Body<'_> {
+    pub(super) fn pattern(&mut self, ty: Type, depth: u32) -> Value {
+        match self.choices.below(12) {
+            4 | 5 => self.narrow_product(ty, depth),
+            6 => self.funnel_shift(ty, depth),
+            7 => {
+                let [left, right] = self.operands(ty, depth);
+                let condition = self.compare(left, right);
+                self.ins().select(condition, left, right)
+            }
+            8 => {
+                let [left, right] = self.operands(ty, depth);
+                let opcode = self.choices.pick(&[Band, Bor, Bxor]);
+                if self.choices.one_in(2) {
+                    let inverted = self.ins().bnot(right);
+                    return self.binary(opcode, left, inverted);
+                }
+                let combined = self.binary(opcode, left, right);
+                self.ins().bnot(combined)
+            }
+            9 => {
+                let [dividend, divisor] = [(); 2].map(|()| self.narrow(ty, depth));
+                self.divide(dividend, divisor)
+            }
+            10 => {
+                let (dividend, divisor) = (self.operand(ty, depth), self.edge_constant(ty));
+                self.divide(dividend, divisor)
+            }
+            11 => {
+                let [left, right] = [(); 2].map(|()| self.narrow(ty, depth));
+                let opcode =
+                    self.choices.pick(&[Iadd, Isub, Bor, Smin, Umax, Umulhi, Smulhi, Sshr]);
+                let result = self.binary(opcode, left, right);
+                let compared = self.compare(left, right);
+                if self.choices.one_in(2) { result } else { self.resize(ty, compared) }
+            }
+            _ => {
+                let mut value = self.operand(ty, depth);
+                for opcode in self.choices.pick(FUSABLE) {
+                    let other = self.partner(opcode, ty, depth);
+                    value = self.binary(opcode, value, other);
+                    self.recent.push((value, self.is_uniform));
+                }
+                value
+            }
+        }
+    }
+
+    /// A second operand, often a constant of the kind that rules want with that operation.
+    fn partner(&mut self, opcode: Opcode, ty: Type, depth: u32) -> Value {
+        let position = self.choices.within(0..=ty.bits());
+        match opcode {
+            _ if self.choices.one_in(2) => self.operand(ty, depth),
+            Ishl | Ushr | Sshr => self.constant(ty, position.into()),
+            Band => self.constant(ty, (1 << position) - 1),
+            _ => self.edge_constant(ty),
+        }
+    }
+
+    /// A value of which the compiler can know that it has few significant bits.
+    fn narrow(&mut self, ty: Type, depth: u32) -> Value {
+        let width = self.choices.pick(&[8, 16, 23, 24, 25, 31, 32, 33]).min(ty.bits() - 1);
+        let (value, spare) = (self.operand(ty, depth), i128::from(ty.bits() - width));
+        match self.choices.below(6) {
+            0 => self.with_constant(Band, value, (1 << width) - 1),
+            1 => self.with_constant(Ushr, value, spare),
+            2 => self.with_constant(Sshr, value, spare),
+            3 => {
+                let raised = self.with_constant(Ishl, value, spare);
+                self.with_constant(Sshr, raised, spare)
+            }
+            _ => {
+                let source = self.choices.pick(&[I8, I16, I32, I32]);
+                let value = self.operand(source, depth);
+                self.resize(ty, value)
+            }
+        }
+    }
+
+    fn narrow_product(&mut self, ty: Type, depth: u32) -> Value {
+        let left = self.narrow(ty, depth);
+        let right =
+            if self.choices.one_in(4) { self.edge_constant(ty) } else { self.narrow(ty, depth) };
+        let product = self.ins().imul(left, right);
+        match self.choices.below(4) {
+            0 => product,
+            1 => self.with_constant(Ushr, product, (ty.bits() / 2).into()),
+            _ => {
+                let addend = self.operand(ty, depth);
+                self.ins().iadd(product, addend)
+            }
+        }
+    }
+
+    /// Amounts wrap, so with an amount of 0 this is an `or` and not a funnel shift.
+    fn funnel_shift(&mut self, ty: Type, depth: u32) -> Value {
+        let [high, low] = self.operands(ty, depth);
+        let amount = self.partner(Ishl, ty, depth);
+        let width = self.constant(ty, ty.bits().into());
+        let rest = self.ins().isub(width, amount);
+        let (high, low) = (self.ins().ishl(high, amount), self.ins().ushr(low, rest));
+        self.ins().bor(high, low)
+    }
+}
