@@ -84,7 +84,12 @@ impl Emitter<'_> {
         }
         let item = match inst.kind {
             Kind::Machine(op, form) => {
-                let (defs, srcs) = (self.list(inst.defs), self.list(inst.srcs));
+                let (defs, mut srcs) = (self.list(inst.defs), self.list(inst.srcs));
+                for index in 1..inst.srcs.range().len() {
+                    if let Some(earlier) = rules::repeated_source(self.function, inst, index) {
+                        srcs[index] = srcs[earlier];
+                    }
+                }
                 Item::Inst(Inst { op, form, defs, srcs, mods: inst.mods })
             }
             Kind::Pseudo(pseudo) => {

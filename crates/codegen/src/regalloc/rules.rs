@@ -156,3 +156,15 @@ pub(super) fn operand(bank: Bank, registers: Regs) -> isa::Operand {
         Bank::Vector => isa::Operand::Vector(registers),
     }
 }
+
+/// The earlier source that names the same register as the one at `index`, and stands for it.
+///
+/// Two copies of the value would not do: a register counts once against the limit on scalar
+/// sources, and `v_div_scale` must name one of its sources twice.
+pub(super) fn repeated_source(function: &Function, inst: &Inst, index: usize) -> Option<usize> {
+    let srcs = function.list(inst.srcs);
+    let earlier = srcs[..index].iter().position(|source| *source == srcs[index])?;
+    let Kind::Machine(op, _) = inst.kind else { return None };
+    let may_share_result = op.is(Flags::MATRIX) || op.info().tied_source() == Some(index);
+    (op.unit() == isa::Unit::VectorAlu && !may_share_result).then_some(earlier)
+}

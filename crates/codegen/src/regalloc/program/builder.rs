@@ -137,6 +137,13 @@ impl Builder<'_> {
         let (mut tied, mut addend) = (None, None);
         for (index, source) in srcs.iter().enumerate() {
             let Some(part) = in_bank(source) else { continue };
+            if rules::repeated_source(function, inst, index).is_some() {
+                // Reading it passes over the constants that were rebuilt for it.
+                let unread = self.program.dwords.len();
+                self.read(part, &mut fresh);
+                self.program.dwords.truncate(unread);
+                continue;
+            }
             let role = if has_result { constraints.role(index) } else { Role::Use };
             let mut mention = self.mention(inst.srcs.start + index as u32, part, role);
             mention.likes_vcc = constraints.mask_source == Some(index);
