@@ -49,6 +49,9 @@ struct Search {
     /// How many failures of one kind are saved.
     #[arg(long, default_value_t = 3)]
     keep: u64,
+    /// The most time spent on reducing each.
+    #[arg(long, default_value_t = 30)]
+    reduce_seconds: u64,
     /// Where they are saved.
     #[arg(long, default_value = "target/findings")]
     findings: PathBuf,
@@ -72,7 +75,7 @@ fn main() -> anyhow::Result<ExitCode> {
         Command::Reduce { focus, artifact } => {
             let case = Case::generate(focus, &fs::read(artifact)?);
             let failure = case.check().err().context("the case passes")?;
-            print!("{}", reduced(&case, &failure));
+            print!("{}", reduced(&case, &failure, Duration::from_secs(600)));
             false
         }
         Command::Sample { directory, count } => {
@@ -105,7 +108,10 @@ fn kernels(focuses: &[Focus], search: &Search) -> anyhow::Result<bool> {
         if *count <= search.keep {
             let path = search.findings.join(format!("{seed}.clif"));
             println!("{}: {failure}", path.display());
-            save(&path, reduced(&case, &failure).as_bytes())?;
+            save(
+                &path,
+                reduced(&case, &failure, Duration::from_secs(search.reduce_seconds)).as_bytes(),
+            )?;
         }
     }
     failures.iter().for_each(|(kind, count)| println!("{count:>7} {kind}"));
@@ -113,8 +119,8 @@ fn kernels(focuses: &[Focus], search: &Search) -> anyhow::Result<bool> {
     Ok(failures.is_empty())
 }
 
-fn reduced(case: &Case, failure: &generator::Failure) -> String {
-    let case = reduce(case, failure);
+fn reduced(case: &Case, failure: &generator::Failure, patience: Duration) -> String {
+    let case = reduce(case, failure, patience);
     let failure = case.check().err().unwrap_or(failure.clone());
     format!("; {}\n{case}", failure.to_string().replace('\n', "\n; "))
 }

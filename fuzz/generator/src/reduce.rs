@@ -4,6 +4,7 @@
 //! defined result and the same kind of failure.
 
 use std::collections::HashSet;
+use std::time::{Duration, Instant};
 
 use cranelift_amdgpu::{Kernel, Module};
 use cranelift_codegen::ir::types::{F32, F64};
@@ -13,8 +14,9 @@ use cranelift_codegen::{Context, verify_function};
 
 use crate::{Case, Failure};
 
-/// Returns the smallest case that was found to fail as `case` does.
-pub fn reduce(case: &Case, failure: &Failure) -> Case {
+/// Returns the smallest case that was found in time to fail as `case` does.
+pub fn reduce(case: &Case, failure: &Failure, patience: Duration) -> Case {
+    let deadline = Instant::now() + patience;
     let mut reducer = Reducer { best: case.clone(), kind: &failure.kind };
     loop {
         reducer.shrink_launch();
@@ -22,7 +24,7 @@ pub fn reduce(case: &Case, failure: &Failure) -> Case {
         let layout = &function_of(&reducer.best).layout;
         let insts: Vec<Inst> =
             layout.blocks().flat_map(|block| layout.block_insts(block)).collect();
-        for &inst in insts.iter().rev() {
+        for &inst in insts.iter().rev().take_while(|_| Instant::now() < deadline) {
             let edits = edits(function_of(&reducer.best), inst);
             progressed |= edits.into_iter().any(|edit| reducer.try_edit(inst, edit));
         }
