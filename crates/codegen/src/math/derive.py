@@ -114,11 +114,11 @@ def fits() -> list[Fit]:
         odd("sinh", mp.sinh, 1),
         odd("tanh", mp.tanh, 0.625),
         Fit("ERF", "`erf(x) = x + x P(x²)` for `|x| ≤ 1`", (0, 1),
-            lambda z: mp.erf(mp.sqrt(z)) / mp.sqrt(z) - 1, lambda z: mp.sqrt(z) / mp.erf(mp.sqrt(z)),
-            error_in_ulp=0.5),
+            lambda z: mp.erf(mp.sqrt(z)) / mp.sqrt(z) - 1,
+            lambda z: mp.sqrt(z) / mp.erf(mp.sqrt(z)), error_in_ulp=0.5),
         Fit("ERF_TAIL", "`erf(1 + x) = 1 - 2^P(x)` for `0 ≤ x ≤ 5`", (0, 5),
-            lambda x: mp.log(mp.erfc(1 + x), 2), lambda x: max(mp.erfc(1 + x), 1e-9 * mp.exp(-4 * x)),
-            error_in_ulp=0.5),
+            lambda x: mp.log(mp.erfc(1 + x), 2),
+            lambda x: max(mp.erfc(1 + x), 1e-9 * mp.exp(-4 * x)), error_in_ulp=0.5),
     ]  # fmt: skip
 
 
@@ -128,7 +128,7 @@ def main() -> None:
         "//! The bits of constants and of coefficients, lowest power first. Written by `derive.py`."
     )
     print("\nuse super::formula::Table;")
-    # Where the first part is rounded down, both are positive, so multiplying ∞ by them gives no NaN.
+    # Where the first part is rounded down, both are positive, so ∞ times them is no NaN.
     for name, meaning, value, parts, direction in [
         ("LN_2", "ln 2", mp.ln2, 2, "d"),
         ("LOG2_E", "log₂ e", 1 / mp.ln2, 2, "n"),
@@ -144,9 +144,8 @@ def main() -> None:
         print_table(fit.name, fit.meaning, shortest(fit, SINGLE), shortest(fit, DOUBLE))
     with mp.workprec(1400):
         words = [f"{int(mp.ldexp(2 / mp.pi, 64 * word)) % 2**64:#018x}," for word in range(20)]
-    print(
-        "\n/// 2/π in words of 64 bits, from its whole part on.\npub const TWO_OVER_PI: [u64; 20] = ["
-    )
+    print("\n/// 2/π in words of 64 bits, from its whole part on.")
+    print("pub const TWO_OVER_PI: [u64; 20] = [")
     print_rows(words, 4, "    ")
     print("];")
 
