@@ -1,0 +1,108 @@
+//! What goes into a launch, and what comes out.
+
+use std::time::Duration;
+
+use amdgpu_object::LaunchShape;
+
+use crate::Buffer;
+
+/// A launch's shape and limits.
+#[derive(Clone, Debug)]
+pub struct Launch {
+    pub(crate) shape: LaunchShape,
+    pub(crate) timeout: Option<Duration>,
+    pub(crate) instruction_limit: Option<u64>,
+}
+
+impl Launch {
+    /// `grid` workgroups in each dimension, of `block` work-items each.
+    pub fn new(grid: [u32; 3], block: [u32; 3]) -> Self {
+        let shape = LaunchShape { grid, block, dynamic_lds_bytes: 0 };
+        Self { shape, timeout: None, instruction_limit: None }
+    }
+
+    /// Gives each workgroup this much LDS after the kernel's static variables.
+    #[must_use]
+    pub fn with_dynamic_lds(mut self, bytes: u32) -> Self {
+        self.shape.dynamic_lds_bytes = bytes;
+        self
+    }
+
+    /// On a GPU, gives up after waiting this long for the kernel. By default it waits for ever.
+    #[must_use]
+    pub fn with_timeout(mut self, timeout: Duration) -> Self {
+        self.timeout = Some(timeout);
+        self
+    }
+
+    /// On the emulator, gives up after this many instructions, counted over all waves.
+    #[must_use]
+    pub fn with_instruction_limit(mut self, instructions: u64) -> Self {
+        self.instruction_limit = Some(instructions);
+        self
+    }
+}
+
+/// An argument of a kernel. Numbers and `&Buffer` convert to it with `into`.
+#[derive(Clone, Copy, Debug)]
+pub struct Arg<'a>(pub(crate) ArgValue<'a>);
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum ArgValue<'a> {
+    /// The first `size` bytes.
+    Number {
+        bytes: [u8; 16],
+        size: usize,
+    },
+    Bytes(&'a [u8]),
+    Buffer(&'a Buffer),
+    Lds(u32),
+}
+
+impl<'a> Arg<'a> {
+    /// A value of any type, as its little-endian bytes.
+    pub fn bytes(bytes: &'a [u8]) -> Self {
+        Self(ArgValue::Bytes(bytes))
+    }
+
+    /// A device address that the caller owns, such as one from `hipMalloc` or one inside a
+    /// [`Buffer`]. It must stay valid until the kernel has finished.
+    pub fn address(address: u64) -> Self {
+        address.into()
+    }
+
+    /// This much LDS for each workgroup, for an argument that points to LDS (OpenCL's `local`).
+    pub fn lds(bytes: u32) -> Self {
+        Self(ArgValue::Lds(bytes))
+    }
+}
+
+impl<'a> From<&'a Buffer> for Arg<'a> {
+    fn from(buffer: &'a Buffer) -> Self {
+        Self(ArgValue::Buffer(buffer))
+    }
+}
+
+macro_rules! number_arguments {
+    ($($number:ty),*) => {$(
+        impl From<$number> for Arg<'_> {
+            fn from(number: $number) -> Self {
+                let (mut bytes, size) = ([0; 16], size_of::<$number>());
+                bytes[..size].copy_from_slice(&number.to_le_bytes());
+                Self(ArgValue::Number { bytes, size })
+            }
+        }
+    )*};
+}
+
+number_arguments!(u8, u16, u32, u64, u128, i8, i16, i32, i64, i128, f32, f64);
+
+/// What the emulator counted during a launch.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Stats {
+    /// Instructions issued, over all waves.
+    pub instructions: u64,
+    /// Cycles under the emulator's model. They are not measured on a GPU.
+    pub cycles: u64,
+}

@@ -1,0 +1,160 @@
+//! Loaded code objects and their kernels. Launches are checked here, for both backends.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use amdgpu_object::{Argument, ArgumentKind, CodeObject, SymbolKind};
+
+use crate::backend::{Dispatch, ProgramId};
+use crate::launch::ArgValue;
+use crate::{Arg, Buffer, Device, Error, Launch, Stats};
+
+/// Enough for the widest LDS access.
+const DEFAULT_LDS_ALIGN: u32 = 16;
+
+/// A code object on a device. It is unloaded once it, its kernels and its globals are dropped.
+#[derive(Clone, Debug)]
+pub struct Program(Arc<Loaded>);
+
+#[derive(Debug)]
+struct Loaded {
+    device: Device,
+    id: ProgramId,
+    object: CodeObject,
+}
+
+impl Drop for Loaded {
+    fn drop(&mut self) {
+        self.device.backend().unload(self.id);
+    }
+}
+
+impl Program {
+    pub(crate) fn load(device: &Device, bytes: &[u8]) -> Result<Self, Error> {
+        let object = CodeObject::parse(bytes).map_err(Error::invalid)?;
+        if !object.runs_on(device.target) {
+            return Err(Error::invalid(format!(
+                "the code object is for {}, but the device is a {}",
+                object.gpu, device.target
+            )));
+        }
+        let id = device.backend().load(&object)?;
+        Ok(Self(Arc::new(Loaded { device: device.clone(), id, object })))
+    }
+
+    pub(crate) fn device(&self) -> &Device {
+        &self.0.device
+    }
+
+    /// The names of its kernels.
+    pub fn kernel_names(&self) -> impl Iterator<Item = &str> {
+        self.0.object.kernels.iter().map(|kernel| kernel.metadata.name.as_str())
+    }
+
+    /// The kernel called `name`.
+    pub fn kernel(&self, name: &str) -> Result<Kernel, Error> {
+        let index = self.kernel_names().position(|candidate| candidate == name);
+        let index = index.ok_or_else(|| missing("kernel", name, self.kernel_names()))?;
+        Ok(Kernel { program: self.clone(), index })
+    }
+
+    /// The memory of the device global or constant table called `name`.
+    pub fn global(&self, name: &str) -> Result<Buffer, Error> {
+        let symbols = self.0.object.symbols.iter();
+        let variables =
+            symbols.filter(|symbol| symbol.global && symbol.kind == SymbolKind::Variable);
+        let Some(variable) = variables.clone().find(|variable| variable.name == name) else {
+            return Err(missing("global", name, variables.map(|variable| variable.name.as_str())));
+        };
+        let address = self.device().backend().variable_address(self.0.id, name)?;
+        Ok(Buffer::within(self, address, variable.size))
+    }
+}
+
+fn missing<'a>(what: &str, name: &str, present: impl Iterator<Item = &'a str>) -> Error {
+    let present: Vec<_> = present.map(|name| format!("`{name}`")).collect();
+    let present = if present.is_empty() { "none".to_owned() } else { present.join(", ") };
+    Error::invalid(format!("there is no {what} `{name}`: the code object has {present}"))
+}
+
+/// A kernel that is ready to launch.
+#[derive(Clone, Debug)]
+pub struct Kernel {
+    program: Program,
+    index: usize,
+}
+
+impl Kernel {
+    /// Launches it and waits. The emulator also returns what it counted.
+    ///
+    /// The number and the sizes of `arguments` must match the kernel's metadata. A buffer suits any
+    /// 8-byte argument.
+    pub fn run(&self, launch: &Launch, arguments: &[Arg]) -> Result<Option<Stats>, Error> {
+        let stats = self.dispatch(launch, arguments)?;
+        self.program.device().wait()?;
+        Ok(stats)
+    }
+
+    /// Launches it after all earlier launches, without waiting.
+    ///
+    /// A fault is reported by this call, or by the device's next wait or copy.
+    pub fn start(&self, launch: &Launch, arguments: &[Arg]) -> Result<(), Error> {
+        self.dispatch(launch, arguments).map(drop)
+    }
+
+    fn dispatch(&self, launch: &Launch, arguments: &[Arg]) -> Result<Option<Stats>, Error> {
+        let Loaded { device, id, object } = &*self.program.0;
+        let kernel = &object.kernels[self.index];
+        let refuse = |problem: String| {
+            Error::invalid(format!("cannot launch `{}`: {problem}", kernel.metadata.name))
+        };
+
+        let static_lds = u64::from(kernel.descriptor.lds_bytes);
+        let mut lds_end = static_lds + u64::from(launch.shape.dynamic_lds_bytes);
+        let mut declared = kernel.metadata.explicit_arguments();
+        let mut values = Vec::with_capacity(arguments.len());
+        for (number, argument) in (1..).zip(arguments) {
+            let value = argument_bytes(device, &argument.0, declared.next(), &mut lds_end);
+            values.push(value.map_err(|problem| refuse(format!("argument {number} {problem}")))?);
+        }
+        let lds_limit = device.target.features().lds_bytes;
+        if lds_end > lds_limit.into() {
+            return Err(refuse(format!(
+                "it needs {lds_end} bytes of LDS, and there are {lds_limit}"
+            )));
+        }
+
+        let launch = &launch.clone().with_dynamic_lds((lds_end - static_lds) as u32);
+        let arguments: &Vec<&[u8]> = &values.iter().map(|value| &**value).collect();
+        let kernarg =
+            &kernel.metadata.pack_arguments(&launch.shape, arguments).map_err(Error::invalid)?;
+        device.backend().start(&Dispatch { program: *id, kernel, launch, arguments, kernarg })
+    }
+}
+
+/// An argument that asks for LDS gets it at `lds_end`, which moves up.
+fn argument_bytes<'a>(
+    device: &Device,
+    value: &'a ArgValue,
+    declared: Option<&Argument>,
+    lds_end: &mut u64,
+) -> Result<Cow<'a, [u8]>, &'static str> {
+    // A surplus argument is reported later, with the right count.
+    let Some(declared) = declared else { return Ok(Cow::default()) };
+    let wants_lds = declared.kind == ArgumentKind::DynamicSharedPointer;
+    match value {
+        ArgValue::Lds(bytes) if wants_lds => {
+            let align = declared.pointee_align.unwrap_or(1).max(DEFAULT_LDS_ALIGN);
+            let address = lds_end.next_multiple_of(align.into());
+            *lds_end = address + u64::from(*bytes);
+            Ok((address as u32).to_le_bytes().to_vec().into())
+        }
+        ArgValue::Lds(_) => Err("does not point to LDS"),
+        ArgValue::Buffer(_) if wants_lds => Err("points to LDS, so it takes a size and no buffer"),
+        ArgValue::Buffer(_) if declared.size != 8 => Err("is no address, so it takes no buffer"),
+        ArgValue::Buffer(buffer) if !buffer.device.is(device) => Err("is on another device"),
+        ArgValue::Buffer(buffer) => Ok(buffer.address().to_le_bytes().to_vec().into()),
+        ArgValue::Number { bytes, size } => Ok(bytes[..*size].into()),
+        ArgValue::Bytes(bytes) => Ok((*bytes).into()),
+    }
+}

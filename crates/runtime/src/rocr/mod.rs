@@ -1,0 +1,162 @@
+//! Real GPUs, through ROCr: ROCm's HSA runtime, which is opened at run time.
+//!
+//! Nothing of ROCm is needed to build, and no LLVM enters the process.
+
+#![allow(unsafe_code, reason = "it calls a C library")]
+
+mod agent;
+#[cfg(test)]
+mod header_check;
+mod queue;
+mod sys;
+
+use std::collections::HashMap;
+use std::ffi::{CString, c_void};
+use std::ptr::{null, null_mut};
+use std::sync::Arc;
+
+use amdgpu_isa::Gpu;
+use amdgpu_object::CodeObject;
+
+use self::agent::{Agent, Session};
+use self::queue::Queue;
+use self::sys::*;
+use crate::backend::{Backend, Dispatch, ProgramId};
+use crate::{Error, Stats};
+
+pub(crate) struct Rocr {
+    session: Arc<Session>,
+    agent: Agent,
+    queue: Queue,
+    /// By the executable's handle.
+    executables: HashMap<ProgramId, Executable>,
+}
+
+/// A loaded code object, with what ROCr still refers to.
+struct Executable {
+    session: Arc<Session>,
+    handle: Handle,
+    reader: Handle,
+    file: Vec<u8>,
+}
+
+impl Drop for Executable {
+    fn drop(&mut self) {
+        let hsa = &self.session.hsa;
+        // SAFETY: none of its kernels is running. ROCr refuses the null handles of a failed load.
+        unsafe {
+            let _ = (hsa.hsa_executable_destroy)(self.handle);
+            let _ = (hsa.hsa_code_object_reader_destroy)(self.reader);
+        }
+    }
+}
+
+impl Rocr {
+    pub fn open(index: usize) -> Result<(Self, Gpu), Error> {
+        let session = Arc::new(Session::start()?);
+        let agent = Agent::find(&session.hsa, index)?;
+        let queue = Queue::new(session.clone(), &agent)?;
+        let target = agent.target;
+        Ok((Self { session, agent, queue, executables: HashMap::new() }, target))
+    }
+
+    /// `attribute` is one that gives an address.
+    fn symbol(&self, program: ProgramId, name: &str, attribute: u32) -> Result<u64, Error> {
+        let (hsa, agent) = (&self.session.hsa, &self.agent.handle);
+        let name = CString::new(name).map_err(Error::invalid)?;
+        // SAFETY: the executable is loaded, and an address is a `u64`.
+        unsafe {
+            let symbol = query!(hsa, hsa_executable_get_symbol_by_name(Handle(program), name.as_ptr(), agent) -> Handle)?;
+            query!(hsa, hsa_executable_symbol_get_info(symbol, attribute) -> u64)
+        }
+    }
+}
+
+impl Backend for Rocr {
+    fn allocate(&mut self, bytes: u64) -> Result<u64, Error> {
+        let hsa = &self.session.hsa;
+        let dwords = bytes.div_ceil(4).max(1) as usize;
+        // SAFETY: the fill covers exactly the allocation.
+        unsafe {
+            let memory = query!(hsa, hsa_memory_allocate(self.agent.device_memory, dwords.saturating_mul(4)) -> *mut c_void)?;
+            call!(hsa, hsa_amd_memory_fill(memory, 0, dwords)).inspect_err(|_| {
+                let _ = (hsa.hsa_memory_free)(memory);
+            })?;
+            Ok(memory as u64)
+        }
+    }
+
+    fn free(&mut self, address: u64) {
+        // A failure stays with the queue, for the next call that can report it.
+        let _ = self.queue.wait();
+        // SAFETY: `allocate` returned it, and no kernel is running.
+        let _ = unsafe { (self.session.hsa.hsa_memory_free)(address as *mut c_void) };
+    }
+
+    fn write(&mut self, address: u64, bytes: &[u8]) -> Result<(), Error> {
+        self.queue.wait()?;
+        let (hsa, device) = (&self.session.hsa, address as *mut c_void);
+        // SAFETY: the caller has checked the device's range.
+        unsafe { call!(hsa, hsa_memory_copy(device, bytes.as_ptr().cast(), bytes.len())) }
+    }
+
+    fn read(&mut self, address: u64, bytes: &mut [u8]) -> Result<(), Error> {
+        self.queue.wait()?;
+        let (hsa, device) = (&self.session.hsa, address as *const c_void);
+        // SAFETY: the caller has checked the device's range.
+        unsafe { call!(hsa, hsa_memory_copy(bytes.as_mut_ptr().cast(), device, bytes.len())) }
+    }
+
+    fn load(&mut self, object: &CodeObject) -> Result<ProgramId, Error> {
+        let (hsa, agent) = (&self.session.hsa, self.agent.handle);
+        let mut executable = Executable {
+            session: self.session.clone(),
+            handle: Handle::default(),
+            reader: Handle::default(),
+            file: object.file().to_vec(),
+        };
+        let Executable { handle, reader, file, .. } = &mut executable;
+        // SAFETY: the file outlives its reader, and the reader outlives the executable.
+        unsafe {
+            let profile = query!(hsa, hsa_agent_get_info(agent, HSA_AGENT_INFO_PROFILE) -> u32)?;
+            let rounding = HSA_DEFAULT_FLOAT_ROUNDING_MODE_DEFAULT;
+            call!(
+                hsa,
+                hsa_code_object_reader_create_from_memory(file.as_ptr().cast(), file.len(), reader)
+            )?;
+            call!(hsa, hsa_executable_create_alt(profile, rounding, null(), handle))?;
+            call!(
+                hsa,
+                hsa_executable_load_agent_code_object(*handle, agent, *reader, null(), null_mut())
+            )?;
+            call!(hsa, hsa_executable_freeze(*handle, null()))?;
+        }
+        let id = handle.0;
+        self.executables.insert(id, executable);
+        Ok(id)
+    }
+
+    fn unload(&mut self, program: ProgramId) {
+        let _ = self.queue.wait();
+        self.executables.remove(&program);
+    }
+
+    fn variable_address(&mut self, program: ProgramId, name: &str) -> Result<u64, Error> {
+        self.symbol(program, name, HSA_EXECUTABLE_SYMBOL_INFO_VARIABLE_ADDRESS)
+    }
+
+    fn start(&mut self, dispatch: &Dispatch) -> Result<Option<Stats>, Error> {
+        let Dispatch { program, kernel, .. } = dispatch;
+        if kernel.descriptor.uses_dynamic_stack() {
+            let name = &kernel.metadata.name;
+            return Err(Error::invalid(format!("cannot launch `{name}`: its stack has no bound")));
+        }
+        let attribute = HSA_EXECUTABLE_SYMBOL_INFO_KERNEL_OBJECT;
+        let descriptor = self.symbol(*program, &kernel.metadata.symbol, attribute)?;
+        self.queue.submit(descriptor, dispatch).map(|()| None)
+    }
+
+    fn wait(&mut self) -> Result<(), Error> {
+        self.queue.wait()
+    }
+}
