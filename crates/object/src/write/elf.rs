@@ -26,7 +26,7 @@ pub(super) enum Section {
     Zeroed,
     Symbols,
     Names,
-    SectionNames,
+    HeaderNames,
     Relocations,
 }
 
@@ -70,7 +70,7 @@ impl Section {
             Self::Zeroed => plain(".bss", SHT_NOBITS, write),
             Self::Symbols => table(".symtab", SHT_SYMTAB, 0, Self::Names, SYMBOL_BYTES),
             Self::Names => plain(".strtab", SHT_STRTAB, 0),
-            Self::SectionNames => plain(".shstrtab", SHT_STRTAB, 0),
+            Self::HeaderNames => plain(".shstrtab", SHT_STRTAB, 0),
         }
     }
 }
@@ -222,10 +222,10 @@ impl File {
     fn append_section_headers(&mut self) -> usize {
         let mut name_offsets = [0; SECTION_COUNT];
         let listed = self.extents.map(|extent| extent.section);
-        self.append(Section::SectionNames, 1, |file| {
+        self.append(Section::HeaderNames, 1, |file| {
             let start = file.bytes.len();
             file.bytes.push(0);
-            for section in listed.into_iter().flatten().chain([Section::SectionNames]) {
+            for section in listed.into_iter().flatten().chain([Section::HeaderNames]) {
                 name_offsets[section as usize] = (file.bytes.len() - start) as u32;
                 file.bytes.extend_from_slice(section.kind().name.as_bytes());
                 file.bytes.push(0);
@@ -308,7 +308,7 @@ impl File {
             e_phnum: narrow(SEGMENT_COUNT),
             e_shentsize: narrow(size_of::<SectionHeader64<LE>>()),
             e_shnum: narrow(1 + self.extents.iter().filter_map(|extent| extent.section).count()),
-            e_shstrndx: narrow(Section::SectionNames as usize),
+            e_shstrndx: narrow(Section::HeaderNames as usize),
         };
         self.patch(0, bytes_of(&header));
         self.patch(header_bytes, bytes_of_slice(&segments));

@@ -1,0 +1,59 @@
+//! Input files, and errors that show their lines.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow, ensure};
+use cranelift_amdgpu::{CodeObject, Compiler, Module, Target};
+
+pub fn read(path: &Path) -> Result<Vec<u8>> {
+    std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))
+}
+
+pub fn read_code_object(path: &Path) -> Result<amdgpu_object::CodeObject> {
+    amdgpu_object::CodeObject::parse(&read(path)?).with_context(|| path.display().to_string())
+}
+
+pub fn has_extension(path: &Path, extension: &str) -> bool {
+    path.extension().is_some_and(|actual| actual.eq_ignore_ascii_case(extension))
+}
+
+pub fn is_code_object(path: &Path, bytes: &[u8]) -> bool {
+    has_extension(path, "hsaco") || bytes.starts_with(b"\x7fELF")
+}
+
+/// CLIF, or LLVM IR if the file's name says so.
+pub struct Source {
+    pub path: PathBuf,
+    pub text: String,
+}
+
+impl Source {
+    pub fn read(path: &Path) -> Result<Self> {
+        Self::new(path, &read(path)?)
+    }
+
+    pub fn new(path: &Path, bytes: &[u8]) -> Result<Self> {
+        let name = path.display();
+        ensure!(!is_code_object(path, bytes), "{name} is a code object, not a .clif or .ll file");
+        Ok(Self { path: path.to_owned(), text: String::from_utf8_lossy(bytes).into_owned() })
+    }
+
+    pub fn parse(&self, target: &Target) -> Result<Module> {
+        // The translator tells the user what to do with bitcode.
+        let module = if has_extension(&self.path, "ll") || has_extension(&self.path, "bc") {
+            cranelift_amdgpu_llvm::translate(&self.text, target)
+        } else {
+            Module::parse(&self.text)
+        };
+        module.map_err(|error| anyhow!(self.report(&error)))
+    }
+
+    pub fn compile(&self, target: &Target, compiler: &mut Compiler) -> Result<CodeObject> {
+        compiler.compile(&self.parse(target)?).map_err(|error| anyhow!(self.report(&error)))
+    }
+
+    /// The error with its file, line, column and source text.
+    pub fn report(&self, error: &cranelift_amdgpu::Error) -> String {
+        error.report(&self.path.display().to_string(), &self.text)
+    }
+}

@@ -1,1 +1,0 @@
-//! Compiles and runs kernels for AMD GPUs.
