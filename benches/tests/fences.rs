@@ -113,9 +113,17 @@ fn events(object: &[u8], gpu: Gpu) -> BTreeMap<String, Vec<Event>> {
                 let queue = queues.entry(counter).or_default();
                 queue.drain(..queue.len().saturating_sub(allowed));
             }
-            if ["global_", "flat_", "ds_", "buffer_"].iter().any(|unit| mnemonic.starts_with(unit)) {
-                let is_bit = |word: &&str| ["glc", "dlc", "sc0", "sc1", "th:", "scope:"].iter().any(|bit| word.starts_with(bit));
-                let what = std::iter::once(mnemonic).chain(line.split(' ').filter(is_bit)).collect::<Vec<_>>().join(" ");
+            if ["global_", "flat_", "ds_", "buffer_"].iter().any(|unit| mnemonic.starts_with(unit))
+            {
+                let is_bit = |word: &&str| {
+                    ["glc", "dlc", "sc0", "sc1", "th:", "scope:"]
+                        .iter()
+                        .any(|bit| word.starts_with(bit))
+                };
+                let what = std::iter::once(mnemonic)
+                    .chain(line.split(' ').filter(is_bit))
+                    .collect::<Vec<_>>()
+                    .join(" ");
                 let in_flight = queues.values().flatten().copied().collect();
                 for counter in counters(mnemonic, line, shares) {
                     queues.entry(counter).or_default().push(events.len());

@@ -12,7 +12,10 @@ use crate::optimiser::Optimiser;
 use crate::prepare::{Linker, Preparer};
 use crate::regalloc::{Allocator, Limits};
 use crate::schedule::{Footprint, Scheduler};
-use crate::{CodeObject, Error, Kernel, Module, OptLevel, Options, Target, machine, scratch_setup, short_division};
+use crate::{
+    CodeObject, Error, Kernel, Module, OptLevel, Options, Target, machine, scratch_setup,
+    short_division,
+};
 
 /// Compiles modules for one GPU.
 ///

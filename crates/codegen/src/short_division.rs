@@ -16,7 +16,8 @@ const PARTNER_DISTANCE: usize = 8;
 
 pub(crate) fn add_short_cuts(func: &mut Function, symbols: &mut Symbols) {
     let insts = func.layout.blocks().flat_map(|block| func.layout.block_insts(block));
-    let divisions: Vec<Inst> = insts.filter(|&inst| is_long_division(func, symbols, inst)).collect();
+    let divisions: Vec<Inst> =
+        insts.filter(|&inst| is_long_division(func, symbols, inst)).collect();
     if divisions.is_empty() {
         return;
     }
@@ -54,7 +55,8 @@ fn is_long_division(func: &Function, symbols: &Symbols, inst: Inst) -> bool {
 
 /// The second moves up to the first, so no store may lie between them: it might trap.
 fn is_partner(func: &Function, first: Inst, second: Inst) -> bool {
-    let following = std::iter::successors(func.layout.next_inst(first), |&inst| func.layout.next_inst(inst));
+    let following =
+        std::iter::successors(func.layout.next_inst(first), |&inst| func.layout.next_inst(inst));
     let is_quiet = |&inst: &Inst| {
         let opcode = func.dfg.insts[inst].opcode();
         inst == second || !(opcode.can_store() || opcode.is_call())

@@ -92,7 +92,7 @@ impl KernelMetadata {
                 let name = argument.name.as_ref().map(|name| format!(" (`{name}`)"));
                 return Err(format!(
                     "argument {}{} takes {} bytes, not {}",
-                    index + 1,
+                    index,
                     name.unwrap_or_default(),
                     argument.size,
                     bytes.len()

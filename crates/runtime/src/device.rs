@@ -27,12 +27,6 @@ impl Device {
         Ok(Self { target, backend: Arc::new(Mutex::new(Emulator::new(target))) })
     }
 
-    /// An emulator of the GPU that `code_object` was compiled for.
-    pub fn emulator_for(code_object: &[u8]) -> Result<Self, Error> {
-        let object = amdgpu_object::CodeObject::parse(code_object).map_err(Error::invalid)?;
-        Self::emulator(&object.gpu.to_string())
-    }
-
     /// This machine's GPU number `index`, from 0, through ROCm's `libhsa-runtime64`.
     ///
     /// Hardware checks little: a wrong kernel or address can corrupt any memory that the GPU

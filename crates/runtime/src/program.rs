@@ -113,9 +113,9 @@ impl Kernel {
         let mut lds_end = static_lds + u64::from(launch.shape.dynamic_lds_bytes);
         let mut declared = kernel.metadata.explicit_arguments();
         let mut values = Vec::with_capacity(arguments.len());
-        for (number, argument) in (1..).zip(arguments) {
+        for (index, argument) in arguments.iter().enumerate() {
             let value = argument_bytes(device, &argument.0, declared.next(), &mut lds_end);
-            values.push(value.map_err(|problem| refuse(format!("argument {number} {problem}")))?);
+            values.push(value.map_err(|problem| refuse(format!("argument {index} {problem}")))?);
         }
         let lds_limit = device.target.features().lds_bytes;
         if lds_end > lds_limit.into() {

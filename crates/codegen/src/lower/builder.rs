@@ -208,7 +208,9 @@ impl Builder<'_> {
         for &arg in &recipe.args {
             for dword in self.pool.get(arg) {
                 hasher.write_u64(match dword.place {
-                    Place::Reg { vreg, offset, .. } => (vreg.index() as u64 + 1) << 32 | u64::from(offset),
+                    Place::Reg { vreg, offset, .. } => {
+                        (vreg.index() as u64 + 1) << 32 | u64::from(offset)
+                    }
                     Place::Const(bits) => bits.into(),
                     Place::Special(operand) if operand == self.gpu.exec() => return None,
                     Place::Undefined | Place::Special(_) | Place::WholeWave(_) => u64::MAX,

@@ -32,10 +32,15 @@ impl Lowering<'_> {
         let mut products: SmallVec<[Option<ByteProduct>; 16]> =
             terms.iter().map(|&term| self.byte_product(term?)).collect();
         for position in 0..products.len() {
-            let Some(first @ ByteProduct { index: 0, dwords: [x, y], signed }) = products[position] else {
+            let Some(first @ ByteProduct { index: 0, dwords: [x, y], signed }) = products[position]
+            else {
                 continue;
             };
-            let find = |index| products.iter().position(|other| other.is_some_and(|other| other.index == index && self.is_like(first, other)));
+            let find = |index| {
+                products.iter().position(|other| {
+                    other.is_some_and(|other| other.index == index && self.is_like(first, other))
+                })
+            };
             if let [Some(second), Some(third), Some(fourth)] = [1, 2, 3].map(find) {
                 for taken in [position, second, third, fourth] {
                     (terms[taken], products[taken]) = (None, None);
@@ -66,7 +71,9 @@ impl Lowering<'_> {
         while let Some(value) = rest.pop() {
             match (self.made_by3(value), self.narrow_product(value)) {
                 _ if value.len == 0 => {}
-                _ if terms.len() + rest.len() >= MAX_TERMS => terms.push(Some(Term::Plain { value })),
+                _ if terms.len() + rest.len() >= MAX_TERMS => {
+                    terms.push(Some(Term::Plain { value }))
+                }
                 (Some((Op::v_add_nc_u32 | Op::v_add3_u32, first, second, third)), _) => {
                     rest.extend([first, second, third]);
                 }
@@ -84,8 +91,12 @@ impl Lowering<'_> {
     fn narrow_product(&mut self, src: Src) -> Option<(Term, Src)> {
         let (op, a, b, addend) = self.made_by3(src)?;
         let is_exact = match op {
-            Op::v_mul_u32_u24 | Op::v_mad_u32_u24 => self.fits_unsigned(a, 24) && self.fits_unsigned(b, 24),
-            Op::v_mul_i32_i24 | Op::v_mad_i32_i24 => self.fits_signed(a, 24) && self.fits_signed(b, 24),
+            Op::v_mul_u32_u24 | Op::v_mad_u32_u24 => {
+                self.fits_unsigned(a, 24) && self.fits_unsigned(b, 24)
+            }
+            Op::v_mul_i32_i24 | Op::v_mad_i32_i24 => {
+                self.fits_signed(a, 24) && self.fits_signed(b, 24)
+            }
             _ => false,
         };
         is_exact.then_some((Term::Product { a, b }, addend))
@@ -94,8 +105,13 @@ impl Lowering<'_> {
     fn byte_product(&mut self, term: Term) -> Option<ByteProduct> {
         let Term::Product { a, b } = term else { return None };
         let Byte::Of { dword, index, signed } = rules::constructor_byte_of(self, a)?;
-        let Byte::Of { dword: other, index: other_index, signed: other_signed } = rules::constructor_byte_of(self, b)?;
-        ((index, signed) == (other_index, other_signed)).then_some(ByteProduct { dwords: [dword, other], index, signed })
+        let Byte::Of { dword: other, index: other_index, signed: other_signed } =
+            rules::constructor_byte_of(self, b)?;
+        ((index, signed) == (other_index, other_signed)).then_some(ByteProduct {
+            dwords: [dword, other],
+            index,
+            signed,
+        })
     }
 
     fn is_like(&self, left: ByteProduct, right: ByteProduct) -> bool {

@@ -456,7 +456,10 @@ impl Lowering<'_> {
         let (Op::v_cvt_f32_f16, half, ..) = self.came_from(src)? else { return None };
         match self.came_from(half) {
             Some((Op::v_lshrrev_b32, by, dword, _) | (Op::s_lshr_b32, dword, by, _))
-                if self.known(by) == Some(16) => Some((dword, true)),
+                if self.known(by) == Some(16) =>
+            {
+                Some((dword, true))
+            }
             _ => Some((half, false)),
         }
     }

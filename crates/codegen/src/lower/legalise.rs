@@ -22,12 +22,14 @@ struct ScalarSources {
 impl ScalarSources {
     /// Returns whether the instruction can read this too.
     fn admit(&mut self, operand: Operand) -> bool {
-        let is_literal = |operand: &Operand| matches!(operand, Operand::Fixed(isa::Operand::Literal(_)));
+        let is_literal =
+            |operand: &Operand| matches!(operand, Operand::Fixed(isa::Operand::Literal(_)));
         let taken = &self.taken[..self.count];
         if taken.contains(&operand) {
             return true;
         }
-        let fits = self.count < self.limit && !(is_literal(&operand) && taken.iter().any(is_literal));
+        let fits =
+            self.count < self.limit && !(is_literal(&operand) && taken.iter().any(is_literal));
         if fits {
             self.taken[self.count] = operand;
             self.count += 1;
@@ -95,7 +97,9 @@ impl Builder<'_> {
         };
         match (low.place, high.place) {
             (Place::Reg { vreg, offset, bank }, Place::Reg { vreg: other, offset: second, .. })
-                if vreg == other && offset / 2 == second / 2 && offset | 1 < self.out.func.vregs[vreg].width =>
+                if vreg == other
+                    && offset / 2 == second / 2
+                    && offset | 1 < self.out.func.vregs[vreg].width =>
             {
                 select(offset % 2, second % 2);
                 self.pool.register(Part { vreg, bank, offset: offset & !1, width: 2 }, None)

@@ -24,7 +24,8 @@ pub(super) struct Sinker {
 impl Sinker {
     pub fn run(&mut self, selection: &mut Selection, graph: &Graph) {
         // Only a latch that splits an edge has a test before it.
-        let mut loops = graph.loops.values().filter(|lp| graph.nodes[lp.latch].block.is_none()).peekable();
+        let mut loops =
+            graph.loops.values().filter(|lp| graph.nodes[lp.latch].block.is_none()).peekable();
         if loops.peek().is_none() {
             return;
         }
@@ -70,8 +71,12 @@ impl Sinker {
         }
         for node in graph.nodes.keys() {
             match selection.nodes[node].decision {
-                Decision::Scc { test, .. } => func.registers(test.srcs).for_each(|vreg| read(vreg, u32::MAX)),
-                Decision::Lanes { mask, .. } => mask.part().into_iter().for_each(|part| read(part.vreg, u32::MAX)),
+                Decision::Scc { test, .. } => {
+                    func.registers(test.srcs).for_each(|vreg| read(vreg, u32::MAX))
+                }
+                Decision::Lanes { mask, .. } => {
+                    mask.part().into_iter().for_each(|part| read(part.vreg, u32::MAX))
+                }
                 Decision::None => {}
             }
         }

@@ -33,13 +33,16 @@ fn instructions(object: &CodeObject, mut code: &[u8]) -> Vec<Vec<String>> {
 
 /// The expectations in `text` that apply to `gpu` and don't hold.
 fn unmet<'a>(text: &'a str, gpu: &str, instructions: &[Vec<String>]) -> Vec<&'a str> {
-    let expectations: Vec<_> = text.lines().filter_map(|line| line.strip_prefix("; expect ")).collect();
+    let expectations: Vec<_> =
+        text.lines().filter_map(|line| line.strip_prefix("; expect ")).collect();
     assert!(!expectations.is_empty(), "a kernel expects nothing:\n{text}");
     let is_unmet = |expectation: &&str| {
         let (head, words) = expectation.split_once(": ").unwrap();
         let (count, only) = head.split_once(" on ").unwrap_or((head, gpu));
-        let has_all = |inst: &&Vec<String>| words.split(' ').all(|word| inst.iter().any(|own| own == word));
-        only == gpu && instructions.iter().filter(has_all).count() != count.parse::<usize>().unwrap()
+        let has_all =
+            |inst: &&Vec<String>| words.split(' ').all(|word| inst.iter().any(|own| own == word));
+        only == gpu
+            && instructions.iter().filter(has_all).count() != count.parse::<usize>().unwrap()
     };
     expectations.into_iter().filter(is_unmet).collect()
 }
@@ -47,11 +50,13 @@ fn unmet<'a>(text: &'a str, gpu: &str, instructions: &[Vec<String>]) -> Vec<&'a 
 fn run(name: &str, options: Options) {
     let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/filetests").join(name);
     let text = std::fs::read_to_string(path.with_extension("clif")).unwrap();
-    let module = Module::parse(&text).unwrap_or_else(|error| panic!("{}", error.report(name, &text)));
+    let module =
+        Module::parse(&text).unwrap_or_else(|error| panic!("{}", error.report(name, &text)));
 
     let (mut listing, mut failures) = (String::new(), String::new());
     for gpu in GPUS {
-        let compiled = Compiler::new(gpu.parse().unwrap(), options.clone()).compile(&module).unwrap();
+        let compiled =
+            Compiler::new(gpu.parse().unwrap(), options.clone()).compile(&module).unwrap();
         let object = CodeObject::parse(compiled.bytes()).unwrap();
         for finding in amdgpu_emu::check(&object) {
             writeln!(failures, "{gpu}: {finding}").unwrap();

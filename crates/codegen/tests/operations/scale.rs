@@ -74,8 +74,14 @@ fn a_chain_of_a_hundred_thousand_operations() {
         writeln!(body, "v{} = rotl v{at}, v9\nv{} = iadd v{}, v1", at + 1, at + 2, at + 1).unwrap();
     }
     write!(body, "jump block1(v{})", 10 + 2 * STEPS).unwrap();
-    let chain = |lane: u32| (0..STEPS).fold(!lane, |bits, _| bits.rotate_left(7).wrapping_add(lane));
-    assert_computes(&body, "gfx1100", OptLevel::Speed, |lane| if lane < 32 { lane } else { chain(lane) });
+    let chain =
+        |lane: u32| (0..STEPS).fold(!lane, |bits, _| bits.rotate_left(7).wrapping_add(lane));
+    assert_computes(
+        &body,
+        "gfx1100",
+        OptLevel::Speed,
+        |lane| if lane < 32 { lane } else { chain(lane) },
+    );
 }
 
 #[test]

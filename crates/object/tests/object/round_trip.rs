@@ -51,7 +51,7 @@ fn arguments_are_checked_and_packed() {
     let refusal =
         |shape, arguments| kernel.pack_arguments(&shape, arguments).unwrap_err().to_string();
     assert!(refusal(shape, &[&[0; 8]]).ends_with("it takes 2 arguments, not 1"));
-    assert!(refusal(shape, &[&[0; 8], &[0; 4]]).ends_with("argument 2 (`n`) takes 2 bytes, not 4"));
+    assert!(refusal(shape, &[&[0; 8], &[0; 4]]).ends_with("argument 1 (`n`) takes 2 bytes, not 4"));
     assert!(refusal(LaunchShape { block: [64, 5, 1], ..shape }, &[]).contains("not 320"));
     assert!(refusal(LaunchShape { grid: [1 << 26, 1, 1], ..shape }, &[]).contains("2^32"));
 }

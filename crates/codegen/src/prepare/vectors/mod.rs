@@ -183,7 +183,9 @@ impl Rewriter<'_> {
                 None => return Ok(None),
             },
             Call => return Ok(self.operation(args, ty)),
-            Fadd | Fsub | Fmul | Fma | Fneg if ty.lane_type() == F32 && self.target.has_packed_f32() => {
+            Fadd | Fsub | Fmul | Fma | Fneg
+                if ty.lane_type() == F32 && self.target.has_packed_f32() =>
+            {
                 if ty == F32X2 {
                     return Ok(None);
                 }
