@@ -57,8 +57,8 @@ impl Waits {
 struct Queue {
     /// Whether any may be pending, with a result or without.
     is_busy: bool,
-    /// Whether one may be a flat access that can overtake the others.
-    has_unordered: bool,
+    /// Whether one may be a flat access.
+    has_flat: bool,
     /// For each VGPR the age of its pending load, or [`ANY`]. An AGPR shares the entry of the VGPR
     /// with its number, which can only add waits.
     ages: [u8; 256],
@@ -66,7 +66,7 @@ struct Queue {
 
 impl Default for Queue {
     fn default() -> Self {
-        Self { is_busy: false, has_unordered: false, ages: [ANY; 256] }
+        Self { is_busy: false, has_flat: false, ages: [ANY; 256] }
     }
 }
 
@@ -101,9 +101,9 @@ impl Queue {
         if !other.is_busy {
             return false;
         }
-        let mut changed = !self.is_busy || other.has_unordered && !self.has_unordered;
+        let mut changed = !self.is_busy || other.has_flat && !self.has_flat;
         self.is_busy = true;
-        self.has_unordered |= other.has_unordered;
+        self.has_flat |= other.has_flat;
         for (ours, &theirs) in self.ages.iter_mut().zip(&other.ages) {
             changed |= theirs < *ours;
             *ours = theirs.min(*ours);
@@ -163,7 +163,9 @@ impl Pending {
             return;
         }
         let format = inst.op.info().format;
+        // The lanes of a flat load that go to LDS take another path to the register.
         let writes_in_order = gpu.features().loads_write_in_order
+            && !self.vector.has_flat
             && matches!(format, Format::Global | Format::Scratch | Format::Buffer);
         for regs in vector_regs(&inst.srcs) {
             counts.loads = counts.loads.min(self.vector.age(regs));
@@ -213,11 +215,12 @@ impl Pending {
         if counters != Counters::Split {
             (counts.lds, counts.scalar) = (counts.lds.min(counts.scalar), ANY);
         }
-        let has_unordered = self.vector.has_unordered || self.lds.has_unordered;
-        if counts.loads != ANY && has_unordered {
+        let has_flat = self.vector.has_flat || self.lds.has_flat;
+        let is_unordered = has_flat && !gpu.features().flat_in_order;
+        if counts.loads != ANY && is_unordered {
             counts.loads = 0;
         }
-        if counts.lds != ANY && (has_unordered || counters != Counters::Split && self.sgprs != 0) {
+        if counts.lds != ANY && (is_unordered || counters != Counters::Split && self.sgprs != 0) {
             counts.lds = 0;
         }
 
@@ -266,8 +269,8 @@ impl Pending {
         }
         if inst.op.info().format == Format::Flat {
             self.lds.push(result, features.max_lds_count);
-            self.vector.has_unordered |= !features.flat_in_order;
-            self.lds.has_unordered |= !features.flat_in_order;
+            self.vector.has_flat = true;
+            self.lds.has_flat = true;
         }
     }
 }

@@ -35,6 +35,8 @@ fn what_finishes_out_of_order_needs_zero() {
 fn a_pending_register_is_not_overwritten() {
     check_pauses("gfx1100", &format!("{LOAD_0}; v_mov_b32 v0 = 0"), ". s_waitcnt vmcnt(0) .");
     check_pauses("gfx1100", &format!("{LOAD_0}; {LOAD_0}"), ". .");
+    let after_flat = format!("flat_load_b32 v0 = v[8:9]; {LOAD_0}");
+    check_pauses("gfx1100", &after_flat, ". s_waitcnt vmcnt(0) lgkmcnt(0) .");
     check_pauses("gfx1201", &format!("{LOAD_0}; {LOAD_0}"), ". s_wait_loadcnt 0 .");
 }
 
