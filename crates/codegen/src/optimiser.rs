@@ -34,34 +34,50 @@ impl Optimiser {
         clif.remove_constant_phis(&self.flags)?;
         clif.func.dfg.resolve_all_aliases();
         if optimise {
-            let is_disguised = swap_f16_disguises(&mut clif.func);
+            let is_disguised = disguise_mishandled(&mut clif.func);
             clif.egraph_pass(&self.flags, &mut ControlPlane::default())?;
             if is_disguised {
-                swap_f16_disguises(&mut clif.func);
+                remove_disguises(&mut clif.func);
             }
         }
         Ok(())
     }
 }
 
-/// Cranelift 0.135 takes every f16 constant as equal to zero when it folds `fmin` and `fmax`. So
-/// while it runs they pass for operations that it has no rules for, and that never take floats.
-/// A second call undoes the first. Returns whether there were any.
-fn swap_f16_disguises(func: &mut Function) -> bool {
+/// The operations that Cranelift 0.135 gets wrong on some types. It takes every f16 constant as
+/// equal to zero when it folds `fmin` and `fmax`. On a vector of less than 128 bits it panics
+/// wherever a rule needs a constant, as for `x - x`.
+const MISHANDLED: &[Opcode] = {
+    use Opcode::*;
+    &[Fmin, Fmax, Iadd, Isub, Imul, Band, Bor, Bxor, Ishl, Ushr, Sshr, Smin, Smax, Umin, Umax]
+};
+
+/// A pure operation in a format that it never has, so that no rule matches it. The optimiser still
+/// merges and moves it. The immediate is an index in [`MISHANDLED`].
+const DISGUISE: Opcode = Opcode::X86Pmulhrsw;
+
+/// Returns whether there was anything to disguise.
+fn disguise_mishandled(func: &mut Function) -> bool {
     let mut found = false;
     for inst in (0..func.dfg.num_insts()).map(Inst::new) {
         let InstructionData::Binary { opcode, args } = func.dfg.insts[inst] else { continue };
-        let opcode = match opcode {
-            Opcode::Fmin => Opcode::SqmulRoundSat,
-            Opcode::Fmax => Opcode::X86Pmulhrsw,
-            Opcode::SqmulRoundSat => Opcode::Fmin,
-            Opcode::X86Pmulhrsw => Opcode::Fmax,
-            _ => continue,
-        };
-        if func.dfg.value_type(args[0]).lane_type() == F16 {
-            func.dfg.insts[inst] = InstructionData::Binary { opcode, args };
+        let ty = func.dfg.value_type(args[0]);
+        if (ty.is_vector() || ty == F16)
+            && let Some(index) = MISHANDLED.iter().position(|&listed| listed == opcode)
+        {
+            let imm = index as u8;
+            func.dfg.insts[inst] = InstructionData::TernaryImm8 { opcode: DISGUISE, args, imm };
             found = true;
         }
     }
     found
+}
+
+fn remove_disguises(func: &mut Function) {
+    for inst in (0..func.dfg.num_insts()).map(Inst::new) {
+        if let InstructionData::TernaryImm8 { opcode: DISGUISE, args, imm } = func.dfg.insts[inst] {
+            let opcode = MISHANDLED[usize::from(imm)];
+            func.dfg.insts[inst] = InstructionData::Binary { opcode, args };
+        }
+    }
 }

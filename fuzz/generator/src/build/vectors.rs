@@ -73,11 +73,10 @@ impl Body<'_> {
                     SaddSat,
                     UsubSat,
                     SsubSat,
-                    AvgRound,
                     IaddPairwise,
                 ];
-                // With 64-bit lanes the interpreter lacks the first of the last two, and CLIF the other.
-                let count = opcodes.len() - if ty == I64X2 { 2 } else { 0 };
+                // CLIF has no pairwise sum of 64-bit lanes, and the interpreter no `avg_round`.
+                let count = opcodes.len() - usize::from(ty == I64X2);
                 let opcode = self.choices.pick(&opcodes[..count]);
                 let [left, right] = self.operands(ty, depth);
                 self.binary(opcode, left, right)
