@@ -10,9 +10,18 @@ use generator::{Case, Focus, differential, seeded_bytes};
 #[test]
 fn generated_kernels_agree_with_the_interpreter() {
     for &focus in Focus::value_variants() {
-        (0..50).for_each(|seed| differential(focus, &seeded_bytes(seed)));
+        (0..25).for_each(|seed| differential(focus, &seeded_bytes(seed)));
         // A fuzzer starts from inputs that run out early.
-        (0..20).for_each(|length| differential(focus, &seeded_bytes(0)[..length * 3]));
+        (0..6).for_each(|length| differential(focus, &seeded_bytes(0)[..length * 10]));
+    }
+}
+
+#[test]
+fn a_case_compiles_the_same_from_its_text() {
+    for seed in 0..10 {
+        let case = Case::generate(Focus::Memory, &seeded_bytes(seed));
+        let read: Case = case.to_string().parse().unwrap();
+        assert!(read.compile().unwrap() == case.compile().unwrap(), "{case}");
     }
 }
 

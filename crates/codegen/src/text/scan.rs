@@ -118,7 +118,7 @@ impl<'a> Guard<'a> {
                     length
                 }
                 _ if first.is_ascii_graphic() && !b"@#".contains(&first) => {
-                    self.check_punctuation(first).map_err(fault)?;
+                    self.check_punctuation(first, rest.first()).map_err(fault)?;
                     0
                 }
                 _ => {
@@ -130,10 +130,12 @@ impl<'a> Guard<'a> {
         Ok(())
     }
 
-    fn check_punctuation(&mut self, byte: u8) -> Result<(), String> {
+    fn check_punctuation(&mut self, byte: u8, next: Option<&u8>) -> Result<(), String> {
         let after_value = std::mem::take(&mut self.after_value);
         match byte {
             b',' if after_value => return Ok(()),
+            // A negative offset, as in `v1-8`.
+            b'-' if next != Some(&b'>') => {}
             // `v1, v2 =`, `v1 -> v0` and `v1: i32` are the ways to define a value.
             b'=' | b'-' | b':' if after_value => {
                 if let Some(value) = self.pending.iter().find(|&&v| !self.defined.insert(v)) {

@@ -109,3 +109,9 @@ fn a_report_shows_the_line() {
     let report = Module::parse(text).unwrap_err().report("k.clif", text);
     assert_eq!(report, "k.clif:2:9: expected an index\n   ;! arg x\n          ^");
 }
+
+#[test]
+fn a_negative_offset_defines_nothing() {
+    let text = "function %f(i64) {\nblock0(v0: i64):\nv1 = load.i8 v0-8\nstore v1, v0-4\nreturn\n}";
+    assert_eq!(Module::parse(text).unwrap().kernels().len(), 1);
+}
