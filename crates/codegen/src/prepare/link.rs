@@ -9,6 +9,7 @@ use super::symbols::{Callee, Symbols};
 use crate::keyword::Keyword;
 use crate::module::{MAX_WORKGROUP_SIZE, function_name};
 use crate::{Error, Kernel, Module, Options, Variable};
+use cranelift_codegen::entity::EntitySet;
 use cranelift_codegen::ir::{Function, Inst, InstBuilder, InstructionData, Opcode};
 use cranelift_codegen::settings::Flags;
 use rustc_hash::FxHashMap;
@@ -120,7 +121,7 @@ impl<'m> Linker<'m> {
             check::verify(func, flags)?;
         }
         let symbols = check::resolve(func, &self.names)?;
-        Ok(Body { func: without_tail_calls(func), symbols })
+        Ok(Body { func: with_plain_terminators(func), symbols })
     }
 
     /// Works from the last call to the first, so that splitting a block moves each instruction once.
@@ -165,9 +166,10 @@ impl<'m> Linker<'m> {
     }
 }
 
-/// Once inlined, a tail call is a call and a return.
-fn without_tail_calls(original: &Function) -> Cow<'_, Function> {
-    let mut func = Cow::Borrowed(original);
+/// Once inlined, a tail call is a call and a return. And passes edit a branch's arguments in place,
+/// so no two branches may share a jump table.
+fn with_plain_terminators(original: &Function) -> Cow<'_, Function> {
+    let (mut func, mut tables) = (Cow::Borrowed(original), EntitySet::new());
     for inst in original.layout.blocks().filter_map(|block| original.layout.last_inst(block)) {
         if let InstructionData::Call { opcode: Opcode::ReturnCall, func_ref, .. } =
             original.dfg.insts[inst]
@@ -176,6 +178,15 @@ fn without_tail_calls(original: &Function) -> Cow<'_, Function> {
             let call = cursor.ins().call(func_ref, original.dfg.inst_args(inst));
             let results = cursor.func.dfg.inst_results(call).to_vec();
             cursor.func.replace(inst).return_(&results);
+        } else if let InstructionData::BranchTable { arg, table, .. } = original.dfg.insts[inst]
+            && !tables.insert(table)
+        {
+            let (func, mut copy) = (func.to_mut(), original.dfg.jump_tables[table].clone());
+            for call in copy.all_branches_mut() {
+                *call = call.deep_clone(&mut func.dfg.value_lists);
+            }
+            let table = func.create_jump_table(copy);
+            func.replace(inst).br_table(arg, table);
         }
     }
     func

@@ -125,3 +125,21 @@ fn random_graphs_of_loads_and_stores() {
         assert_eq!(loads_left(&["i128"], "i128", &body), 0);
     }
 }
+
+/// The text form can't share a table, but a builder can.
+#[test]
+fn two_branches_may_share_a_jump_table() {
+    let mut module = parse(
+        "function %k(i64, i32) {
+         ss0 = explicit_slot 8
+         block0(v0: i64, v1: i32): v2 = stack_addr.i64 ss0\nbrif v1, block1, block2
+         block1: store v0, v2\nbr_table v1, block3, []
+         block2: store v1, v2\nbr_table v1, block3, []
+         block3: v3 = load.i64 v2\nstore v3, v0\nreturn
+         }",
+    );
+    let func = &mut module.kernels[0].function;
+    let [first, second] = [1, 2].map(|n| func.layout.last_inst(ir::Block::from_u32(n)).unwrap());
+    func.dfg.insts[second] = func.dfg.insts[first];
+    assert_eq!(prepare(&module, OptLevel::Speed).count(Opcode::Load), 0);
+}

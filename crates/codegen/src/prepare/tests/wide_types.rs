@@ -76,6 +76,13 @@ fn bitselect_takes_any_mask() {
 }
 
 #[test]
+fn pairs_that_cancel_survive_the_optimiser() {
+    let body = "v1 = bxor v0, v0\nv2 = isub v0, v0\nv3 = bnot v0\nv4 = iadd v3, v0
+        v5 = iadd v1, v2\nv99 = iadd v4, v5";
+    assert_eq!(check(&helper(&["i16x8"], "i16x8", body)).count(Opcode::Call), 0);
+}
+
+#[test]
 fn float_vectors() {
     for (ty, integers) in [("f32x4", "i32x4"), ("f64x2", "i64x2")] {
         check_each(&[ty, ty], ty, "fadd, fdiv, fmin, fcopysign");
