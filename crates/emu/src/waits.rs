@@ -82,17 +82,25 @@ struct InFlight {
 struct Queue {
     in_order: VecDeque<InFlight>,
     unordered: VecDeque<InFlight>,
+    /// The address of each scalar load among those.
+    scalar_reads: Vec<u64>,
 }
 
 pub(crate) struct Scoreboard {
     queues: [Queue; 4],
     /// For each register, how many operations of each counter will write it.
     writers: Box<[[u8; 4]; REGISTERS]>,
+    /// The sum of all those counts.
+    pending_writes: usize,
 }
 
 impl Default for Scoreboard {
     fn default() -> Self {
-        Self { queues: Default::default(), writers: Box::new([[0; 4]; REGISTERS]) }
+        Self {
+            queues: Default::default(),
+            writers: Box::new([[0; 4]; REGISTERS]),
+            pending_writes: 0,
+        }
     }
 }
 
@@ -101,6 +109,10 @@ impl Scoreboard {
         for counter in [Counter::Load, Counter::Store, Counter::Lds, Counter::Scalar] {
             self.wait(counter, 0, &mut 0);
         }
+    }
+
+    pub fn has_pending_writes(&self) -> bool {
+        self.pending_writes != 0
     }
 
     #[inline]
@@ -146,7 +158,8 @@ impl Scoreboard {
         let Counted { counter, in_order, capacity, latency, .. } = counted;
         let queue = &mut self.queues[counter as usize];
         if in_order {
-            retire(&mut queue.in_order, capacity - 1, &mut self.writers, counter, clock);
+            self.pending_writes -=
+                retire(&mut queue.in_order, capacity - 1, &mut self.writers, counter, clock);
         } else if destination.is_empty() {
             // A full counter proves nothing about these, so a loop could pile them up for ever.
             queue.unordered.pop_back_if(|last| last.destination.is_empty());
@@ -155,30 +168,48 @@ impl Scoreboard {
         for register in destination.clone() {
             self.writers[register][counter as usize] += 1;
         }
+        self.pending_writes += destination.len();
         list.push_back(InFlight { destination, done_at: *clock + latency });
+    }
+
+    pub fn note_scalar_read(&mut self, counter: Counter, address: u64) {
+        self.queues[counter as usize].scalar_reads.push(address);
+    }
+
+    /// Where the scalar loads in flight start. What follows may be only padding, or a gap between
+    /// two loads that were merged.
+    pub fn scalar_reads(&self) -> impl Iterator<Item = u64> {
+        self.queues.iter().flat_map(|queue| &queue.scalar_reads).copied()
     }
 
     /// Stalls until at most `outstanding` operations of `counter` are left.
     pub fn wait(&mut self, counter: Counter, outstanding: usize, clock: &mut u64) {
         let queue = &mut self.queues[counter as usize];
-        retire(&mut queue.in_order, outstanding, &mut self.writers, counter, clock);
+        self.pending_writes -=
+            retire(&mut queue.in_order, outstanding, &mut self.writers, counter, clock);
         if outstanding == 0 {
-            retire(&mut queue.unordered, 0, &mut self.writers, counter, clock);
+            queue.scalar_reads.clear();
+            self.pending_writes -=
+                retire(&mut queue.unordered, 0, &mut self.writers, counter, clock);
         }
     }
 }
 
+/// Ends all but the last `keep` operations, and returns how many registers they wrote.
 fn retire(
     list: &mut VecDeque<InFlight>,
     keep: usize,
     writers: &mut [[u8; 4]; REGISTERS],
     counter: Counter,
     clock: &mut u64,
-) {
+) -> usize {
+    let mut written = 0;
     for operation in list.drain(..list.len().saturating_sub(keep)) {
         *clock = operation.done_at.max(*clock);
+        written += operation.destination.len();
         for register in operation.destination {
             writers[register][counter as usize] -= 1;
         }
     }
+    written
 }

@@ -20,7 +20,7 @@ pub(super) fn scalar_load(machine: &Machine, inst: &Inst, ty: Type) -> Checked<P
     let base = Place::of(inst.srcs[0], Type::U64)?;
     let offset = Place::of(inst.srcs[1], Type::U32)?;
     let (first, immediate) = (scalar_of(inst.defs[0])?, i64::from(inst.mods.imm));
-    let size = ty.bits as usize / 8;
+    let (size, counted) = (ty.bits as usize / 8, Counted::scalar_memory(machine.features));
     let prepared = Prepared::new(machine.costs.scalar, move |Context { wave, shared, .. }| {
         // Each term loses its low bits, not the sum.
         let aligned = |term: u64| term & !(size.min(4) as u64 - 1);
@@ -28,12 +28,13 @@ pub(super) fn scalar_load(machine: &Machine, inst: &Inst, ty: Type) -> Checked<P
         let address = terms.into_iter().map(aligned).fold(0, u64::wrapping_add);
         let mut bytes = [0; 64];
         shared.memory.scalar_load(address, &mut bytes[..size])?;
+        wave.waits.note_scalar_read(counted.counter, address);
         for (index, word) in bytes[..size.max(4)].as_chunks().0.iter().enumerate() {
             wave.set_scalar(first + index, false, ty.extend(u32::from_le_bytes(*word).into()));
         }
         Ok(())
     });
-    Ok(prepared.counted([Some(Counted::scalar_memory(machine.features)), None]))
+    Ok(prepared.counted([Some(counted), None]))
 }
 
 /// The registers that one address is loaded to or stored from.
@@ -185,6 +186,9 @@ impl Access {
             shared.changed |= changed != 0;
         }
         let mut remaining = exec & !*lds_lanes & !*scratch_lanes;
+        if self.transfer.writes() && remaining != 0 {
+            check_not_being_read(wave, addresses, remaining, size)?;
+        }
         while remaining != 0 {
             let (mut window, together) =
                 self.open_buffer(&mut shared.memory, addresses, remaining, reversed)?;
@@ -245,6 +249,19 @@ fn check_inside(offsets: &Column, among: u64, size: usize, length: usize, space:
             Err(FaultKind::OutOfBounds.because(message).in_lane(lane))
         }
     }
+}
+
+/// The scalar and the vector path to memory are not ordered, so a store can overtake a load.
+fn check_not_being_read(wave: &Wave, addresses: &Column, among: u64, size: usize) -> Checked {
+    for read in wave.waits.scalar_reads() {
+        let covering =
+            lanes_where(addresses, among, |address| read.wrapping_sub(address) < size as u64);
+        if let Some(lane) = lanes(covering).next() {
+            let message = "memory is overwritten before a wait for the scalar load that reads it";
+            return Err(FaultKind::MissingWait.because(message).in_lane(lane).at_address(read));
+        }
+    }
+    Ok(())
 }
 
 /// Every space starts well aligned, so an offset will do for an address.

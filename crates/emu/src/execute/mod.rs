@@ -184,8 +184,10 @@ impl Step {
     pub fn run(&self, context: &mut Context) -> Checked {
         let wave = &mut *context.wave;
         wave.declared.must_hold(&self.needs)?;
-        for registers in &self.touched {
-            wave.waits.must_be_ready(registers.clone())?;
+        if wave.waits.has_pending_writes() {
+            self.touched
+                .iter()
+                .try_for_each(|registers| wave.waits.must_be_ready(registers.clone()))?;
         }
         wave.pc += self.bytes;
         wave.clock += u64::from(self.prepared.cycles);

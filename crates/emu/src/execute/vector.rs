@@ -108,6 +108,10 @@ fn run_on_words(passes: &[Pass], wave: &mut Wave, exec: u64, lanes: &mut [Lanes;
         for (pass, Lanes { words: [.., results], .. }) in passes.iter().zip(lanes.iter()) {
             let Some(Destination { row, .. }) = pass.destination else { continue };
             let words = &mut wave.vectors[row].as_chunks_mut::<32>().0[half];
+            if enabled == u32::MAX {
+                *words = *results;
+                continue;
+            }
             for ((word, &result), &bit) in words.iter_mut().zip(results).zip(&LANE_BITS) {
                 *word = if enabled & bit != 0 { result } else { *word };
             }

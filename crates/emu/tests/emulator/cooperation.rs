@@ -162,6 +162,7 @@ fn matrix_products() {
         1 + (0..16).map(|at| term(index / 16, at) * term(16 + index % 16, at)).sum::<u32>()
     };
     check("matrix", (0..256).map(element));
+    check("other_matrix", (0..256).map(element));
 }
 
 #[test]

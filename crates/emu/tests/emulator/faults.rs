@@ -154,6 +154,27 @@ fn scalar_loads_return_in_any_order() {
 }
 
 #[test]
+fn a_store_may_overtake_a_scalar_load() {
+    for gpu in Gpu::representatives() {
+        Kernel::new(gpu, &[scalar_load(4, 4), store(0)]).words();
+        Kernel::new(gpu, &[scalar_load(4, 0), wait_for_scalars(gpu, 0), store(0)]).words();
+        Kernel::new(gpu, &[scalar_load(4, 0), store(0)]).fault(FaultKind::MissingWait);
+    }
+}
+
+#[test]
+fn a_scalar_load_misses_the_waves_own_store() {
+    let gpu = gpu("gfx942");
+    let copy = |between: &[Inst]| {
+        let rest = [scalar_load(4, 20), wait_for_scalars(gpu, 0), set(vgpr(2), sgpr(4)), store(2)];
+        Kernel::new(gpu, &[&[store(0).with_imm(20)], between, &rest].concat()).words()[0]
+    };
+    assert_eq!(copy(&[]), 5);
+    assert_eq!(copy(&barrier(gpu)), 5);
+    assert_eq!(copy(&[control(Op::s_dcache_inv, 0)]), 0);
+}
+
+#[test]
 fn a_flat_load_needs_both_counters() {
     for gpu in [gpu("gfx1100"), gpu("gfx942")] {
         let kernel = |waits: &[Inst]| {
@@ -232,19 +253,15 @@ fn lds_races_need_two_waves_and_no_barrier() {
 #[test]
 fn equal_writes_and_atomics_are_no_race() {
     let zero = set(vgpr(2), constant(0));
-    let add = Inst::new(Op::ds_add_u32, &[], &[vgpr(2), vgpr(0)]);
+    let add_to = |address| Inst::new(Op::ds_add_u32, &[], &[vgpr(address), vgpr(0)]);
     let kernel = |body: &[Inst]| Kernel::new(gpu("gfx1100"), body).work_items(64);
     kernel(&[zero, lds_store(2, 2)]).words();
-    kernel(&[zero, add]).words();
+    kernel(&[zero, add_to(2)]).words();
     // The first wave clears its counters, but the second may have begun to count.
     let first_wave = Inst::new(Op::v_cmpx_gt_u32, &[], &[constant(32), vgpr(0)]);
     let all = set(sgpr(EXEC), constant(u32::MAX));
     kernel(&[zero, first_wave, lds_store(1, 2), all, set(vgpr(3), constant(4)), add_to(3)])
         .fault(FaultKind::Race);
-}
-
-fn add_to(address: u8) -> Inst {
-    Inst::new(Op::ds_add_u32, &[], &[vgpr(address), vgpr(0)])
 }
 
 #[test]

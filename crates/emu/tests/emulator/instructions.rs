@@ -1,6 +1,6 @@
 //! Behaviour that C cannot ask for, with expected values from AMD's manuals.
 
-use amdgpu_isa::{Form, Gpu, Inst, Op, Operand};
+use amdgpu_isa::{Decoded, Form, Gpu, Inst, Op, Operand};
 
 use crate::kernel::*;
 
@@ -89,4 +89,47 @@ fn a_swap_reads_both_registers_before_it_writes() {
     let swap =
         Inst::new(Op::v_swap_b32, &[vgpr(2), vgpr(3)], &[vgpr(2), vgpr(3)]).with_form(Form::Short);
     assert_eq!(result(gpu("gfx1100"), &[10, 3], &[swap, in_place(Op::v_sub_nc_u32)]), -7i32 as u32);
+}
+
+/// The debug build's overflow and bounds checks are what this test relies on.
+#[test]
+fn any_instruction_runs_or_faults_on_any_values() {
+    const INSTRUCTIONS_PER_GPU: usize = 25000;
+    let mut random = fastrand::Rng::with_seed(3);
+    let edges = [0, 1, 31, 64, 0x8000, 0x7c00, 0x7f80_0000, 0x7fff_ffff, 1 << 31, u32::MAX];
+    for gpu in Gpu::representatives() {
+        let (mut tried, mut finished) = (0, 0);
+        while tried < INSTRUCTIONS_PER_GPU {
+            // Most fields past the opcode must be zero in most instructions.
+            let mut sparse = || random.u32(..) & random.u32(..) & random.u32(..);
+            let words = [sparse(), sparse(), sparse(), random.u32(..) << 14];
+            let bytes = [words[0] & 0x3fff | words[3], words[1], words[2]].map(u32::to_le_bytes);
+            let Ok(Decoded { inst, partner: None, .. }) = gpu.decode(bytes.as_flattened()) else {
+                continue;
+            };
+            let mut body = Vec::new();
+            for operand in inst.srcs {
+                let (regs, single): (_, fn(u8) -> Operand) = match operand {
+                    Operand::Vector(regs) => (regs, vgpr),
+                    Operand::Scalar(regs) => (regs, sgpr),
+                    _ => continue,
+                };
+                for number in regs.range().filter(|_| tried % 4 != 0) {
+                    body.push(set(single(number as u8), constant(random.choice(edges).unwrap())));
+                }
+            }
+            body.push(inst);
+            body.retain(|inst| gpu.validate(inst).is_ok());
+            let mut kernel = Kernel::new(gpu, &body).work_items(gpu.wave_size());
+            (kernel.spec.sgprs, kernel.spec.vgprs) = (gpu.features().sgprs, 256);
+            kernel.spec.agprs = if gpu.features().agprs { 64 } else { 0 };
+            kernel.launch.max_instructions = 100;
+            match kernel.run() {
+                Ok(_) => finished += 1,
+                Err(error) => assert!(error.fault_kind().is_some(), "{gpu}: {error}"),
+            }
+            tried += 1;
+        }
+        assert!(finished > tried / 2, "{gpu}: only {finished} of {tried} ran");
+    }
 }

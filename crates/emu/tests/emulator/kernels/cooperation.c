@@ -168,6 +168,38 @@ KERNEL(matrix) {
 #endif
 }
 
+// The same product in other shapes and types. MFMA's 32×32 form has the same rows and columns twice.
+KERNEL(other_matrix) {
+  u32 line = LANE % 16, group = LANE / 16;
+#if defined(__GFX11__)
+  VECTOR(f16, 16) rows, columns;
+  for (u32 at = 0; at < 16; at++) rows[at] = TERM(0, at), columns[at] = TERM(256, at);
+  VECTOR(f16, 16) sums = __builtin_amdgcn_wmma_f16_16x16x16_f16_w32(rows, columns, (VECTOR(f16, 16))1, 1);
+  for (u32 at = 0; at < 8; at++) out[(2 * at + group) * 16 + line] = sums[2 * at + 1];
+#elif defined(__GFX12__)
+  VECTOR(char, 8) rows, columns;
+  for (u32 at = 0; at < 8; at++) rows[at] = -TERM(0, 8 * group + at), columns[at] = TERM(256, 8 * group + at);
+  VECTOR(int, 8) sums = __builtin_amdgcn_wmma_i32_16x16x16_iu8_w32_gfx12(
+      1, __builtin_bit_cast(VECTOR(int, 2), rows), 0, __builtin_bit_cast(VECTOR(int, 2), columns), (VECTOR(int, 8))-1, 0);
+  for (u32 at = 0; at < 8; at++) out[(8 * group + at) * 16 + line] = -sums[at];
+#elif defined(__GFX9__)
+  VECTOR(float, 16) sums = 1;
+  for (u32 at = 0; at < 16; at += 2)
+    sums = __builtin_amdgcn_mfma_f32_32x32x2f32(TERM(0, at + LANE / 32), TERM(256, at + LANE / 32), sums, 0, 0, 0);
+  for (u32 at = 0; at < 16; at++) out[(at / 4 * 8 + LANE / 32 * 4 + at % 4) % 16 * 16 + line] = sums[at];
+#else
+  for (u32 row = group; row < 16; row += 2) {
+    int sum = -1;
+    for (u32 first = 0; first < 16; first += 4) {
+      VECTOR(char, 4) left, right;
+      for (u32 at = 0; at < 4; at++) left[at] = -(in[row * 16 + first + at] % 16), right[at] = TERM(256, first + at);
+      sum = __builtin_amdgcn_sdot4(__builtin_bit_cast(int, left), __builtin_bit_cast(int, right), sum, 0);
+    }
+    out[row * 16 + line] = -sum;
+  }
+#endif
+}
+
 KERNEL(trap_if_odd) {
   if (in[ITEM] & 1) __builtin_trap();
 }
