@@ -74,6 +74,26 @@ static STARTS: [Token; 256] = {
     tokens
 };
 
+/// The commonest case of [`next_token`], without a loop or a call: at most one space, and then
+/// punctuation or a short name without quotes.
+#[inline(always)]
+pub fn simple_token(source: &[u8], from: usize) -> Option<(Token, Range<usize>)> {
+    const WINDOW: usize = 20;
+    let start = from + usize::from(*source.get(from)? == b' ');
+    let window = source.get(start..)?.first_chunk::<WINDOW>()?;
+    let token = STARTS[usize::from(window[0])];
+    let length = match token {
+        Token::Word | Token::Local | Token::Global | Token::Metadata | Token::Hash => {
+            let length =
+                (1..WINDOW).find(|&index| STARTS[usize::from(window[index])] != Token::Word)?;
+            Some(length).filter(|&length| length > 1 || token == Token::Word)?
+        }
+        Token::String | Token::Invalid => return None,
+        _ => 1,
+    };
+    Some((token, start..start + length))
+}
+
 /// The first token at or after `start`, and its bytes.
 #[inline(always)]
 pub fn next_token(source: &str, mut start: usize) -> (Token, Range<usize>) {

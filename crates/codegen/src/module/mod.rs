@@ -27,6 +27,8 @@ pub struct Module {
     pub(crate) kernels: Vec<Kernel>,
     pub(crate) helpers: Vec<Function>,
     pub(crate) variables: Vec<Variable>,
+    /// Whether a front end vouches for all the functions.
+    pub(crate) verified: bool,
 }
 
 impl Module {
@@ -38,6 +40,7 @@ impl Module {
     /// Adds a function that the host can launch.
     pub fn add_kernel(&mut self, kernel: Kernel) -> &mut Self {
         self.kernels.push(kernel);
+        self.verified = false;
         self
     }
 
@@ -45,6 +48,7 @@ impl Module {
     /// into each kernel that calls it, and takes on that kernel's modes.
     pub fn add_helper(&mut self, function: Function) -> &mut Self {
         self.helpers.push(function);
+        self.verified = false;
         self
     }
 
@@ -52,6 +56,13 @@ impl Module {
     pub fn add_variable(&mut self, variable: Variable) -> &mut Self {
         self.variables.push(variable);
         self
+    }
+
+    /// Says that the functions added so far would pass Cranelift's verifier, which release builds
+    /// then skip. It is for this project's front ends, which check types and dominance themselves.
+    #[doc(hidden)]
+    pub fn assume_verified(&mut self) {
+        self.verified = true;
     }
 
     /// The kernels, in the order in which they were added.

@@ -89,11 +89,6 @@ impl<'m> Linker<'m> {
         Ok(Self { module, options, names, bodies })
     }
 
-    /// The index of the variable with this name.
-    pub fn variable_index(&self, name: &str) -> Option<usize> {
-        self.names.variable(name).map(|(index, _)| index)
-    }
-
     /// Sets `func` to the kernel at `index`, with every helper inlined.
     pub(super) fn link(
         &mut self,
@@ -117,7 +112,7 @@ impl<'m> Linker<'m> {
             Some(kernel) => kernel.function(),
             None => &module.helpers[index - module.kernels.len()],
         };
-        if self.options.verifier() {
+        if self.options.verifier() && (!module.verified || cfg!(debug_assertions)) {
             check::verify(func, flags)?;
         }
         let symbols = check::resolve(func, &self.names)?;

@@ -26,8 +26,8 @@ mod vectors;
 mod tests;
 
 pub(crate) use link::Linker;
-pub(crate) use pointers::{Access, Pointers, Reach, Space};
-pub(crate) use symbols::{Symbol, Symbols};
+pub(crate) use pointers::{Pointers, Space};
+pub(crate) use symbols::Symbols;
 
 use crate::{Error, Kernel, OptLevel, Target};
 use cranelift_codegen::Context;
@@ -93,9 +93,6 @@ impl Preparer {
         if needs.stack || needs.wide_types || needs.lds_apertures {
             dead_code::remove(&mut context.func, &symbols, &mut self.uses);
         }
-        if symbols.needs.wide_types && optimise {
-            vectors::disguise(&mut context.func, &mut symbols);
-        }
         context.func.dfg.resolve_all_aliases();
         Ok(symbols)
     }
@@ -111,9 +108,6 @@ impl Preparer {
     ) -> Result<Pointers, Error> {
         let (module, kernel) = (linker.module, &linker.module.kernels[index]);
         func.dfg.resolve_all_aliases();
-        if !symbols.disguises.is_empty() {
-            vectors::reveal(func, symbols);
-        }
         if symbols.needs.atomics {
             let pointers = Pointers::compute(func, symbols, module, kernel, &mut self.uses);
             let hardware = atomics::Hardware { target, kernel, options: linker.options };

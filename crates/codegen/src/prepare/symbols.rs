@@ -2,7 +2,7 @@
 
 use crate::GpuOp;
 use cranelift_codegen::entity::SecondaryMap;
-use cranelift_codegen::ir::{FuncRef, Function, GlobalValue, Inst, InstructionData, Opcode, Type};
+use cranelift_codegen::ir::{FuncRef, Function, GlobalValue, Inst, InstructionData, Type};
 use smallvec::SmallVec;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -65,8 +65,6 @@ pub(crate) struct Symbols {
     pub(super) callees: SecondaryMap<FuncRef, Option<Callee>>,
     pub(super) globals: SecondaryMap<GlobalValue, Option<Symbol>>,
     pub(super) needs: Needs,
-    /// The callees that stand for instructions while the optimiser runs.
-    pub(super) disguises: Vec<(FuncRef, Opcode)>,
     /// The operations that passes have declared.
     imports: SmallVec<[(GpuOp, FuncRef); 8]>,
 }

@@ -8,7 +8,7 @@ use super::place::{Placement, Strategy};
 use super::pools::{Pools, Supply};
 use super::program::{Outside, Program};
 use super::ranges::{self, PieceId, Ranges};
-use super::rules::File;
+use super::rules::{self, File};
 use crate::machine::BlockId;
 use crate::mir::{Bank, Function, LaneBlockId};
 
@@ -63,7 +63,7 @@ impl BankAllocator {
         outcome: &mut Outcome,
     ) -> Result<(), Error> {
         self.fit(function, file, check)?;
-        self.report(file.bank, operands, outcome);
+        self.report(function, file.bank, operands, outcome);
         Ok(())
     }
 
@@ -130,12 +130,19 @@ impl BankAllocator {
         Ok(best.0.is_some() && (best.1 == last || waves_with(best.1).is_some()))
     }
 
-    fn report(&mut self, bank: Bank, operands: &mut [isa::Operand], outcome: &mut Outcome) {
+    fn report(
+        &mut self,
+        function: &Function,
+        bank: Bank,
+        operands: &mut [isa::Operand],
+        outcome: &mut Outcome,
+    ) {
         let Self { program, ranges, groups, placement, .. } = self;
-        for mention in &program.mentions {
-            let web = groups.web_of(ranges.piece_of[mention.first as usize]);
-            let registers = Regs { first: placement.homes[web] as u8, count: mention.width };
-            operands[mention.operand as usize] = super::rules::operand(bank, registers);
+        for &(operand, dword) in &program.operands {
+            let web = groups.web_of(ranges.piece_of[dword as usize]);
+            let count = rules::width(&function.operands[operand as usize]);
+            let registers = Regs { first: placement.homes[web] as u8, count };
+            operands[operand as usize] = rules::operand(bank, registers);
         }
 
         let home = |piece: PieceId| {

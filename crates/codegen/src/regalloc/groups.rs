@@ -30,7 +30,7 @@ pub(super) struct Span {
 #[derive(Default)]
 pub(super) struct Web {
     /// Sorted and disjoint.
-    pub spans: SmallVec<[Span; 2]>,
+    pub spans: SmallVec<[Span; 3]>,
     pub group: u32,
     /// The register's place in its group.
     pub offset: u8,
@@ -91,6 +91,8 @@ struct StandIn {
 pub(super) struct Groups {
     pub webs: Vec<Web>,
     pub groups: Vec<Group>,
+    /// Whether any web may be in memory.
+    pub spilling: bool,
     /// For each piece, the web that it first was in.
     first_webs: Vec<u32>,
     wishes: Vec<(Reverse<u16>, Wish)>,
@@ -104,6 +106,7 @@ impl Groups {
     /// Without `spilling`, regalloc2's slots are taken as so many more registers.
     pub fn form(&mut self, program: &Program, ranges: &mut Ranges, limit: u16, spilling: bool) {
         self.limit = limit as usize;
+        self.spilling = spilling;
         self.max_width = if spilling { 0 } else { MAX_GROWN_WIDTH.min(self.limit / 4) };
         self.collect_webs(ranges, spilling);
         self.pin_arrivals(program, ranges);
@@ -114,7 +117,7 @@ impl Groups {
         let mut follows_tied = false;
         for (mention, index) in program.mentions.iter().zip(0..) {
             let wanted = match mention.role {
-                Role::Use | Role::Def => !follows_tied && (mention.width > 1 || mention.align > 1),
+                Role::Use | Role::Def => !follows_tied,
                 Role::LateUse | Role::Tied | Role::TiedOrLate => true,
                 Role::Arrival(_) => false,
             };
@@ -154,6 +157,7 @@ impl Groups {
         self.first_webs[piece as usize] as usize
     }
 
+    #[inline]
     fn find(&mut self, piece: PieceId) -> usize {
         let mut web = self.first_webs[piece as usize];
         loop {
@@ -175,9 +179,12 @@ impl Groups {
         for (piece, id) in ranges.pieces.iter().zip(0..) {
             let root = ranges.webs.find(id);
             let web = if root == id {
-                let group = self.new_group(1, 1);
-                let web = self.new_web(group, 0);
-                self.webs[web as usize].in_memory = spilling && piece.in_slot;
+                // Each web starts in a group of its own, with the same index.
+                let web = self.webs.len() as u32;
+                let members = SmallVec::from_buf_and_len([web; 4], 1);
+                self.groups.push(Group { members, align: 1, phase: 0, pinned: false });
+                let in_memory = spilling && piece.in_slot;
+                self.webs.push(Web { group: web, in_memory, merged_into: web, ..Web::default() });
                 web
             } else {
                 self.first_webs[root as usize]

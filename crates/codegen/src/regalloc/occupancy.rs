@@ -112,6 +112,7 @@ impl Occupancy {
         }
     }
 
+    #[inline]
     pub fn take(&mut self, register: usize, points: Range<Point>) {
         let (plane, bit) = (&mut self.planes[register / 64], 1 << (register % 64));
         if plane.points.is_empty() {
@@ -129,6 +130,7 @@ impl Occupancy {
     }
 
     /// The registers that are taken at any of `points`.
+    #[inline]
     pub fn taken(&self, points: Range<Point>) -> RegisterSet {
         let mut words = [0; 4];
         for (word, plane) in words.iter_mut().zip(&self.planes) {

@@ -62,7 +62,7 @@ impl Placement {
 
         let mut queue = std::mem::take(&mut self.queue);
         queue.clear();
-        for (group, index) in groups.groups.iter().zip(0..) {
+        for (group, index) in groups.groups.iter().zip(0..).filter(|(group, _)| group.width() > 0) {
             let waiting = group
                 .members()
                 .filter(|&(_, web)| self.homes[web] == UNPLACED && !groups.webs[web].in_memory);
@@ -76,12 +76,15 @@ impl Placement {
             };
             queue.push((key, index));
         }
-        queue.sort_unstable();
+        queue.sort_by_key(|entry| entry.0);
         let fits = queue
             .iter()
             .all(|&(_, group)| self.place_group(&groups.groups[group as usize], groups, file));
         self.queue = queue;
-        self.pack_slots(groups);
+        self.slots = 0;
+        if groups.spilling {
+            self.pack_slots(groups);
+        }
         fits
     }
 
@@ -114,9 +117,10 @@ impl Placement {
     fn blocked(&self, group: &Group, groups: &Groups) -> RegisterSet {
         let mut blocked = RegisterSet::default();
         for (offset, web) in group.members() {
-            for points in groups.webs[web].stretches(self.strategy == Strategy::Roomy) {
-                blocked |= self.occupancy.taken(points).lowered(offset);
-            }
+            let stretches = groups.webs[web].stretches(self.strategy == Strategy::Roomy);
+            let taken = stretches
+                .fold(RegisterSet::default(), |all, points| all | self.occupancy.taken(points));
+            blocked |= if offset == 0 { taken } else { taken.lowered(offset) };
         }
         blocked
     }
@@ -140,8 +144,8 @@ impl Placement {
         }
         let mut queue = std::mem::take(&mut self.queue);
         queue.clear();
-        for mention in program.mentions.iter().filter(|mention| mention.likes_vcc) {
-            let web = &groups.webs[groups.web_of(ranges.piece_of[mention.first as usize])];
+        for &mask in &program.masks {
+            let web = &groups.webs[groups.web_of(ranges.piece_of[mask as usize])];
             let group = &groups.groups[web.group as usize];
             if group.width() == file.gpu.mask_dwords() as usize && group.phase == 0 && !group.pinned
             {
@@ -188,7 +192,6 @@ impl Placement {
             })
             .collect();
         lives.sort_unstable();
-        self.slots = 0;
         let (mut busy, mut free) = (BinaryHeap::new(), BinaryHeap::new());
         for (start, end, web) in lives {
             while let Some(&Reverse((_, slot))) =

@@ -1,7 +1,7 @@
 //! Rebuilds live ranges from regalloc2's locations and moves.
 //!
 //! Each step and each move has two points: it reads at the first and writes at the second. A
-//! [`Piece`] is the time that a location holds one value within one block. Pieces that meet across
+//! [`Piece`] is the time that a location holds one value without a break. Pieces that meet across
 //! an edge form a *web*, which must have one register.
 
 use super::pools::{Location, Pools};
@@ -63,7 +63,8 @@ pub(super) struct Ranges {
     live_in: Vec<(Location, PieceId)>,
     /// For each block, its last piece in the location that is being followed.
     last_in_block: Vec<(Location, PieceId)>,
-    pending: Vec<PieceId>,
+    /// Pieces that are live on entry to a block, whose predecessors are yet to be visited.
+    pending: Vec<(PieceId, u32)>,
 }
 
 impl Ranges {
@@ -210,25 +211,37 @@ impl Ranges {
                 }
                 id = piece.previous;
             }
-            self.pending.extend(entries.iter().map(|entry| entry.1));
-            while let Some(id) = self.pending.pop() {
-                for pred in program.preds(self.pieces[id as usize].block as usize) {
-                    let block = pred.index();
-                    if self.last_in_block[block].0 != location {
-                        let through = self.write(location, block as u32, self.block_points[block]);
-                        self.last_in_block[block] = (location, through);
-                        self.pending.push(through);
-                    }
-                    let last = self.last_in_block[block].1;
-                    self.pieces[last as usize].end = self.block_points[block + 1];
-                    self.pieces[last as usize].is_read = true;
-                    self.webs.join(id, last);
+            self.pending
+                .extend(entries.iter().map(|&(_, id)| (id, self.pieces[id as usize].block)));
+            while let Some((id, block)) = self.pending.pop() {
+                for pred in program.preds(block as usize) {
+                    self.reach_back(location, id, pred.index());
                 }
             }
         }
         self.live_in = live_in;
     }
 
+    /// Makes `location` live at the end of `block`, for the sake of the piece `id` in a successor.
+    fn reach_back(&mut self, location: Location, id: PieceId, block: usize) {
+        let (start, end) = (self.block_points[block], self.block_points[block + 1]);
+        if self.last_in_block[block].0 != location {
+            // The value only passes through, which a piece that starts right after can cover.
+            let is_next = self.pieces[id as usize].start == end;
+            let through = if is_next { id } else { self.write(location, block as u32, start) };
+            self.pieces[through as usize].start = start;
+            self.last_in_block[block] = (location, through);
+            self.pending.push((through, block as u32));
+        }
+        let last = self.last_in_block[block].1;
+        let piece = &mut self.pieces[last as usize];
+        (piece.end, piece.is_read) = (piece.end.max(end), true);
+        if last != id {
+            self.webs.join(id, last);
+        }
+    }
+
+    #[inline]
     fn read(&mut self, location: Location, block: u32, point: Point) -> PieceId {
         let mut id = self.latest[location as usize];
         if self.pieces.get(id as usize).is_none_or(|piece| piece.block != block) {
@@ -241,6 +254,7 @@ impl Ranges {
         id
     }
 
+    #[inline]
     fn write(&mut self, location: Location, block: u32, start: Point) -> PieceId {
         let id = self.webs.add();
         let previous = std::mem::replace(&mut self.latest[location as usize], id);

@@ -53,6 +53,7 @@ pub(super) struct Constraints {
 }
 
 impl Constraints {
+    #[inline]
     pub fn of(inst: &Inst, file: &File) -> Self {
         let Kind::Machine(op, _) = inst.kind else { return Self::default() };
         let info = op.info();

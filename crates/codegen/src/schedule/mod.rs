@@ -1,7 +1,7 @@
 //! Orders the instructions of each lane block before registers are allocated.
 //!
 //! Two things decide how fast a kernel runs: how many waves fit, which falls as registers rise, and
-//! how long each waits for memory.  [`relieve`] lowers register pressure
+//! how long each waits for memory. [`relieve`] lowers register pressure
 //! where it would cost occupancy. [`hoist`] then spends the registers that are free at that
 //! occupancy on issuing loads early and together. [`recycle`] saves copies on loops' back edges.
 //! All move whole [`units`], which keeps SCC, VCC and EXEC right.

@@ -178,7 +178,7 @@ impl Pressure {
     fn scan_blocks(&mut self, function: &Function, units: &Units, bank: Bank) {
         let registers =
             |list| function.list(list).iter().filter_map(|operand| Some(operand.part()?.vreg));
-        let in_bank = |register: &&VReg| function.vregs[**register].bank == bank;
+        let in_bank = |life: &Life| (life.size.scalar > 0) == (bank == Bank::Scalar);
         let Self { lives, nodes, far_uses, .. } = self;
         far_uses.clear();
         for (node, home) in nodes.iter().zip(0..) {
@@ -191,12 +191,17 @@ impl Pressure {
                 false => far_uses.push((register, home, unit)),
             };
             for unit in node.units.clone() {
-                for register in units.writes(unit as usize).iter().filter(in_bank) {
+                for register in units.writes(unit as usize) {
                     let life = &mut lives[register.index()];
-                    (life.home, life.start, life.is_result) = (home, unit, true);
+                    if in_bank(life) {
+                        (life.home, life.start, life.is_result) = (home, unit, true);
+                    }
                 }
-                for &register in units.reads(unit as usize).iter().filter(in_bank) {
-                    read(&mut lives[register.index()], register, unit);
+                for &register in units.reads(unit as usize) {
+                    let life = &mut lives[register.index()];
+                    if in_bank(life) {
+                        read(life, register, unit);
+                    }
                 }
             }
             for arg in registers(node.args) {

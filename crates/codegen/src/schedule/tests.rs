@@ -5,7 +5,7 @@ use crate::machine::{Condition, Kernel, Pseudo};
 use crate::mir::Bank::{Scalar, Vector};
 use crate::mir::{Effect, Function, Inst, Kind, Operand, Part};
 use crate::regalloc::{Allocator, Limits};
-use crate::sample_mir::{Writer, ZERO, random};
+use crate::sample_mir::{Writer, ZERO, random, slice};
 
 fn gpu() -> Gpu {
     "gfx942".parse().unwrap()
@@ -118,8 +118,10 @@ fn a_loop_computes_a_new_value_after_the_last_use_of_the_old() {
     let (header, params) = writer.open_loop(&[initial]);
     let next = add(&mut writer, params[0], params[0]);
     writer.consume(params[0]);
+    // The loop's branch needs a compare.
+    writer.consume(slice(writer.pointer, 0, 1));
     writer.close_loop(header, &[next]);
-    assert_eq!(outline(writer), "LSa");
+    assert_eq!(outline(writer), "LSaa");
 }
 
 /// For each instruction, by its operands' place, the instructions that wrote what it reads.

@@ -136,8 +136,9 @@ impl Units {
                     self.reads.push(part.vreg);
                 }
             }
-            self.writes
-                .extend(function.list(inst.defs).iter().filter_map(|def| Some(def.part()?.vreg)));
+            for part in function.list(inst.defs).iter().filter_map(|def| def.part()) {
+                self.writes.push(part.vreg);
+            }
             self.unit_of.push(last as u32);
         }
         self.unit_of.push(self.units.len() as u32);

@@ -74,6 +74,7 @@ pub fn lower_module<'text>(
     if shared.needed.end_of_static_lds {
         module.add_variable(variable::end_of_static_lds());
     }
+    module.assume_verified();
     Ok(module)
 }
 

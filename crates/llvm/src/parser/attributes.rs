@@ -186,6 +186,7 @@ fn read_group(cursor: &mut Cursor<'_>) -> Result<FunctionAttributes> {
     cursor.expect(Token::Equals)?;
     cursor.expect(Token::OpenBrace)?;
     loop {
+        cursor.seek_attribute_with_value();
         match cursor.token {
             Token::CloseBrace => return Ok(attributes),
             Token::String => attributes.read(cursor)?,

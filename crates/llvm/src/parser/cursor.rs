@@ -1,9 +1,10 @@
 //! The current token, and the small steps that every part of the grammar takes.
 
+use std::ops::Range;
 use std::str::FromStr;
 
 use crate::error::{Position, Result, bail, error};
-use crate::lexer::{Token, first_line, next_token, unquote};
+use crate::lexer::{Token, first_line, next_token, simple_token, unquote};
 
 pub struct Cursor<'text> {
     source: &'text str,
@@ -26,9 +27,21 @@ impl<'text> Cursor<'text> {
 
     #[inline(never)]
     pub fn advance(&mut self) {
-        let (token, bytes) = next_token(self.source, self.end);
+        match simple_token(self.source.as_bytes(), self.end) {
+            Some(found) => self.move_to(found),
+            None => self.advance_slowly(),
+        }
+    }
+
+    #[inline(never)]
+    fn advance_slowly(&mut self) {
+        self.move_to(next_token(self.source, self.end));
+    }
+
+    #[inline(always)]
+    fn move_to(&mut self, (token, bytes): (Token, Range<usize>)) {
         (self.previous, self.at, self.end) = (self.at, bytes.start as Position, bytes.end);
-        (self.token, self.text) = (token, &self.source[bytes]);
+        (self.token, self.text) = (token, self.source.get(bytes).unwrap_or_default());
     }
 
     /// The text after the current token.
@@ -45,6 +58,24 @@ impl<'text> Cursor<'text> {
         self.end = self.at as usize + START.len() + 2;
         self.advance();
         Some((digit - b'0').into())
+    }
+
+    /// Skips attributes that have no value, of which clang writes dozens, as far as is plainly safe.
+    pub fn seek_attribute_with_value(&mut self) {
+        let rest = &self.source.as_bytes()[self.at as usize..];
+        let near = &rest[..rest.len().min(2048)];
+        let Some(stop) = memchr::memchr3(b'=', b'}', b';', near) else { return };
+        let is_in_string = memchr::memchr_iter(b'"', &near[..stop]).count() % 2 == 1;
+        let skipped = match near[..=stop] {
+            _ if is_in_string => None,
+            [ref before @ .., b'"', b'='] => memchr::memrchr(b'"', before),
+            [.., b'}'] => Some(stop),
+            _ => None,
+        };
+        if let Some(skipped @ 1..) = skipped {
+            self.end = self.at as usize + skipped;
+            self.advance();
+        }
     }
 
     /// Skips to the next name of a global, if it is plainly on this line.

@@ -14,14 +14,15 @@ use crate::syntax::{
 use crate::types::TypeId;
 
 /// `%7` is a number, and `%"7"` is text.
-#[inline]
+#[inline(always)]
 fn local_name(spelling: &str) -> Name<'_> {
-    let next_digit =
-        |number: u32, byte| number.checked_mul(10)?.checked_add(char::from(byte).to_digit(10)?);
-    spelling
-        .bytes()
-        .try_fold(0, next_digit)
-        .map_or_else(|| Name::Text(unquote(spelling)), Name::Number)
+    // Nine digits can't overflow. A longer number is as good a name as any text.
+    if spelling.len() <= 9 && spelling.bytes().all(|byte| byte.is_ascii_digit()) {
+        return Name::Number(
+            spelling.bytes().fold(0, |number, digit| 10 * number + u32::from(digit - b'0')),
+        );
+    }
+    Name::Text(unquote(spelling))
 }
 
 /// The names of one function.
@@ -35,23 +36,26 @@ pub struct LocalNames<'text> {
 impl<'text> LocalNames<'text> {
     const SMALL: u32 = 1 << 12;
 
-    #[inline]
+    #[inline(always)]
     fn entry(&mut self, name: Name<'text>) -> &mut Option<LocalId> {
         match name {
-            Name::Number(number @ ..Self::SMALL) => {
-                if self.numbered.len() <= number as usize {
-                    self.numbered.resize((number as usize + 1).next_multiple_of(256), None);
-                }
+            Name::Number(number) if (number as usize) < self.numbered.len() => {
                 &mut self.numbered[number as usize]
             }
-            _ => {
-                // Growing step by step would hash every name several times.
-                if self.others.capacity() == 0 {
-                    self.others.reserve(200);
-                }
-                self.others.entry(name).or_default()
-            }
+            _ => self.other_entry(name),
         }
+    }
+
+    fn other_entry(&mut self, name: Name<'text>) -> &mut Option<LocalId> {
+        if let Name::Number(number @ ..Self::SMALL) = name {
+            self.numbered.resize((number as usize + 1).next_multiple_of(256), None);
+            return &mut self.numbered[number as usize];
+        }
+        // Growing step by step would hash every name several times.
+        if self.others.capacity() == 0 {
+            self.others.reserve(200);
+        }
+        self.others.entry(name).or_default()
     }
 
     fn clear(&mut self) {
@@ -218,7 +222,7 @@ impl<'text> Parser<'text> {
         Ok(self.intern_local(local_name(&spelling[1..]), at))
     }
 
-    #[inline]
+    #[inline(always)]
     fn intern_local(&mut self, name: Name<'text>, at: Position) -> LocalId {
         let locals = &mut self.syntax.locals;
         *self.local_names.entry(name).get_or_insert_with(|| {

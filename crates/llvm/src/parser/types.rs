@@ -88,12 +88,16 @@ impl Parser<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn base_type(&mut self) -> Result<TypeId> {
         if let Some(ty) = common_type(self.cursor.text) {
             self.cursor.advance();
             return Ok(ty);
         }
+        self.pointer_or_uncommon_type()
+    }
+
+    fn pointer_or_uncommon_type(&mut self) -> Result<TypeId> {
         if let Some(space) = self.cursor.eat_pointer_type() {
             return Ok(self.types.intern(Type::Pointer(space)));
         }

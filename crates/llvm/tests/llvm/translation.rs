@@ -91,8 +91,9 @@ fn attributes_become_properties() {
           ret void
         }
         define amdgpu_kernel void @shaped() !reqd_work_group_size !0 { ret void }
-        attributes #0 = { nounwind "amdgpu-flat-work-group-size"="1,128"
-                          "denormal-fp-math-f32"="preserve-sign,preserve-sign" }
+        attributes #0 = { nounwind "a}b" memory(none) "c"="=;" "d" "amdgpu-flat-work-group-size"="1,128"
+                          ; "denormal-fp-math"="preserve-sign" }
+                          "e" "denormal-fp-math-f32"="preserve-sign,preserve-sign" }
         !0 = !{i32 8, i32 4, i32 2}"#;
     let module = translate(text).unwrap();
     let [kernel, shaped] = module.kernels() else { panic!("two kernels") };

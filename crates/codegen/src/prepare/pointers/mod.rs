@@ -43,10 +43,6 @@ impl Reach {
     const ARGUMENTS: std::ops::Range<usize> = 4..32;
     /// The bits for LDS variables.
     const LDS: u64 = !0 << 32;
-
-    pub fn overlaps(self, other: Self) -> bool {
-        self.0 & other.0 != 0
-    }
 }
 
 /// What is known about one load, store or atomic.

@@ -9,6 +9,7 @@ mod wide_types;
 
 use super::edit::instructions;
 use super::{Linker, Pointers, Preparer, Symbols};
+use crate::optimiser::Optimiser;
 use crate::{Error, Kernel, Module, OptLevel, Options, Target};
 use cranelift_codegen::Context;
 use cranelift_codegen::cursor::{Cursor, FuncCursor};
@@ -62,11 +63,7 @@ fn try_prepare(module: &Module, gpu: &str, options: &Options) -> Result<Prepared
     let mut linker = Linker::new(module, options)?;
     let mut symbols = preparer.before_optimiser(&mut linker, index, target, &mut context)?;
     verify(&context.func);
-    context.flowgraph();
-    context.eliminate_unreachable_code(&flags).unwrap();
-    if options.opt_level() == OptLevel::Speed {
-        context.egraph_pass(&flags, &mut Default::default()).unwrap();
-    }
+    Optimiser::default().run(&mut context, options.opt_level() == OptLevel::Speed)?;
     let mut func = context.func;
     let pointers = preparer.after_optimiser(&mut linker, index, target, &mut func, &mut symbols)?;
     verify(&func);

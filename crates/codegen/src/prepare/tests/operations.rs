@@ -1,5 +1,5 @@
 use super::*;
-use crate::prepare::Symbol;
+use crate::prepare::symbols::Symbol;
 use crate::{Axis, GpuOp};
 
 #[test]

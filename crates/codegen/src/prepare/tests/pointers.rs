@@ -1,6 +1,6 @@
 use super::*;
 use crate::prepare::memory::MemoryInst;
-use crate::prepare::{Access, Space};
+use crate::prepare::pointers::{Access, Space};
 
 const DECLARATIONS: &str = "
     ;! lds %tile size=64
@@ -73,7 +73,7 @@ fn spaces_follow_arithmetic_and_memory() {
 fn only_accesses_that_may_meet_overlap() {
     let overlap = |body: &str, first: &str, second: &str| {
         let found = accesses(&format!("{body}\nstore v3, {first}\nstore v3, {second}"));
-        found[found.len() - 2].reach.overlaps(found[found.len() - 1].reach)
+        found[found.len() - 2].reach.0 & found[found.len() - 1].reach.0 != 0
     };
     assert!(!overlap("", "v0", "v2") && !overlap("", "v5", "v8") && !overlap("", "v4", "v2"));
     assert!(overlap("", "v5", "v6") && overlap("", "v3", "v8") && overlap("", "v7", "v2"));

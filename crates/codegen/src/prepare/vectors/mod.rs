@@ -7,11 +7,8 @@
 //!
 //! A rewritten value is remembered as its `parts`, so a chain of operations has no packing in between.
 
-mod disguise;
 mod lanes;
 mod parts;
-
-pub(super) use disguise::{disguise, reveal};
 
 use super::edit::{Emit, Values, branch_arguments, cursor_at, edit_branch_arguments, instructions};
 use super::edit::{is_big_endian, little_endian_flags, operands, replace_inst};

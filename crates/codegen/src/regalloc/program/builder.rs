@@ -16,8 +16,16 @@ pub(super) fn translate(
     file: &File,
     rebuild_constants: bool,
 ) {
-    let mut builder =
-        Builder { program, function, file, rebuild_constants, position: 0, uncoupled: None };
+    let may_name_vcc = file.bank == Bank::Scalar && function.operands.iter().any(rules::is_vcc);
+    let mut builder = Builder {
+        program,
+        function,
+        file,
+        rebuild_constants,
+        may_name_vcc,
+        position: 0,
+        uncoupled: None,
+    };
     let none = List::default();
     match file.bank {
         Bank::Scalar => {
@@ -54,6 +62,7 @@ struct Builder<'a> {
     function: &'a Function,
     file: &'a File,
     rebuild_constants: bool,
+    may_name_vcc: bool,
     position: u32,
     /// The result of the last instruction that could issue with another, unless it has one.
     uncoupled: Option<u32>,
@@ -122,12 +131,10 @@ impl Builder<'_> {
         let in_bank = |operand: &Operand| operand.part().filter(|part| part.bank == bank);
 
         let (defs, srcs) = (function.list(inst.defs), function.list(inst.srcs));
-        let (mut has_register, mut names_vcc) = (false, false);
-        for operand in defs.iter().chain(srcs) {
-            has_register |= in_bank(operand).is_some();
-            names_vcc |= bank == Bank::Scalar && rules::is_vcc(operand);
-        }
-        if !has_register && !names_vcc {
+
+        let names_vcc = self.may_name_vcc && defs.iter().chain(srcs).any(rules::is_vcc);
+        let is_register = |operand: &Operand| in_bank(operand).is_some();
+        if !names_vcc && !defs.iter().any(is_register) && !srcs.iter().any(is_register) {
             return;
         }
         let constraints = Constraints::of(inst, self.file);
@@ -144,28 +151,32 @@ impl Builder<'_> {
                 self.program.dwords.truncate(unread);
                 continue;
             }
-            let role = if has_result { constraints.role(index) } else { Role::Use };
-            let mut mention = self.mention(inst.srcs.start + index as u32, part, role);
-            mention.likes_vcc = constraints.mask_source == Some(index);
-            if constraints.even_source == Some(index) {
-                mention.align = 2;
-            }
+            let first = self
+                .operand(inst.srcs.start + index as u32, constraints.mask_source == Some(index));
             if constraints.addend == Some(index) {
-                addend = Some(mention.first);
+                addend = Some(first);
+            }
+            let role = if has_result { constraints.role(index) } else { Role::Use };
+            let is_even = constraints.even_source == Some(index);
+            if part.width > 1 || role != Role::Use || is_even {
+                let mut mention = self.mention(part, role);
+                mention.align = mention.align.max(1 + u8::from(is_even));
+                match role {
+                    Role::Tied | Role::TiedOrLate => tied = Some(mention),
+                    _ => self.program.mentions.push(mention),
+                }
             }
             self.read(part, &mut fresh);
-            match role {
-                Role::Tied | Role::TiedOrLate => tied = Some(mention),
-                _ => self.program.mentions.push(mention),
-            }
         }
-        self.program.mentions.extend(tied);
         let first_def = self.mark();
         for (index, def) in defs.iter().enumerate() {
             let Some(part) = in_bank(def) else { continue };
-            let mut mention = self.mention(inst.defs.start + index as u32, part, Role::Def);
-            mention.likes_vcc = constraints.mask_def == Some(index);
-            self.program.mentions.push(mention);
+            self.operand(inst.defs.start + index as u32, constraints.mask_def == Some(index));
+            if part.width > 1 || tied.is_some() {
+                let mention = self.mention(part, Role::Def);
+                self.program.mentions.extend(tied.take());
+                self.program.mentions.push(mention);
+            }
             self.define(part);
         }
         if let Some(addend) = addend.filter(|_| has_result) {
@@ -223,9 +234,9 @@ impl Builder<'_> {
             })
         };
         let start = self.mark();
-        for (operand, part, source) in arrivals() {
+        for (_, part, source) in arrivals() {
             if let Some(register) = rules::ordinary_register(source) {
-                let mention = self.mention(operand, part, Role::Arrival(register));
+                let mention = self.mention(part, Role::Arrival(register));
                 self.program.mentions.push(mention);
                 self.define(part);
             }
@@ -289,9 +300,12 @@ impl Builder<'_> {
     }
 
     /// Lists the dwords of a source, taking constants from those that [`Self::rebuild`] set.
-    #[inline]
+    #[inline(always)]
     fn read(&mut self, part: Part, fresh: &mut Option<Value>) {
         let names = self.names(part);
+        if part.width == 1 && fresh.is_none() {
+            return self.program.dwords.push(self.program.names[names.start]);
+        }
         for &value in &self.program.names[names] {
             self.program.dwords.push(match fresh {
                 Some(next) if self.program.values[value.index()].constant.is_some() => {
@@ -345,15 +359,23 @@ impl Builder<'_> {
         start..start + part.width as usize
     }
 
-    fn mention(&self, operand: u32, part: Part, role: Role) -> Mention {
+    /// Notes an operand whose dwords are listed next, and returns where.
+    fn operand(&mut self, index: u32, likes_vcc: bool) -> u32 {
+        let first = self.mark();
+        self.program.operands.push((index, first));
+        if likes_vcc {
+            self.program.masks.push(first);
+        }
+        first
+    }
+
+    fn mention(&self, part: Part, role: Role) -> Mention {
         Mention {
             step: self.program.steps.len() as u32,
-            operand,
             first: self.mark(),
             width: part.width,
             align: self.file.alignment(part.width),
             role,
-            likes_vcc: false,
         }
     }
 

@@ -71,19 +71,15 @@ pub(super) enum Role {
     Arrival(u8),
 }
 
-/// A register operand of an instruction.
+/// A register operand that not just any register will do for.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Mention {
     pub step: u32,
-    /// Index in [`Function::operands`].
-    pub operand: u32,
     /// Index in [`Program::dwords`].
     pub first: u32,
     pub width: u8,
     pub align: u8,
     pub role: Role,
-    /// Whether this is a lane mask that a short encoding could name if it were in VCC.
-    pub likes_vcc: bool,
 }
 
 impl Mention {
@@ -119,6 +115,10 @@ pub(super) struct Program {
     pub dwords: Vec<Value>,
     /// In the order of their steps.
     pub mentions: Vec<Mention>,
+    /// Every register operand: its index in [`Function::operands`], and its first in `dwords`.
+    pub operands: Vec<(u32, u32)>,
+    /// Indices in `dwords` of lane masks that a short encoding could name if they were in VCC.
+    pub masks: Vec<u32>,
     /// Pairs of indices in `dwords` that give a shorter instruction if they share a register.
     pub affinities: Vec<(u32, u32)>,
     /// Pairs of results, likewise, whose instructions can issue as one if they differ in parity.
@@ -163,6 +163,8 @@ impl Program {
         self.steps.clear();
         self.dwords.clear();
         self.mentions.clear();
+        self.operands.clear();
+        self.masks.clear();
         self.affinities.clear();
         self.couples.clear();
         self.vcc_taken.clear();
