@@ -30,7 +30,8 @@ impl Device {
     /// This machine's GPU number `index`, from 0, through ROCm's `libhsa-runtime64`.
     ///
     /// Hardware checks little: a wrong kernel or address can corrupt any memory that the GPU
-    /// reaches. After a fault or a time-out the device stays failed, and must be opened again.
+    /// reaches. After a trap or a time-out the device stays failed, and must be opened again. After
+    /// a memory fault, only a new process can use that GPU.
     pub fn gpu(index: usize) -> Result<Self, Error> {
         let (backend, target) = Rocr::open(index)?;
         Ok(Self { target, backend: Arc::new(Mutex::new(backend)) })

@@ -33,3 +33,8 @@ pub use device::Device;
 pub use error::{Error, ErrorKind};
 pub use launch::{Arg, Launch, Stats};
 pub use program::{Kernel, Program};
+
+/// Runs the manual's examples as tests.
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/runtime.md")]
+struct Manual;

@@ -1,11 +1,31 @@
 //! Starts ROCr, and finds a GPU with its target and its memory.
 
 use std::ffi::c_void;
+use std::path::{Path, PathBuf};
 
 use amdgpu_isa::Gpu;
 
 use super::sys::*;
 use crate::{Error, ErrorKind};
+
+/// Where ROCm is installed, by its own convention.
+pub(super) fn rocm_path() -> PathBuf {
+    let chosen = std::env::var_os("ROCM_PATH").filter(|path| !path.is_empty());
+    chosen.map_or("/opt/rocm".into(), PathBuf::from)
+}
+
+/// The loader goes first, so that a process which has HIP shares its copy of ROCr.
+pub(super) fn open_library(name: &str, rocm: &Path) -> Result<Hsa, Error> {
+    Hsa::open(name.as_ref()).or_else(|searched| {
+        Hsa::open(&rocm.join("lib").join(name)).map_err(|installed| {
+            let message = format!(
+                "ROCm's runtime is missing: install it, or set ROCM_PATH to where it is \
+                 ({searched}; {installed})"
+            );
+            Error::new(ErrorKind::Unavailable, message)
+        })
+    })
+}
 
 /// ROCr, initialised. It counts its users, so several devices can each hold one.
 pub(super) struct Session {
@@ -14,19 +34,14 @@ pub(super) struct Session {
 
 impl Session {
     pub fn start() -> Result<Self, Error> {
-        let unavailable = |message| Error::new(ErrorKind::Unavailable, message);
-        let hsa = Hsa::open(LIBRARY).map_err(|error| {
-            unavailable(format!(
-                "ROCm's runtime is missing: {error}. Install it, or add its folder (often \
-                 /opt/rocm/lib) to LD_LIBRARY_PATH"
-            ))
-        })?;
+        let hsa = open_library(LIBRARY, &rocm_path())?;
         // SAFETY: it has no preconditions.
         unsafe { call!(hsa, hsa_init()) }.map_err(|error| {
-            unavailable(format!(
+            let message = format!(
                 "ROCm's runtime found no AMD GPU: is the amdgpu driver loaded, and may this user \
                  open /dev/kfd? ({error})"
-            ))
+            );
+            Error::new(ErrorKind::Unavailable, message)
         })?;
         Ok(Self { hsa })
     }
@@ -43,9 +58,9 @@ impl Drop for Session {
 pub(super) struct Agent {
     pub handle: Handle,
     pub target: Gpu,
-    /// Where buffers are allocated.
+    /// The pool where buffers are allocated.
     pub device_memory: Handle,
-    /// Host memory from which the GPU reads arguments.
+    /// The region of host memory from which the GPU reads arguments.
     pub kernarg_memory: Handle,
 }
 
@@ -60,8 +75,8 @@ impl Agent {
         Ok(Self {
             handle,
             target: target.map_err(|error| Error::new(ErrorKind::Unavailable, error))?,
-            device_memory: region(hsa, handle, HSA_REGION_GLOBAL_FLAG_COARSE_GRAINED)?,
-            kernarg_memory: region(hsa, handle, HSA_REGION_GLOBAL_FLAG_KERNARG)?,
+            device_memory: device_pool(hsa, handle)?,
+            kernarg_memory: kernarg_region(hsa, handle)?,
         })
     }
 }
@@ -96,18 +111,36 @@ fn target_name(hsa: &Hsa, agent: Handle) -> Result<String, Error> {
     }
 }
 
-/// The first global region with `flag`. ROCr lists a GPU's own memory before the host's.
-fn region(hsa: &Hsa, agent: Handle, flag: u32) -> Result<Handle, Error> {
+/// The GPU's own memory. It is found as a pool, since ROCr 6 lists it as a region of the first GPU only.
+fn device_pool(hsa: &Hsa, agent: Handle) -> Result<Handle, Error> {
+    // SAFETY: as in `gpus`.
+    unsafe {
+        for pool in query!(hsa, hsa_amd_agent_iterate_memory_pools(agent, collect) -> Vec<Handle>)?
+        {
+            let info =
+                |attribute| query!(hsa, hsa_amd_memory_pool_get_info(pool, attribute) -> u32);
+            let wanted = HSA_AMD_MEMORY_POOL_GLOBAL_FLAG_COARSE_GRAINED;
+            if info(HSA_AMD_MEMORY_POOL_INFO_SEGMENT)? == HSA_AMD_SEGMENT_GLOBAL
+                && info(HSA_AMD_MEMORY_POOL_INFO_GLOBAL_FLAGS)? & wanted != 0
+            {
+                return Ok(pool);
+            }
+        }
+    }
+    Err(Error::new(ErrorKind::Driver, "the GPU offers no memory for buffers"))
+}
+
+fn kernarg_region(hsa: &Hsa, agent: Handle) -> Result<Handle, Error> {
     // SAFETY: as in `gpus`.
     unsafe {
         for region in query!(hsa, hsa_agent_iterate_regions(agent, collect) -> Vec<Handle>)? {
             let info = |attribute| query!(hsa, hsa_region_get_info(region, attribute) -> u32);
             if info(HSA_REGION_INFO_SEGMENT)? == HSA_REGION_SEGMENT_GLOBAL
-                && info(HSA_REGION_INFO_GLOBAL_FLAGS)? & flag != 0
+                && info(HSA_REGION_INFO_GLOBAL_FLAGS)? & HSA_REGION_GLOBAL_FLAG_KERNARG != 0
             {
                 return Ok(region);
             }
         }
     }
-    Err(Error::new(ErrorKind::Driver, "the GPU offers no memory for buffers or for arguments"))
+    Err(Error::new(ErrorKind::Driver, "the GPU offers no memory for arguments"))
 }

@@ -7,6 +7,7 @@ use std::ffi::c_void;
 use std::fmt::Write;
 use std::process::Command;
 
+use super::agent::rocm_path;
 use super::sys::{self, Handle, Hsa, Status};
 
 pub trait Abi {
@@ -76,10 +77,6 @@ template <class R, class... P> struct Abi<R(P...)> {
 int main() {
 "#;
 
-fn rocm_path() -> String {
-    std::env::var("ROCM_PATH").unwrap_or_else(|_| "/opt/rocm".to_owned())
-}
-
 #[test]
 #[ignore = "needs ROCm's runtime and g++"]
 fn declarations_match_the_headers() {
@@ -103,7 +100,7 @@ fn declarations_match_the_headers() {
     }
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("check.cpp"), source + "}").unwrap();
-    let include = format!("-I{}/include", rocm_path());
+    let include = format!("-I{}/include", rocm_path().display());
     let mut compile = Command::new("g++");
     compile.args(["-std=c++17", &include, "check.cpp", "-o", "check"]).current_dir(&folder);
     assert!(compile.status().unwrap().success());
@@ -119,7 +116,7 @@ fn declarations_match_the_headers() {
 #[test]
 #[ignore = "needs ROCm's runtime"]
 fn the_library_has_every_function() {
-    let hsa = Hsa::open(&format!("{}/lib/{}", rocm_path(), sys::LIBRARY)).unwrap();
+    let hsa = Hsa::open(&rocm_path().join("lib").join(sys::LIBRARY)).unwrap();
     let text = hsa.describe(Status(sys::HSA_STATUS_ERROR_EXCEPTION));
     assert!(text.starts_with("HSA_STATUS_ERROR_EXCEPTION"), "{text}");
 }

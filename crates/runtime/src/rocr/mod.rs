@@ -9,6 +9,8 @@ mod agent;
 mod header_check;
 mod queue;
 mod sys;
+#[cfg(test)]
+mod tests;
 
 use std::collections::HashMap;
 use std::ffi::{CString, c_void};
@@ -53,7 +55,11 @@ impl Drop for Executable {
 
 impl Rocr {
     pub fn open(index: usize) -> Result<(Self, Gpu), Error> {
-        let session = Arc::new(Session::start()?);
+        Self::in_session(Session::start()?, index)
+    }
+
+    fn in_session(session: Session, index: usize) -> Result<(Self, Gpu), Error> {
+        let session = Arc::new(session);
         let agent = Agent::find(&session.hsa, index)?;
         let queue = Queue::new(session.clone(), &agent)?;
         let target = agent.target;
@@ -74,13 +80,15 @@ impl Rocr {
 
 impl Backend for Rocr {
     fn allocate(&mut self, bytes: u64) -> Result<u64, Error> {
+        // ROCr fills and loads with the GPU, and waits for ever on one that has faulted.
+        self.queue.wait()?;
         let hsa = &self.session.hsa;
         let dwords = bytes.div_ceil(4).max(1) as usize;
         // SAFETY: the fill covers exactly the allocation.
         unsafe {
-            let memory = query!(hsa, hsa_memory_allocate(self.agent.device_memory, dwords.saturating_mul(4)) -> *mut c_void)?;
+            let memory = query!(hsa, hsa_amd_memory_pool_allocate(self.agent.device_memory, dwords.saturating_mul(4), 0) -> *mut c_void)?;
             call!(hsa, hsa_amd_memory_fill(memory, 0, dwords)).inspect_err(|_| {
-                let _ = (hsa.hsa_memory_free)(memory);
+                let _ = (hsa.hsa_amd_memory_pool_free)(memory);
             })?;
             Ok(memory as u64)
         }
@@ -90,14 +98,18 @@ impl Backend for Rocr {
         // A failure stays with the queue, for the next call that can report it.
         let _ = self.queue.wait();
         // SAFETY: `allocate` returned it, and no kernel is running.
-        let _ = unsafe { (self.session.hsa.hsa_memory_free)(address as *mut c_void) };
+        let _ = unsafe { (self.session.hsa.hsa_amd_memory_pool_free)(address as *mut c_void) };
     }
 
     fn write(&mut self, address: u64, bytes: &[u8]) -> Result<(), Error> {
         self.queue.wait()?;
         let (hsa, device) = (&self.session.hsa, address as *mut c_void);
         // SAFETY: the caller has checked the device's range.
-        unsafe { call!(hsa, hsa_memory_copy(device, bytes.as_ptr().cast(), bytes.len())) }
+        let copy = |bytes: &[u8]| unsafe {
+            call!(hsa, hsa_memory_copy(device, bytes.as_ptr().cast(), bytes.len()))
+        };
+        // Without shared virtual memory, ROCr pins the source as writable, which a constant is not.
+        copy(bytes).or_else(|_| copy(&Vec::from(bytes)))
     }
 
     fn read(&mut self, address: u64, bytes: &mut [u8]) -> Result<(), Error> {
@@ -108,6 +120,7 @@ impl Backend for Rocr {
     }
 
     fn load(&mut self, object: &CodeObject) -> Result<ProgramId, Error> {
+        self.queue.wait()?;
         let (hsa, agent) = (&self.session.hsa, self.agent.handle);
         let mut executable = Executable {
             session: self.session.clone(),

@@ -32,32 +32,33 @@ enum Failure {
     TimedOut(Duration),
 }
 
-/// Where ROCr's threads report the queue's first failure.
-struct Mailbox {
-    agent: Handle,
-    failure: OnceLock<Failure>,
-}
+/// Where ROCr's threads report a queue's first failure.
+type Mailbox = OnceLock<Failure>;
+
+/// The GPU and the address of a memory fault. It stops all of the process's queues on that GPU for
+/// good, and ROCr reports no second one.
+static MEMORY_FAULT: OnceLock<(Handle, u64)> = OnceLock::new();
 
 unsafe extern "C" fn on_queue_error(status: Status, _: *mut sys::Queue, mailbox: *mut c_void) {
     // SAFETY: it was registered with a leaked mailbox.
     let mailbox = unsafe { &*mailbox.cast::<Mailbox>() };
-    mailbox.failure.get_or_init(|| Failure::Queue(status));
+    mailbox.get_or_init(|| Failure::Queue(status));
 }
 
-/// ROCr aborts the process on a memory fault that no handler claims.
-unsafe extern "C" fn on_system_event(event: *const Event, mailbox: *mut c_void) -> Status {
-    // SAFETY: as above, and ROCr lends the event for the call.
-    let (event, mailbox) = unsafe { (&*event, &*mailbox.cast::<Mailbox>()) };
-    let fault = &event.memory_fault;
-    if event.event_type != HSA_AMD_GPU_MEMORY_FAULT_EVENT || fault.agent != mailbox.agent {
+/// ROCr aborts the process on a memory fault that no handler claims. `agent` is a handle's value.
+unsafe extern "C" fn on_system_event(event: *const Event, agent: *mut c_void) -> Status {
+    // SAFETY: ROCr lends the event for the call.
+    let Event { event_type, memory_fault: fault } = unsafe { &*event };
+    if *event_type != HSA_AMD_GPU_MEMORY_FAULT_EVENT || fault.agent != Handle(agent as u64) {
         return Status(HSA_STATUS_ERROR);
     }
-    mailbox.failure.get_or_init(|| Failure::MemoryFault { address: fault.virtual_address });
+    MEMORY_FAULT.get_or_init(|| (fault.agent, fault.virtual_address));
     Status(HSA_STATUS_SUCCESS)
 }
 
 pub(super) struct Queue {
     session: Arc<Session>,
+    agent: Handle,
     raw: *mut sys::Queue,
     in_flight: Handle,
     mailbox: &'static Mailbox,
@@ -83,18 +84,24 @@ unsafe impl Send for Queue {}
 impl Queue {
     pub fn new(session: Arc<Session>, agent: &Agent) -> Result<Self, Error> {
         let hsa = &session.hsa;
-        // A system event handler can't be removed, so what it points to must live for ever.
-        let mailbox =
-            &*Box::leak(Box::new(Mailbox { agent: agent.handle, failure: OnceLock::new() }));
+        // A queue may outlive this struct: see `drop`.
+        let mailbox = &*Box::leak(Box::new(Mailbox::new()));
         let data = std::ptr::from_ref(mailbox).cast_mut().cast();
         // SAFETY: each query names the type that ROCr documents for it.
         unsafe {
-            call!(hsa, hsa_amd_register_system_event_handler(on_system_event, data))?;
+            call!(
+                hsa,
+                hsa_amd_register_system_event_handler(
+                    on_system_event,
+                    agent.handle.0 as *mut c_void
+                )
+            )?;
             let frequency =
                 query!(hsa, hsa_system_get_info(HSA_SYSTEM_INFO_TIMESTAMP_FREQUENCY) -> u64)?;
             let least = query!(hsa, hsa_agent_get_info(agent.handle, HSA_AGENT_INFO_QUEUE_MIN_SIZE) -> u32)?;
             let mut queue = Self {
                 session: session.clone(),
+                agent: agent.handle,
                 raw: std::ptr::null_mut(),
                 in_flight: query!(hsa, hsa_signal_create(0, 0, std::ptr::null()) -> Handle)?,
                 mailbox,
@@ -104,6 +111,7 @@ impl Queue {
                 kernarg_capacity: 0,
                 batch: Batch::default(),
             };
+            queue.check_health()?;
             // With no scratch or LDS size given here, ROCr grows scratch as packets ask for it.
             let (packets, unknown) = (least.max(MIN_PACKETS), u32::MAX);
             call!(
@@ -184,9 +192,9 @@ impl Queue {
         let started = Instant::now();
         while launches != 0 && !self.poll() {
             if started.elapsed() > timeout {
-                self.mailbox.failure.get_or_init(|| Failure::TimedOut(timeout));
+                self.mailbox.get_or_init(|| Failure::TimedOut(timeout));
             }
-            if self.mailbox.failure.get().is_some() {
+            if self.failure().is_some() {
                 // SAFETY: the queue is alive.
                 let _ = unsafe { (self.session.hsa.hsa_queue_inactivate)(self.raw) };
                 break;
@@ -210,19 +218,35 @@ impl Queue {
         }
     }
 
+    fn failure(&self) -> Option<Failure> {
+        match MEMORY_FAULT.get() {
+            Some(&(agent, address)) if agent == self.agent => {
+                Some(Failure::MemoryFault { address })
+            }
+            _ => self.mailbox.get().copied(),
+        }
+    }
+
     fn check_health(&self) -> Result<(), Error> {
-        let (kind, message) = match self.mailbox.failure.get() {
+        let (kind, message) = match self.failure() {
             None => return Ok(()),
             Some(Failure::Queue(Status(HSA_STATUS_ERROR_EXCEPTION))) => {
                 (ErrorKind::Trap, "a kernel trapped".to_owned())
             }
-            Some(&Failure::Queue(status)) => (
+            Some(Failure::Queue(Status(HSA_STATUS_ERROR_OUT_OF_RESOURCES))) => (
+                ErrorKind::OutOfMemory,
+                "there is too little memory for a kernel's scratch".to_owned(),
+            ),
+            Some(Failure::Queue(status)) => (
                 ErrorKind::Fault,
                 format!("a kernel failed: {}", self.session.hsa.describe(status)),
             ),
-            Some(Failure::MemoryFault { address }) => {
-                (ErrorKind::Fault, format!("a kernel faulted at address {address:#x}"))
-            }
+            Some(Failure::MemoryFault { address }) => (
+                ErrorKind::Fault,
+                format!(
+                    "a kernel faulted at address {address:#x}, so this process has lost the GPU"
+                ),
+            ),
             Some(Failure::TimedOut(timeout)) => {
                 (ErrorKind::TimedOut, format!("a kernel did not finish within {timeout:?}"))
             }
@@ -234,6 +258,10 @@ impl Queue {
 impl Drop for Queue {
     fn drop(&mut self) {
         let _ = self.wait();
+        if let Some(Failure::MemoryFault { .. }) = self.failure() {
+            // ROCr 6.3 never returns from destroying such a queue, so it and ROCr must stay.
+            return std::mem::forget(self.session.clone());
+        }
         let hsa = &self.session.hsa;
         // SAFETY: nothing is in flight. ROCr refuses a null queue, left by a failed `new`.
         unsafe {

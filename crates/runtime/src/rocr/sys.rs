@@ -1,6 +1,7 @@
 //! The part of ROCr's C interface that we use. `header_check` compares all of it with the headers.
 
 use std::ffi::{CStr, c_char, c_void};
+use std::path::Path;
 
 use libloading::Library;
 
@@ -14,7 +15,7 @@ pub const LIBRARY: &str = "libhsa-runtime64.so.1";
 pub struct Handle(pub u64);
 
 #[repr(transparent)]
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
 #[must_use]
 pub struct Status(pub u32);
 
@@ -30,6 +31,7 @@ macro_rules! constants {
 constants! {
     HSA_STATUS_SUCCESS = 0,
     HSA_STATUS_ERROR = 0x1000,
+    HSA_STATUS_ERROR_INVALID_ALLOCATION = 0x1003,
     HSA_STATUS_ERROR_OUT_OF_RESOURCES = 0x1008,
     HSA_STATUS_ERROR_EXCEPTION = 0x1016,
     HSA_SYSTEM_INFO_TIMESTAMP_FREQUENCY = 3,
@@ -44,7 +46,10 @@ constants! {
     HSA_REGION_INFO_GLOBAL_FLAGS = 1,
     HSA_REGION_SEGMENT_GLOBAL = 0,
     HSA_REGION_GLOBAL_FLAG_KERNARG = 1,
-    HSA_REGION_GLOBAL_FLAG_COARSE_GRAINED = 4,
+    HSA_AMD_MEMORY_POOL_INFO_SEGMENT = 0,
+    HSA_AMD_MEMORY_POOL_INFO_GLOBAL_FLAGS = 1,
+    HSA_AMD_SEGMENT_GLOBAL = 0,
+    HSA_AMD_MEMORY_POOL_GLOBAL_FLAG_COARSE_GRAINED = 4,
     HSA_QUEUE_TYPE_SINGLE = 1,
     HSA_SIGNAL_CONDITION_EQ = 0,
     HSA_WAIT_STATE_BLOCKED = 0,
@@ -131,6 +136,15 @@ macro_rules! functions {
                 // SAFETY: these are the functions' types in ROCr's headers.
                 unsafe { Ok(Self { $($name: *library.get(stringify!($name).as_bytes())?,)* }) }
             }
+
+            /// Functions that do nothing and succeed.
+            #[cfg(test)]
+            pub fn stubs() -> Self {
+                $(extern "C" fn $name($(_: $parameter),*) -> $result {
+                    Default::default()
+                })*
+                Self { $($name,)* }
+            }
         }
 
         #[cfg(test)]
@@ -154,6 +168,10 @@ functions! {
     hsa_region_get_info(Handle, u32, *mut c_void) -> Status;
     hsa_memory_allocate(Handle, usize, *mut *mut c_void) -> Status;
     hsa_memory_free(*mut c_void) -> Status;
+    hsa_amd_agent_iterate_memory_pools(Handle, Visitor, *mut c_void) -> Status;
+    hsa_amd_memory_pool_get_info(Handle, u32, *mut c_void) -> Status;
+    hsa_amd_memory_pool_allocate(Handle, usize, u32, *mut *mut c_void) -> Status;
+    hsa_amd_memory_pool_free(*mut c_void) -> Status;
     hsa_memory_copy(*mut c_void, *const c_void, usize) -> Status;
     hsa_amd_memory_fill(*mut c_void, u32, usize) -> Status;
     hsa_signal_create(i64, u32, *const Handle, *mut Handle) -> Status;
@@ -176,7 +194,7 @@ functions! {
 }
 
 impl Hsa {
-    pub fn open(path: &str) -> Result<Self, libloading::Error> {
+    pub fn open(path: &Path) -> Result<Self, libloading::Error> {
         // SAFETY: loading ROCr runs only its own initialisers.
         let library = unsafe { Library::new(path)? };
         let functions = Self::bind(&library)?;
@@ -199,7 +217,10 @@ impl Hsa {
     pub fn check(&self, function: &str, status: Status) -> Result<(), Error> {
         let kind = match status.0 {
             HSA_STATUS_SUCCESS => return Ok(()),
-            HSA_STATUS_ERROR_OUT_OF_RESOURCES => ErrorKind::OutOfMemory,
+            // The second is for a size above that of the whole memory.
+            HSA_STATUS_ERROR_OUT_OF_RESOURCES | HSA_STATUS_ERROR_INVALID_ALLOCATION => {
+                ErrorKind::OutOfMemory
+            }
             _ => ErrorKind::Driver,
         };
         Err(Error::new(kind, format!("{function} failed: {}", self.describe(status))))
