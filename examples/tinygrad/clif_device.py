@@ -1,7 +1,8 @@
 """A tinygrad device that compiles with cranelift-amdgpu and runs on its runtime.
 
-Importing this module adds the device `CLIF`. `CLIF:gfx1100` is an emulator of that target, and
-`CLIF` and `CLIF:1` are this machine's GPUs. Kernels reach the compiler as tinygrad prints them.
+Importing this module adds the device `CLIF`. `DEV=CLIF` makes this machine's GPU the default,
+and `DEV=CLIF::gfx1100` an emulator of that target. As a tensor's device, `CLIF:1` is the second GPU
+and `CLIF:gfx942` an emulator. Kernels reach the compiler as tinygrad prints them.
 """
 
 import sys
@@ -19,7 +20,7 @@ from tinygrad.device import (
     Program,
     TinyELF,
 )
-from tinygrad.helpers import Target
+from tinygrad.helpers import DEV, Target
 from tinygrad.renderer.llvmir import AMDLLVMRenderer
 
 import clif_library
@@ -71,7 +72,7 @@ class ClifAllocator(Allocator["ClifDevice"]):
 
 class ClifProgram(Program["ClifDevice"]):
     def __init__(self, dev: "ClifDevice", obj: TinyELF) -> None:
-        self.gpu, self.name = dev.gpu, obj.name
+        self.gpu, self.name, self.code = dev.gpu, obj.name, obj.lib
         self.program = clif_library.Program(dev.gpu, obj.lib)
         self.sizes = [dtype.itemsize for _, _, dtype, _ in obj.signature]
 
@@ -97,7 +98,7 @@ class ClifProgram(Program["ClifDevice"]):
 
 class ClifDevice(Compiled):
     def __init__(self, device: str) -> None:
-        which = device.partition(":")[2] or "0"
+        which = device.partition(":")[2] or DEV.target("CLIF").arch or "0"
         self.gpu = clif_library.Device(int(which) if which.isdigit() else which)
         # tinygrad picks its matrix instructions by the bare name, without `:xnack-` and the like.
         arch = self.gpu.target.partition(":")[0]

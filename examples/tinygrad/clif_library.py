@@ -107,6 +107,7 @@ class Buffer:
     def __init__(self, device: Device, size: int) -> None:
         self.handle = create("buffer_new", device.handle, size)
         weakref.finalize(self, functions["buffer_free"], self.handle)
+        self.size = size
         self.address: int = functions["buffer_address"](self.handle)
 
     def write(self, offset: int, contents: bytes) -> None:

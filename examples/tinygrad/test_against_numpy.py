@@ -48,7 +48,9 @@ def gpu(request, monkeypatch):
         return compile_source(compiler, source)
 
     monkeypatch.setattr(clif_device.ClifCompiler, "compile", record)
-    return gpu
+    # Sources that tinygrad's worker processes compile would not be recorded.
+    with Context(DEV=f"CLIF::{request.param}", PARALLEL=0):
+        yield gpu
 
 
 def check(tensor, expected, tolerance=TOLERANCE["float"]):
@@ -153,8 +155,11 @@ def test_matrix_product_with_a_narrow_sum(gpu, dtype):
 
 def test_matrix_product_of_bytes(gpu):
     x, y = gpu.generator.integers(-128, 128, (2, 32, 32), np.int8)
-    product = gpu.tensor(x).matmul(gpu.tensor(y), dtype=dtypes.int32)
-    assert_array_equal(product.numpy(), x.astype(np.int32) @ y)
+    wide = gpu.tensor(x).int() @ gpu.tensor(y).int()
+    assert_array_equal(wide.numpy(), x.astype(np.int32) @ y)
+    # Here tinygrad keeps only 8 bits of each product, unless the GPU has an instruction for them.
+    narrow = gpu.tensor(x // 16).matmul(gpu.tensor(y // 16), dtype=dtypes.int32)
+    assert_array_equal(narrow.numpy(), (x // 16).astype(np.int32) @ (y // 16))
 
 
 @pytest.mark.parametrize(("dtype", "stride"), [("float", 1), ("half", 2)])
@@ -247,6 +252,12 @@ def test_training(gpu):
         w1, w2 = w1 - rate * x.T @ (slope @ w2.T * (hidden > 0)), w2 - rate * hidden.T @ slope
     check(first, w1)
     check(second, w2)
+
+
+def test_worker_processes_compile(gpu):
+    tensor, x = gpu.random(7, 9)
+    with Context(PARALLEL=2):
+        check((tensor * 3).contiguous().sum(1), 3 * x.sum(1))
 
 
 def test_llvm_is_not_loaded(gpu):

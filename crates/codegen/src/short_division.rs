@@ -5,7 +5,7 @@
 
 use cranelift_codegen::cursor::{Cursor, FuncCursor};
 use cranelift_codegen::ir::types::{I32, I64};
-use cranelift_codegen::ir::{BlockArg, Function, Inst, InstBuilder, Opcode, Value};
+use cranelift_codegen::ir::{BlockArg, Function, Inst, InstBuilder, Opcode};
 use smallvec::SmallVec;
 
 use crate::GpuOp;
@@ -44,13 +44,18 @@ fn kind(func: &Function, symbols: &Symbols, inst: Inst) -> Option<(bool, bool)> 
 }
 
 fn is_long_division(func: &Function, symbols: &Symbols, inst: Inst) -> bool {
-    let is_extended = |&value: &Value| {
-        let opcode = func.dfg.value_def(value).inst().map(|inst| func.dfg.insts[inst].opcode());
-        matches!(opcode, Some(Opcode::Uextend | Opcode::Sextend))
+    let made_by = |index: usize| {
+        let maker = func.dfg.value_def(func.dfg.inst_args(inst)[index]).inst();
+        maker.map(|maker| func.dfg.insts[maker].opcode())
+    };
+    // The rules have short sequences for these.
+    let is_short = || {
+        let signed = Some(Opcode::Sextend);
+        made_by(0) == Some(Opcode::Uextend) || (made_by(0), made_by(1)) == (signed, signed)
     };
     kind(func, symbols, inst).is_some()
         && func.dfg.value_type(func.dfg.first_result(inst)) == I64
-        && !func.dfg.inst_args(inst).iter().all(is_extended)
+        && !is_short()
 }
 
 /// The second moves up to the first, so no store may lie between them: it might trap.

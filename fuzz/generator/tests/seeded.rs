@@ -10,7 +10,8 @@ use generator::{Case, Focus, differential, seeded_bytes};
 #[test]
 fn generated_kernels_agree_with_the_interpreter() {
     for &focus in Focus::value_variants() {
-        (0..25).for_each(|seed| differential(focus, &seeded_bytes(seed)));
+        let count = if focus == Focus::Rules { 300 } else { 40 };
+        (0..count).for_each(|seed| differential(focus, &seeded_bytes(seed)));
         // A fuzzer starts from inputs that run out early.
         (0..6).for_each(|length| differential(focus, &seeded_bytes(0)[..length * 10]));
     }

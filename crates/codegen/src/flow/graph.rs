@@ -66,6 +66,17 @@ pub(crate) struct NodeData {
     pub(super) dominated: Range<u32>,
 }
 
+impl NodeData {
+    /// Whether all that it does is to pass constants and earlier values to another node.
+    pub fn only_passes_values(&self, func: &Function) -> bool {
+        let mut insts = self.block.into_iter().flat_map(|block| func.layout.block_insts(block));
+        self.terminator.args(func).next().is_some()
+            && insts.all(|inst| {
+                func.dfg.inst_args(inst).is_empty() && !func.dfg.insts[inst].opcode().is_call()
+            })
+    }
+}
+
 #[derive(Clone, Debug)]
 pub(crate) struct LoopData {
     pub header: Node,

@@ -37,7 +37,7 @@ impl Orderer {
         loops: &mut Loops,
     ) -> Result<(), Irregularity> {
         self.discover(func);
-        self.sort_topologically();
+        self.sort_topologically(func);
         self.find_dominators();
         self.find_loops(loops)?;
         self.number_nodes(loops);
@@ -102,12 +102,12 @@ impl Orderer {
     }
 
     /// Also records predecessors, so that unreachable ones are left out.
-    fn sort_topologically(&mut self) {
+    fn sort_topologically(&mut self, func: &Function) {
         self.reverse_postorder.clear();
         self.stack.push((Node::FIRST, 0));
         while let Some((node, visited)) = self.stack.pop() {
-            // The last target is visited first, which puts the first one first in the end.
-            let Some(&next) = self.found[node].terminator.targets().iter().nth_back(visited) else {
+            // What is visited last comes first in the end.
+            let Some(next) = self.targets_in_order(func, node).into_iter().nth_back(visited) else {
                 self.reverse_postorder.push(node);
                 continue;
             };
@@ -120,6 +120,16 @@ impl Orderer {
         self.reverse_postorder.reverse();
         for (rank, &node) in (0..).zip(&self.reverse_postorder) {
             self.rank[node] = rank;
+        }
+    }
+
+    /// A side that only sets registers goes first. After the other, it would wait for its loads.
+    fn targets_in_order(&self, func: &Function, node: Node) -> SmallVec<[Node; 2]> {
+        match *self.found[node].terminator.targets() {
+            [first, second] if self.found[second].only_passes_values(func) => {
+                [second, first].into()
+            }
+            ref targets => targets.into(),
         }
     }
 

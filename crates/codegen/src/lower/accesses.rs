@@ -84,4 +84,6 @@ pub(super) fn is_narrow(access: Op) -> bool {
     extension_of(access) != Known::NOTHING
         || matches!(access, ds_store_b8 | global_store_b8 | flat_store_b8 | scratch_store_b8)
         || matches!(access, ds_store_b16 | global_store_b16 | flat_store_b16 | scratch_store_b16)
+        || matches!(access, ds_store_b16_d16_hi | global_store_d16_hi_b16)
+        || matches!(access, flat_store_d16_hi_b16 | scratch_store_d16_hi_b16)
 }

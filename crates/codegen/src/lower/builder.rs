@@ -15,6 +15,9 @@ use super::selection::Selection;
 use crate::flow::{Graph, Node, Uniformity};
 use crate::mir::{self, Bank, Effect, Kind, Operand};
 
+/// How many dominators up a result may move.
+const MAX_LIFT: usize = 4;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Action {
     Machine(Op),
@@ -48,6 +51,8 @@ impl Recipe {
 pub(super) struct Made {
     pub recipe: Recipe,
     pub node: Node,
+    /// The first of its instructions, and the end of them.
+    insts: (u32, u32),
     pub result: Src,
     pub carry: Src,
     /// Whether CLIF uses it more than once.
@@ -109,13 +114,15 @@ impl Builder<'_> {
             return result;
         }
 
+        let first = self.out.func.insts.len() as u32;
         let [result, carry] = self.emit(&recipe, Effect::None);
+        let (node, insts) = (self.node, (first, self.out.func.insts.len() as u32));
         let index = self.memo.made.len() as u32;
         self.pool.get_mut(result).iter_mut().for_each(|dword| dword.maker = Some(index));
         if !matches!(recipe.action, Action::Copy(_)) {
             self.pool.get_mut(result)[0].known = known;
         }
-        self.memo.made.push(Made { recipe, node: self.node, result, carry, shared: false });
+        self.memo.made.push(Made { recipe, node, insts, result, carry, shared: false });
         if let Some(hash) = hash {
             self.memo.by_hash.insert(hash, index);
         }
@@ -220,16 +227,34 @@ impl Builder<'_> {
         Some(hasher.finish())
     }
 
-    fn recall(&self, hash: u64, recipe: &Recipe) -> Option<Src> {
-        let made = &self.memo.made[*self.memo.by_hash.get(&hash)? as usize];
-        let is_at_hand = made.node == self.node
-            // A copy is cheaper to make again than to hold in a VGPR.
-            || (recipe.action != Action::Copy(Bank::Vector)
-                && self.graph.dominates(made.node, self.node)
-                && !self.has_left(made.node));
+    fn recall(&mut self, hash: u64, recipe: &Recipe) -> Option<Src> {
+        let index = *self.memo.by_hash.get(&hash)? as usize;
+        let made = &self.memo.made[index];
         let is_same = made.recipe.action == recipe.action
             && made.recipe.mods == recipe.mods
             && made.recipe.args.iter().zip(recipe.args).all(|(&old, new)| self.pool.same(old, new));
-        (is_at_hand && is_same).then_some(made.result)
+        // A copy is cheaper to make again than to hold in a VGPR.
+        let stays_here = recipe.action == Action::Copy(Bank::Vector);
+        let result = made.result;
+        (is_same && (made.node == self.node || !stays_here && self.reach(index))).then_some(result)
+    }
+
+    /// Returns whether an earlier node's result can be used here. Cranelift's optimiser sinks a
+    /// computation into each branch that uses it, so this lifts one back to where they part.
+    fn reach(&mut self, index: usize) -> bool {
+        let (graph, Made { node, insts: (start, end), .. }) = (self.graph, self.memo.made[index]);
+        let dominators =
+            std::iter::successors(Some(node), |&node| Some(graph.nodes[node].dominator));
+        let common = dominators.take(MAX_LIFT + 1).find(|&above| graph.dominates(above, self.node));
+        let Some(common) = common.filter(|&common| !self.has_left(common)) else { return false };
+        if common == node {
+            return true;
+        }
+        let is_lifted = graph.nodes[common].innermost_loop == graph.nodes[node].innermost_loop
+            && self.out.lift(graph, start as usize..end as usize, common);
+        if is_lifted {
+            self.memo.made[index].node = common;
+        }
+        is_lifted
     }
 }

@@ -148,7 +148,6 @@ impl Context for Lowering<'_> {
         dword_count_of_mask() -> i64 = this.source.gpu.mask_dwords().into();
         mask_op(narrow: &Op, wide: &Op) -> Op = *[narrow, wide][this.source.gpu.mask_dwords() as usize - 1];
         max_workgroup_size() -> i64 = this.source.kernel.max_workgroup_size().into();
-        has_exact_workgroup_size() -> bool = this.source.kernel.workgroup_size().is_some();
         extent(axis: i64) -> i64 = match this.source.kernel.workgroup_size() {
             Some(size) => size[axis as usize].into(),
             None => this.max_workgroup_size(),
@@ -273,6 +272,8 @@ impl Context for Lowering<'_> {
             plain_instruction(made)
         };
         came_from(src: Src) -> Option<(Op, Src, Src, Src)> = plain_instruction(this.builder.maker(src)?);
+        insertion(size: i64, old: Src, byte: i64, new: Src) -> Option<Shuffle> =
+            this.shuffle_for_insert(size as u32, old, byte as u32, new);
         holds_dot_product(left: Src, right: Src) -> bool = this.regroup_sum(left, right);
         next_term() -> Term = this.terms.pop().unwrap_or(Term::End);
         bare_product(src: Src) -> Option<(Op, Src, Src)> = {

@@ -10,14 +10,13 @@ use cranelift_codegen::entity::SecondaryMap;
 use super::selection::Selection;
 use crate::flow::{Graph, Loop, Node};
 use crate::machine::Pseudo;
-use crate::mir::{Bank, Effect, Function, Inst, Kind, Operand, VReg};
+use crate::mir::{Bank, Effect, Function, Inst, Kind, Operand};
 
 const SCALAR_ALLOWANCE: u32 = 32;
 const VECTOR_ALLOWANCE: u32 = 12;
 
 #[derive(Default)]
 pub(super) struct Hoister {
-    defined_in: SecondaryMap<VReg, Node>,
     /// Dwords of each bank that were moved out of a loop or one inside it.
     spent: SecondaryMap<Loop, [u32; 2]>,
     sorted: Vec<Inst>,
@@ -28,14 +27,8 @@ impl Hoister {
         if graph.loops.is_empty() {
             return;
         }
-        self.defined_in.clear();
-        self.defined_in.resize(selection.func.vregs.len());
         self.spent.clear();
         let func = &selection.func;
-        for node in graph.nodes.keys() {
-            func.registers(selection.nodes[node].params)
-                .for_each(|vreg| self.defined_in[vreg] = node);
-        }
         let mut start = 0;
         // An instruction that reads SCC moves with the one that sets it.
         for group in func.insts.chunk_by(|_, next| next.reads_scc()) {
@@ -45,17 +38,24 @@ impl Hoister {
                 && group.iter().all(|inst| is_movable(func, inst))
                 && !defs().any(|vreg| selection.pinned.contains(vreg))
             {
-                node = self.destination(func, graph, group, node);
+                node = self.destination(selection, graph, group, node);
                 selection.homes[start..start + group.len()].fill(node);
+                defs().for_each(|vreg| selection.defined_in[vreg] = node);
             }
-            defs().for_each(|vreg| self.defined_in[vreg] = node);
             start += group.len();
         }
     }
 
-    fn destination(&mut self, func: &Function, graph: &Graph, group: &[Inst], home: Node) -> Node {
+    fn destination(
+        &mut self,
+        selection: &Selection,
+        graph: &Graph,
+        group: &[Inst],
+        home: Node,
+    ) -> Node {
+        let func = &selection.func;
         let sources = group.iter().flat_map(|inst| func.registers(inst.srcs));
-        let latest = sources.map(|vreg| self.defined_in[vreg]).max().unwrap_or(Graph::ENTRY);
+        let latest = sources.map(|vreg| selection.defined_in[vreg]).max().unwrap_or(Graph::ENTRY);
         let mut node = home;
         for lp in graph.loops_around(home) {
             // What only some iterations compute may not be worth a register.

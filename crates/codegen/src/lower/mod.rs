@@ -5,6 +5,7 @@
 
 mod accesses;
 mod builder;
+mod byte_origins;
 mod byte_sums;
 mod context;
 mod cross_lane;
@@ -90,7 +91,8 @@ impl Source<'_> {
             None if opcode.can_store() => 1,
             _ => return None,
         };
-        Some(self.func.dfg.inst_args(inst)[position])
+        // `debugtrap` counts as an access, but has no address.
+        self.func.dfg.inst_args(inst).get(position).copied()
     }
 }
 
@@ -318,6 +320,7 @@ impl Lowering<'_> {
         }
         let out = &mut *self.builder.out;
         out.nodes[self.builder.node].params = out.func.new_list(&registers);
+        out.define(out.nodes[self.builder.node].params, self.builder.node);
     }
 
     fn pass_args(&mut self, jump: &Terminator, target: Node) {
@@ -334,10 +337,32 @@ impl Lowering<'_> {
             if bank == Bank::Scalar {
                 bits = rules::constructor_to_sgpr(self, bits).0;
             }
+            if bank == Bank::Vector && bits.len == 1 && self.builder.pool.constant(bits).is_some() {
+                bits = self.set_before_branch(bits, target).unwrap_or(bits);
+            }
             args.push(self.argument(bank, bits));
         }
         let out = &mut *self.builder.out;
         out.nodes[self.builder.node].args = out.func.new_list(&args);
+    }
+
+    /// If one side of a masked branch only passes on a constant, all lanes may as well set it, and
+    /// the other side's then overwrite it. That saves a change of EXEC.
+    fn set_before_branch(&mut self, constant: Src, target: Node) -> Option<Src> {
+        let Builder { graph, uniformity, node, .. } = self.builder;
+        let (side, join) = (&graph.nodes[node], &graph.nodes[target]);
+        let branch = side.dominator;
+        let applies = uniformity.is_masked(branch)
+            && join.dominator == branch
+            && join.innermost_loop == graph.nodes[branch].innermost_loop
+            && side.predecessors[..] == [branch]
+            && side.only_passes_values(self.source.func);
+        applies.then(|| {
+            self.builder.node = branch;
+            let register = rules::constructor_set_vgpr(self, constant);
+            self.builder.node = node;
+            register
+        })
     }
 
     /// A register of its own, since an argument must be a whole one. Copies cost nothing where the

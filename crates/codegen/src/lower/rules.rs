@@ -140,3 +140,8 @@ pub(super) enum Address {
     Flat { vector: Vgpr, offset: i64 },
     Scratch { vector: Vgpr, scalar: Sgpr, offset: i64 },
 }
+
+#[derive(Clone, Copy)]
+pub(super) enum Shuffle {
+    Of { high: Src, low: Src, selectors: i64 },
+}

@@ -43,7 +43,7 @@ pub(super) fn remove(func: &mut Function, symbols: &Symbols, sources: &mut Uses)
     }
 }
 
-fn has_effect(func: &Function, symbols: &Symbols, inst: Inst) -> bool {
+pub(super) fn has_effect(func: &Function, symbols: &Symbols, inst: Inst) -> bool {
     if let Some(op) = symbols.op_of(func, inst) {
         return op.effect() == Effect::Memory;
     }

@@ -19,6 +19,7 @@ mod pointers;
 mod routines;
 mod slots;
 mod symbols;
+mod unroll;
 mod uses;
 mod vectors;
 
@@ -73,9 +74,14 @@ impl Preparer {
             let origins = Origins::compute(&context.func, &symbols, module, kernel, &mut self.uses);
             slots::widen_addresses(&mut context.func, &mut symbols, &origins)?;
         }
-        for _ in 0..if needs.stack && optimise { slots::MAX_ROUNDS } else { 0 } {
-            if !slots::promote(context, &mut symbols, &mut self.uses) {
-                break;
+        if optimise {
+            self.promote_slots(context, &mut symbols);
+            if unroll::has_work(&context.func, &symbols) {
+                self.clean_up(context)?;
+                unroll::run(&mut context.func, &symbols);
+                // Indices that were counters are constants now.
+                self.clean_up(context)?;
+                self.promote_slots(context, &mut symbols);
             }
         }
         if symbols.needs.wide_types {
@@ -134,6 +140,14 @@ impl Preparer {
         let result = result.and_then(|()| context.remove_constant_phis(&self.flags));
         context.func.dfg.resolve_all_aliases();
         result.map_err(|error| Error::in_function(&context.func, error.to_string()))
+    }
+
+    fn promote_slots(&mut self, context: &mut Context, symbols: &mut Symbols) {
+        for _ in 0..slots::MAX_ROUNDS {
+            if !(symbols.needs.stack && slots::promote(context, symbols, &mut self.uses)) {
+                return;
+            }
+        }
     }
 
     fn split_wide_types(

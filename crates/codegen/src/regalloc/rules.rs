@@ -3,7 +3,7 @@
 use amdgpu_isa::{self as isa, Flags, Form, Gpu, Mods, Op, Regs, VCC, Value};
 
 use super::program::Role;
-use crate::mir::{Bank, Function, Inst, Kind, Operand, Part};
+use crate::mir::{Bank, Effect, Function, Inst, Kind, Operand, Part};
 
 /// The registers that one bank may use: those below `limit`.
 #[derive(Clone, Copy)]
@@ -115,7 +115,7 @@ pub(super) fn copied_register(function: &Function, inst: &Inst) -> Option<Part> 
                 function.list(inst.srcs),
                 [Operand::Fixed(isa::Operand::Inline(_) | isa::Operand::Literal(_))]
             );
-            is_constant && inst.mods == Mods::default()
+            is_constant && inst.mods == Mods::default() && inst.effect == Effect::None
         }
         _ => false,
     };

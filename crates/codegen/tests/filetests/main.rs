@@ -91,7 +91,7 @@ macro_rules! filetests {
     )*};
 }
 
-filetests!(and_immediates, atomics, control_flow, ext_mul, lds_offsets, memory);
+filetests!(and_immediates, atomics, control_flow, ext_mul, lds_offsets, loops, memory);
 
 #[test]
 fn atomics_over_pcie() {

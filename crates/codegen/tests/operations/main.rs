@@ -2,8 +2,10 @@
 
 mod arithmetic;
 mod atomics;
+mod launch;
 mod matrix;
 mod number;
+mod patterns;
 mod scale;
 mod subgroups;
 

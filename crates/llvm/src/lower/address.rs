@@ -279,11 +279,13 @@ impl<'a> Lowering<'a, '_> {
             let scale = self.layout(ty)?.size as i64;
             self.split(Index { operand, extension, scale }, SEARCH_DEPTH, width, &mut offset);
         }
+        // What is added before the counters does not change in the loop.
+        offset.indices.sort_by_key(|index| self.is_counted(index.operand));
         Ok(offset)
     }
 
-    /// Adds an index to an offset, and returns whether a constant came out of it. If none does,
-    /// the index is left whole.
+    /// Adds an index to an offset, and returns whether a constant or a loop's counter came out of
+    /// it. If none does, the index is left whole.
     fn split(&self, mut index: Index<'a>, depth: u32, width: u32, offset: &mut Offset<'a>) -> bool {
         if let Some(number) = self.literal(index.operand, index.extension) {
             offset.constant = offset.constant.wrapping_add(number.wrapping_mul(index.scale));
@@ -298,7 +300,7 @@ impl<'a> Lowering<'a, '_> {
         }
         offset.indices.truncate(before);
         offset.indices.push(index);
-        false
+        self.is_counted(index.operand)
     }
 
     fn literal(&self, operand: &Operand, extension: Extension) -> Option<i64> {

@@ -15,10 +15,12 @@ pub struct Facts {
     pub max: u32,
     /// Its instruction's flags, and those that the bounds imply.
     pub flags: Flags,
+    /// Whether it is made of loop counters and literals alone, and so constant once loops unroll.
+    pub is_counted: bool,
 }
 
 impl Facts {
-    pub const NONE: Self = Self { max: u32::MAX, flags: Flags::empty() };
+    pub const NONE: Self = Self { max: u32::MAX, flags: Flags::empty(), is_counted: false };
 }
 
 impl Lowering<'_, '_> {
@@ -32,11 +34,16 @@ impl Lowering<'_, '_> {
     }
 
     pub(super) fn facts(&self, instruction: &Instruction, result: Lowered) -> Facts {
-        let mut facts =
-            Facts { max: instruction.max.unwrap_or(u32::MAX), flags: instruction.flags };
+        let mut facts = Facts {
+            max: instruction.max.unwrap_or(u32::MAX),
+            flags: instruction.flags,
+            is_counted: false,
+        };
         let Type::Int(bits @ ..=64) = self.types.get(result.ty) else { return facts };
         let largest = u64::MAX >> (64 - bits);
         let operands = self.syntax.operands(instruction.operands);
+        facts.is_counted = matches!(instruction.opcode, Opcode::Int(_))
+            && operands.iter().all(|it| matches!(it.term, Term::Bits(_)) || self.is_counted(it));
         let max = match instruction.opcode {
             Opcode::Int(op) => self.arithmetic_max(op, operands).filter(|&max| max <= largest),
             Opcode::Cast(Cast::ZExt | Cast::Trunc) => self.max(&operands[0]),
@@ -54,6 +61,26 @@ impl Lowering<'_, '_> {
         }
         facts.max = max.unwrap_or(largest).min(largest).min(facts.max.into()) as u32;
         facts
+    }
+
+    pub(super) fn is_counted(&self, operand: &Operand) -> bool {
+        self.binding(operand).is_some_and(|binding| binding.facts.is_counted)
+    }
+
+    /// A loop's counter starts as a literal, and the test that follows compares it with another.
+    pub(super) fn facts_of_phi(&self, phi: &Instruction, terminator: &Instruction) -> Facts {
+        let is_literal = |operand: &Operand| matches!(operand.term, Term::Bits(_));
+        let condition = self.syntax.operands(terminator.operands).first();
+        let test = condition.and_then(|condition| self.syntax.producer(condition));
+        let is_counted = match test.map(|test| self.syntax.operands(test.operands)) {
+            Some([Operand { term: Term::Local(tested), .. }, bound]) => {
+                phi.result == Some(*tested)
+                    && is_literal(bound)
+                    && self.syntax.operands(phi.operands).iter().any(is_literal)
+            }
+            _ => false,
+        };
+        Facts { is_counted, ..Facts::NONE }
     }
 
     /// The bound of an integer whose sign bit is known to be clear.

@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 
 use super::Lowering;
 use super::bounds::Facts;
-use super::graph::label;
+use super::graph::{label, terminator};
 use super::value::{Lowered, Scalar, leaves};
 use crate::error::{Result, bail};
 use crate::syntax::{Instruction, Operand, Term};
@@ -112,9 +112,10 @@ impl<'a> Lowering<'a, '_> {
             for phi in self.phis(block) {
                 self.emit.at = phi.at;
                 let value = self.block_parameter(clif_block, phi.ty)?;
-                phi.result.into_iter().for_each(|local| {
-                    self.bind_in(clif_block, local, value, Facts::NONE);
-                });
+                let facts = self.facts_of_phi(phi, terminator(self.syntax, self.function, block));
+                phi.result
+                    .into_iter()
+                    .for_each(|local| self.bind_in(clif_block, local, value, facts));
             }
         }
         Ok(())

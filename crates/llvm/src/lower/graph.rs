@@ -144,7 +144,11 @@ impl Graph {
     }
 }
 
-fn terminator<'a>(syntax: &'a Syntax<'_>, function: &Function, block: usize) -> &'a Instruction {
+pub fn terminator<'a>(
+    syntax: &'a Syntax<'_>,
+    function: &Function,
+    block: usize,
+) -> &'a Instruction {
     let end = syntax.blocks[function.blocks.range()][block].instructions.end;
     &syntax.instructions[end as usize - 1]
 }

@@ -23,10 +23,11 @@ impl Body<'_> {
     pub(super) fn region(&mut self, depth: u32) {
         for _ in 0..self.choices.within(1..=2) {
             self.statements();
-            match self.choices.below(12) {
+            match self.choices.below(14) {
                 1..=4 if depth > 0 => self.alternatives(depth - 1),
                 5..=8 if depth > 0 => self.repetition(depth - 1),
                 9 if depth > 0 && self.choices.one_in(2) => self.region_without_lanes(),
+                12 | 13 => self.counted_loop(depth.min(2)),
                 _ if !self.labels.is_empty() => self.early_exit(),
                 // A lane that returned would miss the barriers.
                 11 if self.memory.is_none() => self.early_return(),
@@ -164,7 +165,11 @@ impl Body<'_> {
         let impossible = self.ins().icmp(IntCC::UnsignedLessThan, id, zero);
         self.ins().brif(impossible, never, &[], after, &[]);
         self.enter(never);
-        let value = match self.choices.below(4) {
+        let value = match self.choices.below(5) {
+            4 => {
+                self.ins().trapz(zero, TrapCode::unwrap_user(1));
+                zero
+            }
             0 => {
                 let (far, inputs) =
                     (self.with_constant(Opcode::Bor, zero, 1 << 30), self.arguments[1]);

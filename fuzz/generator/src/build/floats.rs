@@ -75,8 +75,12 @@ impl Body<'_> {
             return self.lane_of(ty.by(128 / ty.bits()).expect("a 128-bit vector"), depth);
         }
         let source = self.choices.pick(&[I32, I64, I8, I16]);
-        let (opcode, operand) =
-            (self.choices.pick(&[FcvtFromSint, FcvtFromUint]), self.operand(source, depth));
+        let opcode = self.choices.pick(&[FcvtFromSint, FcvtFromUint]);
+        let operand = if self.choices.one_in(2) {
+            self.narrow(source, depth)
+        } else {
+            self.operand(source, depth)
+        };
         self.unary(opcode, ty, operand)
     }
 

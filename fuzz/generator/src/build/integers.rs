@@ -9,6 +9,7 @@ use super::{Body, float_like};
 const ARITHMETIC: &[Opcode] = &[Iadd, Iadd, Isub, Imul, Band, Bor, Bxor, Smin, Smax, Umin, Umax];
 const OVERFLOWING: &[Opcode] =
     &[UaddOverflow, SaddOverflow, UsubOverflow, SsubOverflow, UmulOverflow, SmulOverflow];
+const CARRYING: &[Opcode] = &[UaddOverflowCin, SaddOverflowCin, UsubOverflowBin, SsubOverflowBin];
 
 impl Body<'_> {
     pub(super) fn integer(&mut self, ty: Type, depth: u32) -> Value {
@@ -114,7 +115,12 @@ impl Body<'_> {
         let [left, right] = self.operands(ty, depth);
         // CLIF has no overflowing multiplication of i128.
         let opcode = self.choices.pick(&OVERFLOWING[..if ty == I128 { 4 } else { 6 }]);
-        let (inst, dfg) = self.ins().Binary(opcode, ty, left, right);
+        let (inst, dfg) = if ty != I128 && self.choices.one_in(3) {
+            let (opcode, carry) = (self.choices.pick(CARRYING), self.condition(depth));
+            self.ins().Ternary(opcode, ty, left, right, carry)
+        } else {
+            self.ins().Binary(opcode, ty, left, right)
+        };
         let (result, overflowed) = (dfg.inst_results(inst)[0], dfg.inst_results(inst)[1]);
         let overflowed = self.resize(ty, overflowed);
         if self.choices.one_in(2) { overflowed } else { self.ins().iadd(result, overflowed) }

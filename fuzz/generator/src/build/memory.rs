@@ -134,6 +134,7 @@ impl Body<'_> {
             3 | 4 => self.own_atomic(),
             5 | 6 => self.common_access(),
             7 => self.neighbours(),
+            8 if self.choices.one_in(4) => _ = self.ins().fence(),
             8 => {
                 let (order, scope) = (self.choices.pick(&ORDERS[1..]), self.choices.pick(SCOPES));
                 self.builder.gpu_effect(GpuOp::Fence(order, scope), &[]);
@@ -154,6 +155,7 @@ impl Body<'_> {
             6 if [I32, I64].contains(&ty) => {
                 self.ins().istore16(flags, value, place.base, place.offset)
             }
+            4 if ty == I64 => self.ins().istore32(flags, value, place.base, place.offset),
             7 if flags == MemFlagsData::trusted() => {
                 let address = self.sum(place);
                 self.builder.gpu_effect(GpuOp::VolatileStore, &[address, value])
@@ -167,7 +169,7 @@ impl Body<'_> {
         let opcodes: &[Opcode] = match ty {
             I16 => &[Load, Uload8, Sload8],
             I32 => &[Load, Load, Load, Uload8, Sload8, Uload16, Sload16],
-            I64 => &[Load, Load, Load, Uload8, Sload8, Uload16, Sload16],
+            I64 => &[Load, Load, Load, Uload8, Sload8, Uload16, Sload16, Uload32, Sload32],
             _ => &[Load],
         };
         let Place { base, offset } = place;
@@ -176,6 +178,8 @@ impl Body<'_> {
             Sload8 => self.ins().sload8(ty, flags, base, offset),
             Uload16 => self.ins().uload16(ty, flags, base, offset),
             Sload16 => self.ins().sload16(ty, flags, base, offset),
+            Uload32 => self.ins().uload32(flags, base, offset),
+            Sload32 => self.ins().sload32(flags, base, offset),
             _ if flags == MemFlagsData::trusted() && self.choices.one_in(8) => {
                 let address = self.sum(place);
                 self.builder.gpu_as(GpuOp::VolatileLoad, ty, &[address])

@@ -5,6 +5,7 @@
 //! into its own row of the outputs.
 
 mod control;
+mod counted;
 mod floats;
 mod integers;
 mod memory;

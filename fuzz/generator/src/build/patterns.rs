@@ -32,7 +32,7 @@ const FUSABLE: &[[Opcode; 2]] = &[
 
 impl Body<'_> {
     pub(super) fn pattern(&mut self, ty: Type, depth: u32) -> Value {
-        match self.choices.below(12) {
+        match self.choices.below(14) {
             4 | 5 => self.narrow_product(ty, depth),
             6 => self.funnel_shift(ty, depth),
             7 => {
@@ -66,6 +66,12 @@ impl Body<'_> {
                 let compared = self.compare(left, right);
                 if self.choices.one_in(2) { result } else { self.resize(ty, compared) }
             }
+            12 => {
+                let (value, condition) = (self.operand(ty, depth), self.condition(depth));
+                let one_or_zero = self.resize(ty, condition);
+                self.ins().iadd(value, one_or_zero)
+            }
+            13 if ty == I32 => self.sum_of_byte_products(depth),
             _ => {
                 let mut value = self.operand(ty, depth);
                 for opcode in self.choices.pick(FUSABLE) {
@@ -90,7 +96,7 @@ impl Body<'_> {
     }
 
     /// A value of which the compiler can know that it has few significant bits.
-    fn narrow(&mut self, ty: Type, depth: u32) -> Value {
+    pub(super) fn narrow(&mut self, ty: Type, depth: u32) -> Value {
         let width = self.choices.pick(&[8, 16, 23, 24, 25, 31, 32, 33]).min(ty.bits() - 1);
         let (value, spare) = (self.operand(ty, depth), i128::from(ty.bits() - width));
         match self.choices.below(6) {
@@ -122,6 +128,24 @@ impl Body<'_> {
                 self.ins().iadd(product, addend)
             }
         }
+    }
+
+    /// A dot product, unless a byte is out of place or extended the other way.
+    fn sum_of_byte_products(&mut self, depth: u32) -> Value {
+        let [mut sum, left, right] = self.operands(I32, depth);
+        let is_signed = self.choices.one_in(2);
+        for index in 0..self.choices.within(4..=5) {
+            let [first, second] = [left, right].map(|dword| {
+                let index = (index + u32::from(self.choices.one_in(24))) % 4;
+                let shifted = self.with_constant(Ushr, dword, (8 * index).into());
+                let byte = self.ins().ireduce(I8, shifted);
+                let opcode = if is_signed != self.choices.one_in(24) { Sextend } else { Uextend };
+                self.unary(opcode, I32, byte)
+            });
+            let product = self.ins().imul(first, second);
+            sum = self.ins().iadd(sum, product);
+        }
+        sum
     }
 
     /// Amounts wrap, so with an amount of 0 this is an `or` and not a funnel shift.

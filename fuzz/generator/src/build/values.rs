@@ -131,7 +131,17 @@ impl Body<'_> {
             }
             7 if depth > 0 => {
                 let inner = self.condition(depth - 1);
-                return self.with_constant(Opcode::Bxor, inner, 1);
+                let [zero, one] = [0, 1].map(|bits| self.constant(I8, bits));
+                return match self.choices.below(6) {
+                    2 => self.compare(inner, zero),
+                    3 => self.ins().band(inner, one),
+                    4 => {
+                        let other = self.condition(depth - 1);
+                        let [chosen, otherwise] = self.choices.pick(&[[one, other], [other, zero]]);
+                        self.ins().select(inner, chosen, otherwise)
+                    }
+                    _ => self.ins().bxor(inner, one),
+                };
             }
             _ => {}
         }

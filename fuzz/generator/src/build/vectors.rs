@@ -7,15 +7,15 @@ use super::{Body, float_like};
 
 impl Body<'_> {
     pub(super) fn vector(&mut self, ty: Type, depth: u32) -> Value {
-        match self.choices.below(10) {
+        match self.choices.below(12) {
             8 => {
                 let lane = self.operand(ty.lane_type(), depth);
                 self.ins().splat(ty, lane)
             }
-            9 => {
-                let (vector, lane) = (self.operand(ty, depth), self.operand(ty.lane_type(), depth));
-                let index = self.choices.below(ty.lane_count()) as u8;
-                self.ins().insertlane(vector, lane, index)
+            9 | 10 => self.with_new_lanes(ty, depth),
+            11 if ty.lane_type().is_int() => {
+                let lane = self.operand(ty.lane_type(), depth);
+                self.ins().scalar_to_vector(ty, lane)
             }
             7 if ty == F32X4 => {
                 let opcode = self.choices.pick(&[FcvtFromSint, FcvtFromUint]);
@@ -31,6 +31,22 @@ impl Body<'_> {
     pub(super) fn lane_of(&mut self, ty: Type, depth: u32) -> Value {
         let (vector, index) = (self.operand(ty, depth), self.choices.below(ty.lane_count()));
         self.ins().extractlane(vector, index as u8)
+    }
+
+    /// The lanes are often near each other, and from one other vector, so that a permute does it.
+    fn with_new_lanes(&mut self, ty: Type, depth: u32) -> Value {
+        let [mut vector, other] = self.operands(ty, depth);
+        let reach = self.choices.pick(&[4, 16]).min(ty.lane_count());
+        for _ in 0..self.choices.within(1..=4) {
+            let [from, to] = [(); 2].map(|()| self.choices.below(reach) as u8);
+            let lane = match self.choices.below(4) {
+                0 | 1 => self.operand(ty.lane_type(), depth.min(1)),
+                2 => self.ins().extractlane(other, from),
+                _ => self.ins().extractlane(vector, from),
+            };
+            vector = self.ins().insertlane(vector, lane, to);
+        }
+        vector
     }
 
     fn lane_wise(&mut self, ty: Type, depth: u32) -> Value {

@@ -4,7 +4,7 @@
 use std::ops::Range;
 
 use cranelift_codegen::data_value::DataValue;
-use cranelift_codegen::ir::types::{I8, I16};
+use cranelift_codegen::ir::types::{I8, I16, I32};
 use cranelift_codegen::ir::{Endianness, Inst, Opcode, Type};
 
 use super::{Machine, Stop, from_bits, sign_extend};
@@ -66,11 +66,13 @@ impl Machine<'_> {
     /// The interpreter's own take an offset as unsigned.
     pub(super) fn load_or_store(&mut self, inst: Inst, id: u32) -> Result<Option<DataValue>, Stop> {
         let dfg = &self.function.dfg;
-        let (data, ty) = (dfg.insts[inst], dfg.ctrl_typevar(inst));
+        let (data, loaded) = (dfg.insts[inst], dfg.inst_results(inst).first());
+        let ty = loaded.map_or(dfg.ctrl_typevar(inst), |&value| dfg.value_type(value));
         let (opcode, flags) = (data.opcode(), dfg.mem_flags[data.memflags().expect("an access")]);
         let in_memory = match opcode {
             Opcode::Uload8 | Opcode::Sload8 | Opcode::Istore8 => I8,
             Opcode::Uload16 | Opcode::Sload16 | Opcode::Istore16 => I16,
+            Opcode::Uload32 | Opcode::Sload32 | Opcode::Istore32 => I32,
             _ => ty,
         };
         let base = usize::from(opcode.can_store());
@@ -87,7 +89,7 @@ impl Machine<'_> {
             return Ok(None);
         }
         let bits = in_order(self.read(bytes));
-        let is_signed = matches!(opcode, Opcode::Sload8 | Opcode::Sload16);
+        let is_signed = matches!(opcode, Opcode::Sload8 | Opcode::Sload16 | Opcode::Sload32);
         Ok(Some(from_bits(ty, if is_signed { sign_extend(bits, in_memory) as u128 } else { bits })))
     }
 

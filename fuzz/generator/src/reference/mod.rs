@@ -4,6 +4,7 @@
 //! f16 arithmetic. A work-item runs until it ends or needs the others, at a barrier or an operation
 //! across lanes.
 
+mod corrections;
 mod gpu_ops;
 mod halves;
 mod memory;
@@ -145,6 +146,9 @@ impl<'a> Machine<'a> {
         }
         if let Some(result) = halves::evaluate(dfg, inst, |index| self.operand(inst, index)) {
             return Ok(assign(Some(result)));
+        }
+        if let Some(results) = corrections::evaluate(dfg, inst, |index| self.operand(inst, index)) {
+            return Ok(ControlFlow::Assign(results.into()));
         }
         step(&mut self.state, DfgInstructionContext::new(inst, dfg))
             .map_err(|error| Stop::Undefined(format!("{}: {error}", dfg.display_inst(inst))))

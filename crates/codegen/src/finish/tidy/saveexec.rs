@@ -36,32 +36,31 @@ pub(super) fn run(gpu: Gpu, kernel: &mut Kernel) {
 /// Has the next change of EXEC write `saved`, if it can. Returns whether it does.
 fn fuse(saved: Operand, exec: Operand, later: &mut [Item]) -> bool {
     for item in later.iter_mut().take(WINDOW) {
-        let written = effects::writes(item);
-        if (effects::reads(item) | written) & scalar_bits(&[saved]) != 0 {
-            return false;
-        }
-        if written & EXEC_BITS == 0 {
-            continue;
-        }
         if let Item::Inst(change) = item
             && change.defs[0] == exec
-            && let Some((fused, mask)) = saving_form(change, exec)
+            && let Some((fused, mask)) = saving_form(change, [exec, saved])
         {
             *change = Inst::new(fused, &[saved], &[mask]);
             return true;
         }
-        return false;
+        let (read, written) = (effects::reads(item), effects::writes(item));
+        if (read | written) & scalar_bits(&[saved]) != 0 || written & EXEC_BITS != 0 {
+            return false;
+        }
     }
     false
 }
 
-/// The `saveexec` operation that sets EXEC as `inst` does, and its source.
-fn saving_form(inst: &Inst, exec: Operand) -> Option<(Op, Operand)> {
+/// The `saveexec` operation that sets EXEC as `inst` does, and its source. Both of `copies` hold EXEC.
+fn saving_form(inst: &Inst, copies: [Operand; 2]) -> Option<(Op, Operand)> {
     let (mask, exec_is_first) = match inst.srcs {
-        [first, second, ..] if first == exec => (second, true),
-        [first, second, ..] if second == exec => (first, false),
+        [first, second, ..] if copies.contains(&first) => (second, true),
+        [first, second, ..] if copies.contains(&second) => (first, false),
         _ => return None,
     };
+    if mask.overlaps(copies[1]) {
+        return None;
+    }
     let fused = match (inst.op, exec_is_first) {
         (Op::s_and_b32, _) => Op::s_and_saveexec_b32,
         (Op::s_and_b64, _) => Op::s_and_saveexec_b64,

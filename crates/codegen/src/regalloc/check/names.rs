@@ -3,7 +3,7 @@
 use amdgpu_isa::{self as isa, Form, Op, Value};
 use cranelift_codegen::entity::SecondaryMap;
 
-use crate::mir::{Function, Inst, Kind, Operand, Part, VReg};
+use crate::mir::{Effect, Function, Inst, Kind, Operand, Part, VReg};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Name {
@@ -52,7 +52,11 @@ pub(super) fn is_copy(function: &Function, inst: &Inst) -> bool {
             Kind::Machine(Op::v_mov_b32 | Op::s_mov_b32, Form::Full | Form::Short),
             [Operand::Reg(_)],
             [source],
-        ) => constant(*source).is_some() && inst.mods == isa::Mods::default(),
+        ) => {
+            constant(*source).is_some()
+                && inst.mods == isa::Mods::default()
+                && inst.effect == Effect::None
+        }
         (kind, ..) => kind == Kind::Tuple,
     }
 }
