@@ -82,11 +82,12 @@ impl Backend for Rocr {
     fn allocate(&mut self, bytes: u64) -> Result<u64, Error> {
         // ROCr fills and loads with the GPU, and waits for ever on one that has faulted.
         self.queue.wait()?;
-        let hsa = &self.session.hsa;
+        let (hsa, pool) = (&self.session.hsa, self.agent.device_memory);
         let dwords = bytes.div_ceil(4).max(1) as usize;
         // SAFETY: the fill covers exactly the allocation.
         unsafe {
-            let memory = query!(hsa, hsa_amd_memory_pool_allocate(self.agent.device_memory, dwords.saturating_mul(4), 0) -> *mut c_void)?;
+            let memory = query!(hsa, hsa_amd_memory_pool_allocate(pool, dwords.saturating_mul(4), 0) -> *mut c_void)
+                .map_err(|error| Error::new(error.kind(), format!("cannot allocate {bytes} bytes: {error}")))?;
             call!(hsa, hsa_amd_memory_fill(memory, 0, dwords)).inspect_err(|_| {
                 let _ = (hsa.hsa_amd_memory_pool_free)(memory);
             })?;

@@ -115,7 +115,9 @@ fn the_second_gpu_uses_its_own_memory() {
 
 #[test]
 fn a_buffer_above_the_whole_memory_is_out_of_memory() {
-    assert_eq!(open(1).unwrap().allocate(u64::MAX).unwrap_err().kind(), ErrorKind::OutOfMemory);
+    let error = open(1).unwrap().allocate(2_000_000).unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::OutOfMemory);
+    assert!(error.to_string().starts_with("cannot allocate 2000000 bytes"), "{error}");
 }
 
 #[test]
