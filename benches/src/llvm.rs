@@ -43,11 +43,14 @@ pub fn disassemble(code_object: &[u8]) -> Result<String> {
 pub fn compile_time(text: &str, gpu: Gpu) -> Result<Duration> {
     const REPEATS: u32 = 10;
     const ATTEMPTS: usize = 3;
+    // Each compilation reads the input anew, which standard input would not allow.
+    let file = tempfile::NamedTempFile::new()?;
+    std::fs::write(&file, text)?;
     let fastest = |compilations: u32| -> Result<Duration> {
         let flags = ["-O2", &format!("-time-compilations={compilations}"), "-o", "/dev/null"];
         (0..ATTEMPTS).try_fold(Duration::MAX, |best, _| {
             let start = Instant::now();
-            output_of(&mut llc(gpu, &flags), text.as_bytes())?;
+            output_of(llc(gpu, &flags).arg(file.path()), &[])?;
             Ok(best.min(start.elapsed()))
         })
     };

@@ -12,7 +12,7 @@ import timeit
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 from unittest.mock import patch
 
 from tinygrad import Context, Tensor, dtypes, nn
@@ -47,7 +47,7 @@ def workloads() -> Iterator[Tensor]:
     yield (halves.exp() + halves.sigmoid()).cast(dtypes.bfloat16)
     yield from (wide.sin(), wide.sum(), wide.max(0), wide.argmax(1), square.cumsum(1))
     yield from (square @ square, halves @ halves, square @ square[0])
-    yield image.conv2d(rand(16, 8, 3, 3), padding=1).relu().max_pool2d()
+    yield cast(Tensor, image.conv2d(rand(16, 8, 3, 3), padding=1).relu().max_pool2d())
     yield from (wide.softmax(), wide.layernorm())
     heads = rand(1, 4, 64, 32)
     yield heads.scaled_dot_product_attention(heads, heads, is_causal=True)

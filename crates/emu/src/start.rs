@@ -162,16 +162,15 @@ impl<'launch> Setup<'launch> {
 
     fn set_system_sgprs(&self, wave: &mut Wave, [first, second, third]: [u32; 3]) {
         let descriptor = &self.kernel.descriptor;
-        let mut next = descriptor.user_sgpr_count() as usize;
-        for input in system_sgprs(self.features, descriptor) {
-            wave.scalars[next] = match input {
+        let numbers = descriptor.user_sgpr_count() as usize..;
+        for (number, input) in numbers.zip(system_sgprs(self.features, descriptor)) {
+            wave.scalars[number] = match input {
                 InputSgpr::WorkgroupIdX => first,
                 InputSgpr::WorkgroupIdY => second,
                 InputSgpr::WorkgroupIdZ => third,
                 InputSgpr::WorkgroupInfo => u32::from(wave.index == 0) << 31 | self.waves as u32,
                 _ => scratch_wave_offset(wave),
             };
-            next += 1;
         }
         if self.features.workgroup_ids_in_ttmp {
             let temporaries = &mut wave.scalars[usize::from(TTMP0)..];

@@ -239,8 +239,8 @@ impl Builder<'_> {
         (is_same && (made.node == self.node || !stays_here && self.reach(index))).then_some(result)
     }
 
-    /// Returns whether an earlier node's result can be used here. Cranelift's optimiser sinks a
-    /// computation into each branch that uses it, so this lifts one back to where they part.
+    /// Returns whether an earlier node's result can be used here. What several branches each
+    /// compute is lifted to where they part.
     fn reach(&mut self, index: usize) -> bool {
         let (graph, Made { node, insts: (start, end), .. }) = (self.graph, self.memo.made[index]);
         let dominators =

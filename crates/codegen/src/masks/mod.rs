@@ -35,6 +35,9 @@ enum Cargo {
 /// Sorted by cargo.
 type Hold = SmallVec<[(Cargo, Operand); 4]>;
 
+/// What a block's parameters carry.
+type Manifest = SmallVec<[Cargo; 4]>;
+
 /// An edge of the wave's graph whose target has no block yet.
 #[derive(Clone)]
 struct OpenEdge {
@@ -54,8 +57,8 @@ pub(crate) struct Masker {
     saved: SecondaryMap<Node, Option<Operand>>,
     /// The nodes whose instructions may run with no lane active.
     may_run_empty: SecondaryMap<Node, bool>,
-    /// For a loop's header, its block and what that block's parameters carry.
-    headers: SecondaryMap<Node, Option<(BlockId, SmallVec<[Cargo; 4]>)>>,
+    /// For a loop's header, its block and that block's manifest.
+    headers: SecondaryMap<Node, Option<(BlockId, Manifest)>>,
 }
 
 impl Masker {
@@ -345,9 +348,9 @@ impl Walk<'_> {
         }
     }
 
-    fn varying_cargo(&self, node: Node, edges: &[OpenEdge]) -> SmallVec<[Cargo; 4]> {
+    fn varying_cargo(&self, node: Node, edges: &[OpenEdge]) -> Manifest {
         let own = self.in_bank(self.selection.nodes[node].params, Bank::Scalar);
-        let mut varying: SmallVec<[Cargo; 4]> =
+        let mut varying: Manifest =
             (0..).zip(own).map(|(index, _)| Cargo::Param(node, index)).collect();
         if let Some(lp) =
             self.graph.loop_headed_by(node).filter(|&lp| self.uniformity.is_divergent_loop(lp))

@@ -191,7 +191,7 @@ impl Kernel {
             if offset < layout.size {
                 return Err(fault(index, format!("at offset {offset} overlaps the one before")));
             }
-            if offset % align != 0 {
+            if !offset.is_multiple_of(align) {
                 return Err(fault(index, format!("at offset {offset} is not {align}-aligned")));
             }
             layout.size = offset.saturating_add(size);

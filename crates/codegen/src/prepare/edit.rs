@@ -231,3 +231,10 @@ impl Emit for FuncCursor<'_> {
         self.func.dfg.first_result(call)
     }
 }
+
+/// Looking for an alias is much quicker than rewriting every instruction, and most often finds none.
+pub(crate) fn resolve_aliases(func: &mut Function) {
+    if func.dfg.values().any(|value| !func.dfg.value_is_real(value)) {
+        func.dfg.resolve_all_aliases();
+    }
+}

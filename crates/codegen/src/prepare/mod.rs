@@ -26,6 +26,7 @@ mod vectors;
 #[cfg(test)]
 mod tests;
 
+pub(crate) use edit::resolve_aliases;
 pub(crate) use link::Linker;
 pub(crate) use pointers::{Pointers, Space};
 pub(crate) use symbols::Symbols;
@@ -89,7 +90,7 @@ impl Preparer {
         }
         operations::simplify(&mut context.func, &mut symbols, module, kernel, target);
         if needs.lds_apertures && optimise {
-            context.func.dfg.resolve_all_aliases();
+            resolve_aliases(&mut context.func);
             let origins = Origins::compute(&context.func, &symbols, module, kernel, &mut self.uses);
             lds_addresses::narrow(&mut context.func, &mut symbols, &origins);
         }
@@ -99,7 +100,7 @@ impl Preparer {
         if needs.stack || needs.wide_types || needs.lds_apertures {
             dead_code::remove(&mut context.func, &symbols, &mut self.uses);
         }
-        context.func.dfg.resolve_all_aliases();
+        resolve_aliases(&mut context.func);
         Ok(symbols)
     }
 
@@ -113,7 +114,7 @@ impl Preparer {
         symbols: &mut Symbols,
     ) -> Result<Pointers, Error> {
         let (module, kernel) = (linker.module, &linker.module.kernels[index]);
-        func.dfg.resolve_all_aliases();
+        resolve_aliases(func);
         if symbols.needs.atomics {
             let pointers = Pointers::compute(func, symbols, module, kernel, &mut self.uses);
             let hardware = atomics::Hardware { target, kernel, options: linker.options };
@@ -134,11 +135,11 @@ impl Preparer {
 
     /// Drops unreachable blocks and trivial parameters, and leaves the graph and dominators valid.
     fn clean_up(&self, context: &mut Context) -> Result<(), Error> {
-        context.func.dfg.resolve_all_aliases();
+        resolve_aliases(&mut context.func);
         context.flowgraph();
         let result = context.eliminate_unreachable_code(&self.flags);
         let result = result.and_then(|()| context.remove_constant_phis(&self.flags));
-        context.func.dfg.resolve_all_aliases();
+        resolve_aliases(&mut context.func);
         result.map_err(|error| Error::in_function(&context.func, error.to_string()))
     }
 

@@ -264,8 +264,8 @@ impl Groups {
         let first = &self.groups[group as usize];
         if first.width() > 1 {
             let members = first.members[offset as usize..].iter().map(|&web| web as usize);
-            let is_aligned =
-                (first.pinned || first.align >= align) && (first.phase + offset) % align == 0;
+            let is_aligned = (first.pinned || first.align >= align)
+                && (first.phase + offset).is_multiple_of(align);
             return is_aligned && members.take(webs.len()).eq(webs);
         }
         let all_free = webs.iter().enumerate().all(|(index, web)| {

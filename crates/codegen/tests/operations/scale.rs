@@ -84,6 +84,40 @@ fn a_chain_of_a_hundred_thousand_operations() {
     );
 }
 
+/// Were the sum computed anew for each store, the code would grow with the square of their number.
+#[test]
+fn guarded_stores_share_a_running_sum() {
+    let code_bytes = |stores: u32| {
+        let mut text = "function %test(i64) {
+            fn0 = %workitem_id_x() -> i32
+            block0(v0: i64):
+                v1 = call fn0()
+                v10 = bnot v1\n"
+            .to_owned();
+        for store in 1..=stores {
+            let (old, [term, product, sum]) = (10 * store, [1, 2, 10].map(|at| 10 * store + at));
+            let (guarded, after) = (2 * store, 2 * store + 1);
+            write!(
+                text,
+                "v{term} = load.i32 v0+{offset}
+                 v{product} = imul v{old}, v{term}
+                 v{sum} = iadd v{product}, v1
+                 brif v{term}, block{guarded}, block{after}
+                 block{guarded}:
+                     store v{sum}, v0
+                     jump block{after}
+                 block{after}:\n",
+                offset = 4 * store
+            )
+            .unwrap();
+        }
+        let module = Module::parse(&(text + "return\n}")).unwrap();
+        let object = Compiler::new("gfx1100".parse().unwrap(), Options::new()).compile(&module);
+        object.unwrap().kernels()[0].code_bytes
+    };
+    assert!(code_bytes(200) <= 11 * code_bytes(20));
+}
+
 #[test]
 fn a_compiler_works_after_an_error() {
     let compiler = || Compiler::new("gfx1100".parse().unwrap(), Options::new());

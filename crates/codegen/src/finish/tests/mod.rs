@@ -30,7 +30,7 @@ fn decode(gpu: Gpu, code: &[u8]) -> Vec<(usize, amdgpu_isa::Decoded)> {
     let mut offset = 0;
     while offset < code.len() {
         let decoded = gpu.decode(&code[offset..]).unwrap();
-        let size = decoded.size as usize;
+        let size = decoded.size;
         instructions.push((offset, decoded));
         offset += size;
     }

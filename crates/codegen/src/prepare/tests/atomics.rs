@@ -59,7 +59,8 @@ fn narrow_and_big_endian_atomics_and_nand_are_loops() {
 
 #[test]
 fn increment_and_decrement_wrap() {
-    let cases: [(_, fn(u8, u8) -> u8); 2] = [
+    type Step = fn(u8, u8) -> u8;
+    let cases: [(_, Step); 2] = [
         ("inc", |old, limit| if old >= limit { 0 } else { old + 1 }),
         ("dec", |old, limit| if old == 0 || old > limit { limit } else { old - 1 }),
     ];

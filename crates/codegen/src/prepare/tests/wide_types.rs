@@ -203,7 +203,8 @@ fn conversions_of_128_bits_agree_with_the_host() {
         DataValue::I128(integer) => integer,
         _ => unreachable!(),
     };
-    let cases: [(_, _, fn(i128) -> DataValue); 4] = [
+    type ToFloat = fn(i128) -> DataValue;
+    let cases: [(_, _, ToFloat); 4] = [
         ("fcvt_from_sint.f32", "f32", |n| DataValue::F32(Ieee32::with_float(n as f32))),
         ("fcvt_from_uint.f32", "f32", |n| DataValue::F32(Ieee32::with_float(n as u128 as f32))),
         ("fcvt_from_sint.f64", "f64", |n| DataValue::F64(Ieee64::with_float(n as f64))),
@@ -213,7 +214,8 @@ fn conversions_of_128_bits_agree_with_the_host() {
         let text = helper(&["i128"], ty, &format!("v99 = {opcode} v0"));
         check_against(&text, "", |args| Some(vec![convert(integer(&args[0]))]));
     }
-    let cases: [(_, fn(f32) -> Option<i128>); 4] = [
+    type FromFloat = fn(f32) -> Option<i128>;
+    let cases: [(_, FromFloat); 4] = [
         ("fcvt_to_sint_sat", |x| Some(x as i128)),
         ("fcvt_to_uint_sat", |x| Some(x as u128 as i128)),
         ("fcvt_to_sint", |x| {

@@ -169,7 +169,7 @@ impl Rewriter<'_> {
         let mask = self.cursor.func.dfg.immediates[imm].clone().into_vec();
         let moves_whole = |size: u8| {
             let is_run = |group: &[u8]| {
-                group[0] % size == 0 && group.iter().copied().eq(group[0]..group[0] + size)
+                group[0].is_multiple_of(size) && group.iter().copied().eq(group[0]..group[0] + size)
             };
             mask.chunks(size.into()).all(is_run)
         };
