@@ -61,13 +61,17 @@ def pseudo_opcode(encoded: str, target: Target) -> str:
     operands = table[encoded].operands - bool(re.search(r"_dpp(_w\d+)?_gfx1\d", encoded))
     for pattern, replacement in RENAMES:
         name = re.sub(pattern, replacement, name)
+        short_capable = re.sub(r"_(e32|e64)$", r"_pseudo_\1", name)
         candidates = [
+            # RDNA4 gave some operations a short form, and with it a second set of pseudos.
+            short_capable if encoded.endswith("_gfx12") else "",
             name + "_gfx9" if name.startswith("DS_") else name,
             name,
             name + "_e64",
             name + "_e32",
             name.removesuffix("_e64"),
-            re.sub(r"_(e32|e64)$", r"_pseudo_\1", name),
+            short_capable,
+            name + "_gfx9_e64",
         ]
         for candidate in candidates:
             row = table.get(candidate)

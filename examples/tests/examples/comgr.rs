@@ -8,12 +8,26 @@ use cranelift_amdgpu::OptLevel;
 
 use crate::compile;
 
+/// The hidden ones start at 24, and lie as code object version 5 prescribes.
 const SAXPY_ARGUMENTS: &str = "\
 0 4 by_value
 4 4 by_value
 8 8 global_buffer
 16 8 global_buffer
+24 4 hidden_block_count_x
+28 4 hidden_block_count_y
+32 4 hidden_block_count_z
 36 2 hidden_group_size_x
+38 2 hidden_group_size_y
+40 2 hidden_group_size_z
+42 2 hidden_remainder_x
+44 2 hidden_remainder_y
+46 2 hidden_remainder_z
+64 8 hidden_global_offset_x
+72 8 hidden_global_offset_y
+80 8 hidden_global_offset_z
+88 2 hidden_grid_dims
+144 4 hidden_dynamic_lds_size
 ";
 
 #[test]

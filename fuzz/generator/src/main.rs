@@ -9,6 +9,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, anyhow};
 use clap::{Args, Parser as _, ValueEnum};
+use cranelift_amdgpu::Target;
 use generator::parsers::Parser;
 use generator::{Case, Focus, reduce, seeded_bytes};
 
@@ -32,10 +33,11 @@ enum Command {
     Replay { cases: Vec<PathBuf> },
     /// Prints the reduced case for an input that `cargo fuzz` has saved.
     Reduce { focus: Focus, artifact: PathBuf },
-    /// Writes the code objects of generated kernels as GPU/SEED.hsaco, for other tools to judge.
+    /// Writes the code objects of generated kernels as SEED.hsaco, for other tools to judge.
     Sample {
+        target: Target,
         directory: PathBuf,
-        #[arg(long, default_value_t = 28)]
+        #[arg(long, default_value_t = 16)]
         count: u64,
     },
 }
@@ -78,12 +80,11 @@ fn main() -> anyhow::Result<ExitCode> {
             print!("{}", reduced(&case, &failure, Duration::from_secs(600)));
             false
         }
-        Command::Sample { directory, count } => {
-            for (seed, case) in
-                (0..count).map(|seed| (seed, generate(Focus::value_variants(), seed)))
-            {
+        Command::Sample { target, directory, count } => {
+            for seed in 0..count {
+                let case = Case { target, ..generate(Focus::value_variants(), seed) };
                 let object = case.compile().map_err(|failure| anyhow!("seed {seed}: {failure}"))?;
-                save(&directory.join(case.target.name()).join(format!("{seed}.hsaco")), &object)?;
+                save(&directory.join(format!("{seed}.hsaco")), &object)?;
             }
             true
         }

@@ -60,7 +60,15 @@ fn is_beyond_the_assembler(gpu: Gpu, inst: &Inst) -> bool {
         _ => false,
     };
     let is_float_atomic = info.has_optional_result() && info.name.contains("_f");
+    // It counts an implied VCC twice if a source names it too.
+    let names_implied_vcc = inst.form != Form::Full
+        && info.srcs.iter().any(|src| src.value == Value::Mask)
+        && inst.srcs[..2].contains(&gpu.vcc());
+    let has_three_trap_registers =
+        matches!(inst.defs[0], Operand::Scalar(Regs { first: TTMP0.., count: 3 }));
     loses_literal
+        || names_implied_vcc
+        || has_three_trap_registers
         || has_wide_half
         || is_odd_one_out
         || has_integer_pi
