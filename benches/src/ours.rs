@@ -1,6 +1,6 @@
 //! Our compiler, from LLVM IR text to a code object.
 
-use crate::tools::fastest;
+use crate::tools::mean_time;
 use amdgpu_isa::Gpu;
 use amdgpu_object::CodeObject;
 use anyhow::{Result, anyhow};
@@ -51,5 +51,5 @@ pub fn findings(code_object: &[u8]) -> Result<Vec<String>> {
 
 pub fn compile_time(text: &str, gpu: Gpu) -> Result<Duration> {
     let mut ours = Ours::new(gpu, OptLevel::Speed)?;
-    fastest(|| Ok(ours.compile(text)?))
+    mean_time(|| Ok(ours.compile(text)?))
 }

@@ -5,7 +5,7 @@ use crate::llvm;
 use crate::ours::Ours;
 use crate::suite::Benchmark;
 use crate::synthetic::{Machine, Shape, Synthetic};
-use crate::tools::{fastest, output_of, read_text};
+use crate::tools::{mean_time, output_of, read_text};
 use amdgpu_isa::Gpu;
 use anyhow::{Context, Result};
 use clap::ValueEnum;
@@ -39,7 +39,7 @@ impl Command {
     fn time(&self, kernel: &Synthetic) -> Result<Duration> {
         let (module, mut compiler) =
             (kernel.module()?, Ours::new(self.gpu, OptLevel::Speed)?.compiler);
-        fastest(|| Ok(compiler.compile(&module)?))
+        mean_time(|| Ok(compiler.compile(&module)?))
     }
 
     fn against_other_back_ends(&self) -> Result<()> {
@@ -102,8 +102,8 @@ impl Command {
             }
             Ok(())
         };
-        let alone = fastest(work)?;
-        let together = fastest(|| {
+        let alone = mean_time(work)?;
+        let together = mean_time(|| {
             thread::scope(|scope| {
                 let other = scope.spawn(work);
                 work().and(other.join().expect("the compiler panicked"))
@@ -143,7 +143,7 @@ fn time_x86(kernel: &Synthetic) -> Result<Duration> {
         cranelift_codegen::isa::lookup_by_name("x86_64")?.finish(settings::Flags::new(flags))?;
     let function = kernel.module()?.kernels()[0].function().clone();
     let mut context = cranelift_codegen::Context::new();
-    fastest(|| {
+    mean_time(|| {
         context.clear();
         context.func.clone_from(&function);
         let code = context.compile(&*isa, &mut Default::default()).map_err(|error| error.inner)?;

@@ -90,15 +90,16 @@ pub fn in_parallel<Item: Sync, Output: Send>(
     results.into_iter().map(|(_, output)| output).collect()
 }
 
-/// The shortest time that `work` takes, over a tenth of a second and at least five runs. Noise only
-/// ever adds time.
-pub fn fastest<Output>(mut work: impl FnMut() -> Result<Output>) -> Result<Duration> {
-    let (first_start, mut best, mut runs) = (Instant::now(), Duration::MAX, 0);
-    while runs < 5 || first_start.elapsed() < Duration::from_millis(100) {
-        let start = Instant::now();
-        std::hint::black_box(work()?);
-        best = best.min(start.elapsed());
-        runs += 1;
-    }
-    Ok(best)
+/// The mean time of `work` in the fastest of three batches, each a tenth of a second or more.
+///
+/// That is how `llc` is timed. The fastest single run would dodge noise that `llc` can't.
+pub fn mean_time<Output>(mut work: impl FnMut() -> Result<Output>) -> Result<Duration> {
+    (0..3).try_fold(Duration::MAX, |best, _| {
+        let (start, mut runs) = (Instant::now(), 0);
+        while runs == 0 || start.elapsed() < Duration::from_millis(100) {
+            std::hint::black_box(work()?);
+            runs += 1;
+        }
+        Ok(best.min(start.elapsed() / runs))
+    })
 }

@@ -192,7 +192,7 @@ impl Judge<'_> {
                 let code_object = llvm::compile(text, self.gpu, twin::FLAGS)?;
                 Runner::new(self.gpu, &code_object, self.buffers, &self.globals)
             };
-            twin::twins(&llvm::reprint(self.module, twin::PREPARATION)?).iter().map(load).collect()
+            twin::twins(self.module)?.iter().map(load).collect()
         });
         let mut note = twins.as_ref().err().map(|error| format!(" (no twins: {error:#})"));
         let varied =

@@ -6,14 +6,18 @@
 //! in 64 bits, so that they don't share LLVM's wrong narrow division.
 
 use super::ir::split_list;
+use crate::llvm;
+use anyhow::Result;
 use std::collections::BTreeSet;
 
-/// The `opt` passes that a module goes through before it is twinned.
-pub const PREPARATION: &str = "lower-switch";
 pub const FLAGS: &[&str] = &["-O0"];
 
-pub fn twins(module: &str) -> [String; 2] {
-    [false, true].map(|ones| {
+pub fn twins(module: &str) -> Result<[String; 2]> {
+    // Lowering a switch would drop a default that is nothing but `unreachable`.
+    let marked = llvm::reprint(module, "verify")?
+        .replace("\n  unreachable", "\n  call void @llvm.sideeffect()\n  unreachable");
+    let module = llvm::reprint(&marked, "lower-switch")?;
+    Ok([false, true].map(|ones| {
         let mut twin = Twin {
             ones,
             lines: Vec::new(),
@@ -27,7 +31,7 @@ pub fn twins(module: &str) -> [String; 2] {
         twin.lines
             .extend(twin.declarations.into_iter().filter(|line| !module.contains(line.as_str())));
         twin.lines.join("\n")
-    })
+    }))
 }
 
 struct Twin {

@@ -130,7 +130,8 @@ impl Passes {
 
         let mut symbols = stages.preparer.before_optimiser(linker, index, target, clif)?;
         done("prepare");
-        stages.optimiser.run(clif, optimise).map_err(in_kernel)?;
+        let rewrite = optimise && (!kernel.is_preoptimised() || symbols.invite_optimiser());
+        stages.optimiser.run(clif, rewrite).map_err(in_kernel)?;
         done("optimise");
         let pointers =
             stages.preparer.after_optimiser(linker, index, target, &mut clif.func, &mut symbols)?;

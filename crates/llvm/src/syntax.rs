@@ -141,6 +141,8 @@ pub struct FunctionAttributes {
     pub wave64: bool,
     /// Whether the grid is a whole number of workgroups.
     pub uniform_workgroups: bool,
+    /// From `local_unnamed_addr`, which front ends leave for LLVM's optimiser to infer.
+    pub preoptimised: bool,
 }
 
 pub struct Parameter {

@@ -166,7 +166,7 @@ fn function_of(case: &Case) -> &Function {
 
 fn with_function(case: &Case, function: Function) -> Case {
     let old = &case.module.kernels()[0];
-    let mut kernel = Kernel::new(old.name(), function);
+    let mut kernel = Kernel::new(old.name(), function).with_preoptimised(old.is_preoptimised());
     for index in 0..old.function().signature.params.len() {
         kernel = kernel.with_argument(index, old.argument(index).clone());
     }

@@ -4,10 +4,11 @@
 
 use cranelift_codegen::cursor::{Cursor, FuncCursor};
 use cranelift_codegen::entity::SecondaryMap;
-use cranelift_codegen::ir::{Block, BlockArg, Function, InstBuilder, Type, Value, types};
+use cranelift_codegen::ir::{Block, BlockArg, Function, InstBuilder, Type, types};
 
 use super::edit::{Edge, copy_params, new_block};
 use super::switches::{Case, search};
+use crate::prepare::Emit;
 
 pub(super) fn add_dispatchers(func: &mut Function) {
     let mut finder = CycleFinder::default();
@@ -62,8 +63,7 @@ fn add_dispatcher(
         func.dfg.block_params(dispatcher).iter().map(|&param| func.dfg.value_type(param)).collect();
     let start = func.layout.entry_block().expect("verified functions have a block");
     let mut cursor = FuncCursor::new(func).at_first_insertion_point(start);
-    let unused: Vec<BlockArg> =
-        param_types.iter().map(|&ty| zero(&mut cursor, ty).into()).collect();
+    let unused: Vec<BlockArg> = param_types.iter().map(|&ty| cursor.zero(ty).into()).collect();
 
     let mut position = 1;
     for case in &cases {
@@ -74,29 +74,6 @@ fn add_dispatcher(
         for &(_, edge) in &incoming[case.target] {
             args[own.clone()].copy_from_slice(&edge.args(cursor.func));
             edge.redirect(cursor.func, dispatcher, &args);
-        }
-    }
-}
-
-fn zero(cursor: &mut FuncCursor, ty: Type) -> Value {
-    match ty {
-        types::F16 => {
-            cursor.ins().f16const(cranelift_codegen::ir::immediates::Ieee16::with_bits(0))
-        }
-        types::F32 => cursor.ins().f32const(0.0),
-        types::F64 => cursor.ins().f64const(0.0),
-        types::I128 => {
-            let half = cursor.ins().iconst(types::I64, 0);
-            cursor.ins().iconcat(half, half)
-        }
-        _ if ty.is_int() => cursor.ins().iconst(ty, 0),
-        _ => {
-            let bytes = cursor.func.dfg.constants.insert(vec![0; ty.bytes() as usize].into());
-            if ty == types::F128 {
-                cursor.ins().f128const(bytes)
-            } else {
-                cursor.ins().vconst(ty, bytes)
-            }
         }
     }
 }

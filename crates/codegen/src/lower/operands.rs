@@ -158,7 +158,7 @@ impl Pool {
 
     pub fn same(&self, left: Src, right: Src) -> bool {
         let places = |src| self.get(src).iter().map(|dword| dword.place);
-        left.len == right.len && places(left).eq(places(right))
+        left.len == right.len && (left.start == right.start || places(left).eq(places(right)))
     }
 
     /// The part of a register that these dwords are, if they are side by side in one.

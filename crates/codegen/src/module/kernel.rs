@@ -41,6 +41,7 @@ pub struct Kernel {
     /// Sparse, so that an index past the signature can be reported.
     pub(crate) arguments: std::collections::BTreeMap<usize, Argument>,
     modes: u32,
+    preoptimised: bool,
 }
 
 impl Kernel {
@@ -55,6 +56,7 @@ impl Kernel {
             max_workgroup_size: MAX_WORKGROUP_SIZE,
             arguments: Default::default(),
             modes: 0,
+            preoptimised: false,
         }
     }
 
@@ -87,6 +89,15 @@ impl Kernel {
         self
     }
 
+    /// Says that an optimiser has been over the function, which makes it quicker to compile.
+    /// Its loops are not unrolled, and Cranelift's optimiser runs only if there is new work: an
+    /// inlined helper, a stack slot or a division by a constant. The meaning is the same either way.
+    #[must_use]
+    pub fn with_preoptimised(mut self, preoptimised: bool) -> Self {
+        self.preoptimised = preoptimised;
+        self
+    }
+
     /// The name that the host launches it by.
     pub fn name(&self) -> &str {
         &self.name
@@ -114,6 +125,11 @@ impl Kernel {
     pub fn argument(&self, index: usize) -> &Argument {
         static PLAIN: Argument = Argument::value();
         self.arguments.get(&index).unwrap_or(&PLAIN)
+    }
+
+    /// Whether an optimiser has been over the function.
+    pub fn is_preoptimised(&self) -> bool {
+        self.preoptimised
     }
 
     /// Whether the kernel allows `mode`.

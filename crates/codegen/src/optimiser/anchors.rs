@@ -73,9 +73,9 @@ impl Anchors {
                         }
                     }
                 }
-                for operand in func.dfg.inst_values(inst) {
+                func.dfg.inst_values(inst).for_each(|operand| {
                     self.demands[operand] = self.demands[operand].and(home, dominators);
-                }
+                });
             }
         }
     }

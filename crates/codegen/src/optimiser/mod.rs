@@ -45,6 +45,7 @@ impl Optimiser {
             self.anchors.insert(&mut clif.func, &clif.domtree);
             clif.egraph_pass(&self.flags, &mut ControlPlane::default())?;
             self.anchors.remove(&mut clif.func);
+            resolve_aliases(&mut clif.func);
             if is_disguised {
                 disguise::remove(&mut clif.func);
             }

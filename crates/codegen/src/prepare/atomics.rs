@@ -7,6 +7,7 @@
 use super::edit::{Emit, Values, cursor_at, instructions, is_big_endian, replace_inst};
 use super::memory::{Action, MemoryInst};
 use super::pointers::{Pointers, Space};
+use super::resolve_aliases;
 use super::symbols::Symbols;
 use crate::{AtomicOp, Error, GpuOp, Kernel, Mode, Options, Order, Scope, Target};
 use amdgpu_isa::Op;
@@ -59,7 +60,7 @@ pub(super) fn expand(
         };
         replace_inst(func, inst, result.as_slice());
     }
-    func.dfg.resolve_all_aliases();
+    resolve_aliases(func);
     Ok(())
 }
 

@@ -3,6 +3,7 @@
 //! Cranelift's optimiser drops neither block parameters nor calls, and doesn't always run.
 
 use super::edit::{Values, branch_arguments, edit_branch_arguments, instructions};
+use super::resolve_aliases;
 use super::symbols::Symbols;
 use super::uses::{User, Uses};
 use crate::gpu::Effect;
@@ -11,7 +12,7 @@ use cranelift_codegen::entity::EntitySet;
 use cranelift_codegen::ir::{Function, Inst, Value};
 
 pub(super) fn remove(func: &mut Function, symbols: &Symbols, sources: &mut Uses) {
-    func.dfg.resolve_all_aliases();
+    resolve_aliases(func);
     let live = live_values(func, symbols, sources);
     let mut cursor = FuncCursor::new(func);
     while cursor.next_block().is_some() {

@@ -106,7 +106,7 @@ pub(super) fn little_endian_flags(func: &Function, inst: Inst) -> MemFlagsData {
 }
 
 /// Emits what `InstBuilder` has no single method for.
-pub(super) trait Emit {
+pub(crate) trait Emit {
     fn type_of(&self, value: Value) -> Type;
     /// An integer of up to 64 bits, from the low bits of `value`.
     fn integer(&mut self, ty: Type, value: i64) -> Value;

@@ -5,6 +5,7 @@
 
 use super::edit::{Emit, Values, cursor_at, definition, is_big_endian, little_endian_flags};
 use super::edit::{operands, replace_inst};
+use super::resolve_aliases;
 use super::symbols::Symbols;
 use crate::{Error, GpuOp, Kernel, Mode};
 use cranelift_codegen::cursor::FuncCursor;
@@ -47,7 +48,7 @@ pub(super) fn split(
             done = Some(inst);
         }
     }
-    func.dfg.resolve_all_aliases();
+    resolve_aliases(func);
     Ok(divisions)
 }
 

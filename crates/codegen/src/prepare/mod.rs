@@ -22,11 +22,12 @@ mod symbols;
 mod unroll;
 mod uses;
 mod vectors;
+mod wide;
 
 #[cfg(test)]
 mod tests;
 
-pub(crate) use edit::resolve_aliases;
+pub(crate) use edit::{Emit, resolve_aliases};
 pub(crate) use link::Linker;
 pub(crate) use pointers::{Pointers, Space};
 pub(crate) use symbols::Symbols;
@@ -68,7 +69,8 @@ impl Preparer {
         context.clear();
         let mut symbols = linker.link(index, &mut context.func, &self.flags)?;
         let needs = symbols.needs;
-        if needs.helpers || needs.stack || needs.wide_types || needs.lds_apertures {
+        let splits = needs.wide_types && wide::needs_splitting(&context.func);
+        if needs.helpers || needs.stack || splits || needs.lds_apertures {
             self.clean_up(context)?;
         }
         if needs.narrow_stack {
@@ -77,7 +79,7 @@ impl Preparer {
         }
         if optimise {
             self.promote_slots(context, &mut symbols);
-            if unroll::has_work(&context.func, &symbols) {
+            if !kernel.is_preoptimised() && unroll::has_work(&context.func, &symbols) {
                 self.clean_up(context)?;
                 unroll::run(&mut context.func, &symbols);
                 // Indices that were counters are constants now.
@@ -85,10 +87,11 @@ impl Preparer {
                 self.promote_slots(context, &mut symbols);
             }
         }
-        if symbols.needs.wide_types {
+        // Promoted slots may have become vectors.
+        if splits || (needs.stack && symbols.needs.wide_types) {
             self.split_wide_types(context, &mut symbols, kernel, target)?;
         }
-        operations::simplify(&mut context.func, &mut symbols, module, kernel, target);
+        operations::simplify(&mut context.func, &mut symbols, kernel, target);
         if needs.lds_apertures && optimise {
             resolve_aliases(&mut context.func);
             let origins = Origins::compute(&context.func, &symbols, module, kernel, &mut self.uses);
@@ -97,14 +100,15 @@ impl Preparer {
         if symbols.needs.routines {
             self.routines.inline(&mut context.func, &mut symbols, kernel, &self.flags)?;
         }
-        if needs.stack || needs.wide_types || needs.lds_apertures {
+        if needs.stack || splits || needs.lds_apertures {
             dead_code::remove(&mut context.func, &symbols, &mut self.uses);
         }
         resolve_aliases(&mut context.func);
         Ok(symbols)
     }
 
-    /// Finishes the optimised kernel at `index`, and says where each of its accesses goes.
+    /// Finishes the optimised kernel at `index`, which has no aliases, and says where each of its
+    /// accesses goes.
     pub fn after_optimiser(
         &mut self,
         linker: &mut Linker,
@@ -114,14 +118,13 @@ impl Preparer {
         symbols: &mut Symbols,
     ) -> Result<Pointers, Error> {
         let (module, kernel) = (linker.module, &linker.module.kernels[index]);
-        resolve_aliases(func);
         if symbols.needs.atomics {
             let pointers = Pointers::compute(func, symbols, module, kernel, &mut self.uses);
             let hardware = atomics::Hardware { target, kernel, options: linker.options };
             atomics::expand(func, symbols, &pointers, &hardware)?;
         }
         // The optimiser's rules make some operations on vectors and `i128` anew.
-        if symbols.needs.wide_types {
+        if symbols.needs.wide_types && wide::needs_splitting(func) {
             let order = edit::reverse_postorder(func);
             vectors::split(func, symbols, &order, target)?;
             int128::split(func, symbols, kernel, &order)?;

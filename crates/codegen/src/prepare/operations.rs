@@ -7,8 +7,9 @@
 use super::arithmetic::constant;
 use super::edit::{Emit, cursor_at, definition, operands, replace_inst};
 use super::symbols::{Symbol, Symbols};
-use crate::{GpuOp, Kernel, Mode, Module, Target};
+use crate::{GpuOp, Kernel, Mode, Target};
 use cranelift_codegen::cursor::FuncCursor;
+use cranelift_codegen::entity::EntityRef;
 use cranelift_codegen::ir::condcodes::FloatCC;
 use cranelift_codegen::ir::types::{F16, F32, I16, I32};
 use cranelift_codegen::ir::{
@@ -20,11 +21,10 @@ use rustc_hash::FxHashMap;
 pub(super) fn simplify(
     func: &mut Function,
     symbols: &mut Symbols,
-    module: &Module,
     kernel: &Kernel,
     target: Target,
 ) {
-    let mut pass = Simplifier { symbols, module, kernel, target, globals: FxHashMap::default() };
+    let mut pass = Simplifier { symbols, kernel, target, globals: FxHashMap::default() };
     let mut next_block = func.layout.entry_block();
     while let Some(block) = next_block {
         let mut next = func.layout.first_inst(block);
@@ -38,7 +38,6 @@ pub(super) fn simplify(
 
 struct Simplifier<'a> {
     symbols: &'a mut Symbols,
-    module: &'a Module,
     kernel: &'a Kernel,
     target: Target,
     /// One declaration for each symbol, so that the optimiser merges its uses.
@@ -55,6 +54,11 @@ impl Simplifier<'_> {
                 Opcode::Fadd | Opcode::Fsub if allows(Mode::Fuse) => Self::fuse,
                 Opcode::Fdiv if allows(Mode::ApproximateDivision) => Self::divide,
                 Opcode::Sqrt if allows(Mode::ApproximateSqrt) => Self::square_root,
+                Opcode::Udiv | Opcode::Sdiv | Opcode::Urem | Opcode::Srem => {
+                    let divisor = func.dfg.resolve_aliases(func.dfg.inst_args(inst)[1]);
+                    self.symbols.needs.constant_divisors |= constant(func, divisor).is_some();
+                    return;
+                }
                 // A GPU doesn't speculate.
                 Opcode::SelectSpectreGuard => {
                     |_, cursor, _, args, _| Some(cursor.ins().select(args[0], args[1], args[2]))
@@ -64,8 +68,17 @@ impl Simplifier<'_> {
             };
         let Some(&result) = func.dfg.inst_results(inst).first() else { return };
         let (args, ty) = (operands(func, inst), func.dfg.value_type(result));
-        if let Some(value) = rewrite(self, &mut cursor_at(func, inst), inst, &args, ty) {
-            replace_inst(func, inst, &[value]);
+        let first_new = func.dfg.num_insts();
+        let Some(value) = rewrite(self, &mut cursor_at(func, inst), inst, &args, ty) else {
+            return;
+        };
+        match definition(func, value) {
+            // Taking the new instruction's place leaves no alias to resolve.
+            Some((last, _)) if last.index() >= first_new => {
+                func.dfg.insts[inst] = func.dfg.insts[last];
+                func.layout.remove_inst(last);
+            }
+            _ => replace_inst(func, inst, &[value]),
         }
     }
 
@@ -81,6 +94,9 @@ impl Simplifier<'_> {
         // By these constants nothing traps, and the optimiser multiplies instead.
         let divisor = args.get(1).and_then(|&divisor| constant(cursor.func, divisor));
         let is_safe = divisor.is_some_and(|divisor| divisor != 0 && divisor != -1);
+        use GpuOp::{SdivUnchecked, SremUnchecked, UdivUnchecked, UremUnchecked};
+        self.symbols.needs.constant_divisors |=
+            is_safe && matches!(op, SdivUnchecked | UdivUnchecked | SremUnchecked | UremUnchecked);
         Some(match op {
             GpuOp::WaveSize => cursor.integer(I32, self.target.wave_size().into()),
             GpuOp::WorkgroupSize(axis) if let Some(size) = size(axis) => cursor.integer(I32, size),
@@ -89,10 +105,10 @@ impl Simplifier<'_> {
             // Every supported GPU fuses at full speed.
             GpuOp::Fmuladd => cursor.ins().fma(args[0], args[1], args[2]),
             GpuOp::FlatToLds | GpuOp::FlatToScratch => cursor.ins().ireduce(I32, args[0]),
-            GpuOp::SdivUnchecked if is_safe => cursor.ins().sdiv(args[0], args[1]),
-            GpuOp::UdivUnchecked if is_safe => cursor.ins().udiv(args[0], args[1]),
-            GpuOp::SremUnchecked if is_safe => cursor.ins().srem(args[0], args[1]),
-            GpuOp::UremUnchecked if is_safe => cursor.ins().urem(args[0], args[1]),
+            SdivUnchecked if is_safe => cursor.ins().sdiv(args[0], args[1]),
+            UdivUnchecked if is_safe => cursor.ins().udiv(args[0], args[1]),
+            SremUnchecked if is_safe => cursor.ins().srem(args[0], args[1]),
+            UremUnchecked if is_safe => cursor.ins().urem(args[0], args[1]),
             GpuOp::Bf16ToF32 => {
                 let wide = cursor.ins().uextend(I32, args[0]);
                 let bits = cursor.ins().ishl_imm_u(wide, 16);
@@ -127,12 +143,8 @@ impl Simplifier<'_> {
 
     fn symbol_value(&mut self, cursor: &mut FuncCursor, symbol: Symbol, ty: Type) -> Value {
         let global = *self.globals.entry(symbol).or_insert_with(|| {
-            let name = match symbol {
-                Symbol::Input(op) => ExternalName::testcase(op.to_string()),
-                Symbol::Variable(index) => {
-                    ExternalName::testcase(&self.module.variables[index].name)
-                }
-            };
+            // No later pass reads the name.
+            let name = ExternalName::default();
             let data =
                 GlobalValueData::Symbol { name, offset: 0.into(), colocated: false, tls: false };
             cursor.func.create_global_value(data)

@@ -44,6 +44,8 @@ pub(super) struct Needs {
     pub routines: bool,
     pub atomics: bool,
     pub constant_operands: bool,
+    /// Only the optimiser turns these into products. Noted after inlining.
+    pub constant_divisors: bool,
 }
 
 impl Needs {
@@ -70,6 +72,12 @@ pub(crate) struct Symbols {
 }
 
 impl Symbols {
+    /// Whether the optimiser would find work, even if another has been over the function.
+    pub fn invite_optimiser(&self) -> bool {
+        let needs = self.needs;
+        needs.helpers || needs.stack || needs.lds_apertures || needs.constant_divisors
+    }
+
     /// The operation that a prepared function calls through `callee`.
     pub fn op(&self, callee: FuncRef) -> GpuOp {
         match self.callees[callee] {

@@ -117,7 +117,7 @@ impl Groups {
         let mut follows_tied = false;
         for (mention, index) in program.mentions.iter().zip(0..) {
             let wanted = match mention.role {
-                Role::Use | Role::Def => !follows_tied,
+                Role::Use | Role::Def => !follows_tied && (mention.width > 1 || mention.align > 1),
                 Role::LateUse | Role::Tied | Role::TiedOrLate => true,
                 Role::Arrival(_) => false,
             };

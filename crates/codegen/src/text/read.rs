@@ -78,6 +78,7 @@ struct Properties {
     max_workgroup_size: Option<u32>,
     arguments: BTreeMap<usize, Argument>,
     modes: Vec<Mode>,
+    preoptimised: bool,
 }
 
 #[derive(Default)]
@@ -201,6 +202,7 @@ impl Properties {
         }
         match keyword {
             "kernel" => {
+                self.preoptimised = line.flag("preoptimised");
                 self.workgroup_size = line.parsed("workgroup_size", "X[,Y[,Z]]", shape)?;
                 if self.workgroup_size.is_none() {
                     self.max_workgroup_size = line.number("max_workgroup_size")?;
@@ -242,7 +244,7 @@ impl Properties {
         if let Some(size) = self.max_workgroup_size {
             kernel = kernel.with_max_workgroup_size(size);
         }
-        module.add_kernel(kernel);
+        module.add_kernel(kernel.with_preoptimised(self.preoptimised));
     }
 }
 

@@ -15,7 +15,7 @@ block0:
     return
 }
 
-;! kernel name="k.1" workgroup_size=8,4,1
+;! kernel name="k.1" preoptimised workgroup_size=8,4,1
 ;! arg 0 name="x y" pointer readonly noalias align=16
 ;! arg 1 name=blob bytes=12 kernarg_offset=16 kernarg_align=4
 ;! arg 2 lds_pointer
@@ -40,6 +40,7 @@ fn every_property_round_trips() {
     assert_eq!(module.to_string(), EVERYTHING);
     let kernel = &module.kernels()[0];
     assert_eq!((kernel.name(), kernel.workgroup_size()), ("k.1", Some([8, 4, 1])));
+    assert!(kernel.is_preoptimised());
     assert!(kernel.has_mode(Mode::Fuse) && !kernel.has_mode(Mode::UncheckedDivision));
     let callee = kernel.function().dfg.ext_funcs.values().next().unwrap();
     assert_eq!(callee.name, ExternalName::testcase("größe\n"));

@@ -95,6 +95,9 @@ fn write_variable(f: &mut Formatter<'_>, variable: &Variable, labels: &Labels) -
 
 fn write_kernel_properties(f: &mut Formatter<'_>, kernel: &Kernel, labels: &Labels) -> fmt::Result {
     write!(f, "\n;! kernel{}", labels.real_name(kernel.name()))?;
+    if kernel.is_preoptimised() {
+        f.write_str(" preoptimised")?;
+    }
     match (kernel.workgroup_size(), kernel.max_workgroup_size()) {
         (Some([x, y, z]), _) => writeln!(f, " workgroup_size={x},{y},{z}")?,
         (None, MAX_WORKGROUP_SIZE) => writeln!(f)?,

@@ -64,7 +64,7 @@ impl Lowering<'_, '_> {
         if attributes.flush_denormals == Some(true) {
             kernel = kernel.with_mode(Mode::FlushF16F64Denormals);
         }
-        Ok(kernel)
+        Ok(kernel.with_preoptimised(attributes.preoptimised))
     }
 
     /// Whether the kernel computes with floats, and always under `nnan`.

@@ -141,3 +141,16 @@ fn functions_that_no_kernel_calls_need_not_be_supported() {
                 define amdgpu_kernel void @k() { ret void }";
     assert!(translate(text).unwrap().helpers().is_empty());
 }
+
+#[test]
+fn only_what_llvm_has_optimised_is_preoptimised() {
+    let is_preoptimised = |attributes: &str| {
+        let text = format!("define amdgpu_kernel void @k() {attributes} {{ ret void }}");
+        let module = cranelift_amdgpu_llvm::translate(&text, &"gfx1100".parse().unwrap()).unwrap();
+        module.kernels()[0].is_preoptimised()
+    };
+    assert_eq!(
+        ["local_unnamed_addr", "unnamed_addr", ""].map(is_preoptimised),
+        [true, false, false]
+    );
+}

@@ -39,6 +39,7 @@ pub fn module(focus: Focus, workgroup_size: u32, mut choices: Choices) -> Module
     let mut function =
         Function::with_name_signature(UserFuncName::testcase(KERNEL_NAME), signature);
     let (knows_size, is_restricted) = (choices.one_in(3), !choices.one_in(3));
+    let claims_preoptimised = choices.one_in(4);
 
     let mut context = FunctionBuilderContext::new();
     let mut body = Body::new(FunctionBuilder::new(&mut function, &mut context), choices);
@@ -47,7 +48,7 @@ pub fn module(focus: Focus, workgroup_size: u32, mut choices: Choices) -> Module
     let target = Case::families().next().expect("there are GPUs");
     body.builder.finalize(target.frontend_config());
 
-    let mut kernel = Kernel::new(KERNEL_NAME, function);
+    let mut kernel = Kernel::new(KERNEL_NAME, function).with_preoptimised(claims_preoptimised);
     for index in 0..3 {
         let pointer =
             if is_restricted { Argument::pointer().with_noalias() } else { Argument::pointer() };

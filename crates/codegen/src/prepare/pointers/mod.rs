@@ -76,7 +76,8 @@ impl Pointers {
         uses: &mut Uses,
     ) -> Self {
         let origins = Origins::compute(func, symbols, module, kernel, uses);
-        let mut accesses = SecondaryMap::with_capacity(func.dfg.num_insts());
+        let mut accesses = SecondaryMap::new();
+        accesses.resize(func.dfg.num_insts());
         let mut written = 0;
         for inst in instructions(func) {
             if let Some(memory) = MemoryInst::of(func, symbols, inst) {

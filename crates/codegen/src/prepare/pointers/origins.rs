@@ -55,7 +55,10 @@ impl Origins {
         kernel: &Kernel,
         uses: &mut Uses,
     ) -> Self {
-        let origins = Self { bases: SecondaryMap::new(), inexact: EntitySet::new(), read_only: 0 };
+        let mut bases = SecondaryMap::new();
+        bases.resize(func.dfg.num_values());
+        let inexact = EntitySet::with_capacity(func.dfg.num_values());
+        let origins = Self { bases, inexact, read_only: 0 };
         let mut solver = Solver { func, symbols, module, origins, pending: Vec::new(), escaped: 0 };
         solver.seed_arguments(kernel);
         for inst in instructions(func) {

@@ -18,7 +18,7 @@ pub(super) fn assert_only_bundles(func: &Function) {
             Iconcat | Isplit => true,
             Iadd | Isub | Imul | Smin | Smax | Umin | Umax | Ishl | Ushr | Sshr | Band | Bor
             | Bxor | Bnot | UaddSat | SaddSat | UsubSat | SsubSat | Fadd | Fsub | Fmul | Fma
-            | Fneg | Fabs => are_pairs,
+            | Fneg | Fabs | Ineg | Iabs => are_pairs,
             _ => wide.is_empty(),
         };
         assert!(is_allowed, "{} remains in\n{func}", func.dfg.display_inst(inst));

@@ -12,6 +12,7 @@ mod parts;
 
 use super::edit::{Emit, Values, branch_arguments, cursor_at, edit_branch_arguments, instructions};
 use super::edit::{is_big_endian, little_endian_flags, operands, replace_inst};
+use super::resolve_aliases;
 use super::symbols::Symbols;
 use crate::gpu::Effect;
 use crate::{Error, GpuOp, Target};
@@ -58,7 +59,7 @@ pub(super) fn split(
             }
         }
     }
-    func.dfg.resolve_all_aliases();
+    resolve_aliases(func);
     Ok(())
 }
 
@@ -114,7 +115,7 @@ fn has_packed_form(opcode: Opcode) -> bool {
     use Opcode::*;
     matches!(opcode, Iadd | Isub | Imul | Smin | Smax | Umin | Umax | Ishl | Ushr | Sshr)
         || matches!(opcode, UaddSat | SaddSat | UsubSat | SsubSat | Band | Bor | Bxor | Bnot)
-        || matches!(opcode, Fadd | Fsub | Fmul | Fma | Fneg | Fabs)
+        || matches!(opcode, Ineg | Iabs | Fadd | Fsub | Fmul | Fma | Fneg | Fabs)
 }
 
 /// Rewrites one instruction that has a vector operand or result.
