@@ -20,8 +20,8 @@ use body::{Arguments, Body, Copied};
 use counted::{CountedLoop, Predecessors, arguments, destinations};
 
 /// The most that all laps may cost for a loop to vanish, and several for it to get a longer body.
-const WHOLE_COST: i64 = 160;
-const PARTIAL_COST: i64 = 96;
+const WHOLE_COST: i64 = 300;
+const PARTIAL_COST: i64 = 192;
 /// The most that all copies in a kernel may cost, which keeps compile time linear.
 const KERNEL_COST: i64 = 2048;
 /// How deep a nest of loops may be for all of it to unroll.
