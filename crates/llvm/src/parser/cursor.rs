@@ -165,12 +165,16 @@ impl<'text> Cursor<'text> {
 
     pub fn alignment(&mut self) -> Result<u32> {
         let at = self.at;
-        let align: u32 =
-            if self.token == Token::Word { self.number()? } else { self.parenthesized_number()? };
+        let is_parenthesized = self.eat(Token::OpenParen);
+        let align: u64 = self.number()?;
+        if is_parenthesized {
+            self.expect(Token::CloseParen)?;
+        }
         if !align.is_power_of_two() {
             bail!(at, "the alignment {align} is not a power of two");
         }
-        Ok(align)
+        // LLVM's optimiser gives null the greatest alignment that there is, 2³².
+        Ok(align.min(1 << 31) as u32)
     }
 
     /// The current name, without its sigil and its quotes.

@@ -154,3 +154,13 @@ fn only_what_llvm_has_optimised_is_preoptimised() {
         [true, false, false]
     );
 }
+
+#[test]
+fn the_greatest_alignment_is_read() {
+    let text = "define amdgpu_kernel void @k() {
+        store volatile i32 1, ptr addrspace(1) null, align 4294967296
+        ret void
+    }";
+    let module = cranelift_amdgpu_llvm::translate(text, &"gfx1100".parse().unwrap()).unwrap();
+    assert!(module.to_string().contains("volatile_store"), "{module}");
+}
