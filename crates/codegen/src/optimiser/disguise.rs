@@ -9,7 +9,7 @@ use cranelift_codegen::ir::{Function, Inst, InstructionData, Opcode};
 /// wherever a rule needs a constant, as for `x - x`.
 const MISHANDLED: &[Opcode] = {
     use Opcode::*;
-    &[Fmin, Fmax, Iadd, Isub, Imul, Band, Bor, Bxor, Ishl, Ushr, Sshr, Smin, Smax, Umin, Umax]
+    &[Fmin, Fmax, Iadd, Isub, Imul, Band, Bor, Bxor, Ishl, Ushr, Sshr, Smin, Smax, Umin, Umax, Ineg]
 };
 
 /// A pure operation in a format that it never has, so that no rule matches it. The optimiser still
@@ -20,7 +20,11 @@ const DISGUISE: Opcode = Opcode::X86Pmulhrsw;
 pub(super) fn apply(func: &mut Function) -> bool {
     let mut found = false;
     for inst in (0..func.dfg.num_insts()).map(Inst::new) {
-        let InstructionData::Binary { opcode, args } = func.dfg.insts[inst] else { continue };
+        let (opcode, args) = match func.dfg.insts[inst] {
+            InstructionData::Binary { opcode, args } => (opcode, args),
+            InstructionData::Unary { opcode: Opcode::Ineg, arg } => (Opcode::Ineg, [arg; 2]),
+            _ => continue,
+        };
         let ty = func.dfg.value_type(args[0]);
         if (ty.is_vector() || ty == F16)
             && let Some(index) = MISHANDLED.iter().position(|&listed| listed == opcode)
@@ -36,8 +40,10 @@ pub(super) fn apply(func: &mut Function) -> bool {
 pub(super) fn remove(func: &mut Function) {
     for inst in (0..func.dfg.num_insts()).map(Inst::new) {
         if let InstructionData::TernaryImm8 { opcode: DISGUISE, args, imm } = func.dfg.insts[inst] {
-            let opcode = MISHANDLED[usize::from(imm)];
-            func.dfg.insts[inst] = InstructionData::Binary { opcode, args };
+            func.dfg.insts[inst] = match MISHANDLED[usize::from(imm)] {
+                Opcode::Ineg => InstructionData::Unary { opcode: Opcode::Ineg, arg: args[0] },
+                opcode => InstructionData::Binary { opcode, args },
+            };
         }
     }
 }
