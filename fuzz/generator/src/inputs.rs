@@ -26,6 +26,9 @@ pub const OUTPUT_ROW_BYTES: u32 = OUTPUT_CELLS * CELL_BYTES;
 pub const WINDOW_BYTES: u32 = 32;
 pub const MAX_WORKGROUP_SIZE: u32 = 160;
 pub const WORKGROUP_BYTES: u32 = (1 + MAX_WORKGROUP_SIZE) * WINDOW_BYTES;
+/// In LDS each window has a twin this far on, in reach of only the stride-64 instructions.
+pub const TWIN_DISTANCE: u32 = WORKGROUP_BYTES.next_multiple_of(64 * 8);
+pub const LDS_BYTES: u32 = TWIN_DISTANCE + WORKGROUP_BYTES;
 
 pub struct Inputs {
     /// The outputs, the inputs and the shared buffer, in the order of the arguments.
@@ -53,7 +56,7 @@ impl Inputs {
             rows.extend(edges::value(&mut choices, ty).to_le_bytes());
         }
         let outputs = vec![0; (work_items * OUTPUT_ROW_BYTES) as usize];
-        let lds = random(WORKGROUP_BYTES);
+        let lds = random(LDS_BYTES);
         Self { buffers: [outputs, rows, random(case.workgroups * WORKGROUP_BYTES)], lds, numbers }
     }
 }

@@ -163,7 +163,9 @@ impl Body<'_> {
         let [never, after] = [(); 2].map(|()| self.builder.create_block());
         let (id, zero) = (self.global_id, self.opaque_zero());
         let impossible = self.ins().icmp(IntCC::UnsignedLessThan, id, zero);
-        self.ins().brif(impossible, never, &[], after, &[]);
+        // Without a store of its own, the region is short enough to run rather than jump over.
+        let result = self.builder.append_block_param(after, I32);
+        self.ins().brif(impossible, never, &[], after, &[id.into()]);
         self.enter(never);
         let value = match self.choices.below(5) {
             4 => {
@@ -189,9 +191,9 @@ impl Body<'_> {
                 zero
             }
         };
-        self.observe(value);
-        self.ins().jump(after, &[]);
+        self.ins().jump(after, &[value.into()]);
         self.enter(after);
+        self.observe(result);
     }
 
     fn graph(&mut self) {

@@ -14,7 +14,7 @@ use cranelift_codegen::ir::{
 
 use super::{Body, lds};
 use crate::edges::OFFSETS;
-use crate::inputs::{INPUT_ROW_BYTES, WINDOW_BYTES, WORKGROUP_BYTES};
+use crate::inputs::{INPUT_ROW_BYTES, TWIN_DISTANCE, WINDOW_BYTES, WORKGROUP_BYTES};
 
 const INTEGERS: &[Type] = &[I32, I64, I32, I64, I8, I16];
 const ORDERS: &[Order] =
@@ -93,10 +93,11 @@ impl Body<'_> {
         address
     }
 
-    /// The shared buffer is compared as a whole, but these two windows can't be.
+    /// The shared buffer is compared as a whole, but these windows can't be.
     fn observe_windows(&mut self) {
         let Windows { lds, stack, own, .. } = self.windows();
-        for window in [self.ins().iadd(lds, own), stack] {
+        let in_lds = self.ins().iadd(lds, own);
+        for window in [in_lds, self.with_constant(Iadd, in_lds, TWIN_DISTANCE.into()), stack] {
             let mut digest = self.constant(I64, 0);
             for offset in (0..WINDOW_BYTES as i32).step_by(8) {
                 let part = self.ins().load(I64, MemFlagsData::trusted(), window, offset);
@@ -201,10 +202,17 @@ impl Body<'_> {
     /// Two accesses from one base, which may become one instruction.
     fn neighbours(&mut self) {
         let (ty, flags) = (self.choices.pick(&[I32, I64, I16]), MemFlagsData::trusted());
-        let Place { base, offset } = self.own_place(4 * ty.bytes(), true);
+        let (Place { base, offset }, step) = if self.choices.one_in(3) {
+            let (Windows { lds, own, .. }, index) = (self.windows(), self.index(ty.bytes(), true));
+            let own_index = self.ins().iadd(own, index);
+            (self.biased(lds, own_index), TWIN_DISTANCE)
+        } else {
+            (self.own_place(4 * ty.bytes(), true), ty.bytes())
+        };
+        let places = if step == TWIN_DISTANCE { 2 } else { 4 };
         let stores = self.choices.one_in(2);
         for _ in 0..self.choices.within(2..=4) {
-            let offset = offset + (self.choices.below(4) * ty.bytes()) as i32;
+            let offset = offset + (self.choices.below(places) * step) as i32;
             if stores != self.choices.one_in(8) {
                 let value = self.value(ty, 0);
                 self.ins().store(flags, value, base, offset);
@@ -298,7 +306,14 @@ impl Body<'_> {
         let element =
             if self.choices.one_in(2) { self.input(I32) } else { self.edge_constant(I32) };
         let element = self.with_constant(Band, element, (WINDOW_BYTES / bytes - 1).into());
-        self.with_constant(Ishl, element, bytes.ilog2().into())
+        let index = self.with_constant(Ishl, element, bytes.ilog2().into());
+        if !self.choices.one_in(4) {
+            return index;
+        }
+        // An or is an add only where the two masks share no bit.
+        let [kept, set] = [(); 2].map(|()| self.choices.below(WINDOW_BYTES / bytes) * bytes);
+        let index = self.with_constant(Band, index, kept.into());
+        self.with_constant(Bor, index, set.into())
     }
 
     /// `start + index`, with a constant taken out of the base in a way that the compiler can't

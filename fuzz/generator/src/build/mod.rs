@@ -65,7 +65,7 @@ pub fn module(focus: Focus, workgroup_size: u32, mut choices: Choices) -> Module
 }
 
 fn lds() -> ModuleVariable {
-    ModuleVariable::lds("lds", WORKGROUP_BYTES.into()).with_align(16)
+    ModuleVariable::lds("lds", LDS_BYTES.into()).with_align(16)
 }
 
 /// The float type of the same shape as an integer type.

@@ -33,6 +33,7 @@ const FUSABLE: &[[Opcode; 2]] = &[
 impl Body<'_> {
     pub(super) fn pattern(&mut self, ty: Type, depth: u32) -> Value {
         match self.choices.below(14) {
+            3 if self.choices.one_in(2) => self.shift_to_an_edge(ty, depth),
             4 | 5 => self.narrow_product(ty, depth),
             6 => self.funnel_shift(ty, depth),
             7 => {
@@ -113,6 +114,15 @@ impl Body<'_> {
                 self.resize(ty, value)
             }
         }
+    }
+
+    /// Shifts a few bits up until they just fit in a narrower width, or just don't.
+    fn shift_to_an_edge(&mut self, ty: Type, depth: u32) -> Value {
+        let edge = self.choices.pick(&[16, 24, 32, 32]).min(ty.bits());
+        let (width, value) = (self.choices.within(1..=edge - 1), self.operand(ty, depth));
+        let bits = self.with_constant(Band, value, (1 << width) - 1);
+        let amount = edge - width + self.choices.below(3) - 1;
+        self.with_constant(Ishl, bits, amount.into())
     }
 
     fn narrow_product(&mut self, ty: Type, depth: u32) -> Value {
