@@ -136,12 +136,11 @@ def compare(target: str, keep: Path) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("targets", nargs="+", metavar="GPU")
+    parser.add_argument("target", metavar="GPU")
     parser.add_argument("--keep", type=Path, help="a folder for each kernel's IR, inputs and code")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        for target in arguments.targets:
-            compare(target, arguments.keep or Path(scratch))
+        compare(arguments.target, arguments.keep or Path(scratch))
 
 
 if __name__ == "__main__":
