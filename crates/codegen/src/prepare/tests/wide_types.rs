@@ -36,12 +36,13 @@ fn check_each(params: &[&str], result: &str, opcodes: &str) {
 fn integer_vectors() {
     for (ty, wider) in [("i8x16", "i16x8"), ("i16x8", "i32x4"), ("i32x4", "i64x2")] {
         check_each(&[ty, ty], ty, "iadd, imul, bxor, iadd_pairwise");
-        // On i16x8 these become packed pairs, which the interpreter can't select between.
+        // On i16x8 these become packed pairs, on which the interpreter lacks them.
         if ty != "i16x8" {
             check_each(&[ty, ty], ty, "smin, umax");
+            check_each(&[ty], ty, "ineg, iabs");
         }
         check_each(&[ty, ty], ty, "uadd_sat, sadd_sat, usub_sat, ssub_sat, icmp slt, smulhi");
-        check_each(&[ty], ty, "ineg, iabs, bnot, popcnt");
+        check_each(&[ty], ty, "bnot, popcnt");
         check_each(&[ty, "i64"], ty, "ishl, sshr");
         check_each(&[ty], "i8", "vany_true, vall_true");
         check_each(&[ty], "i16", "vhigh_bits.i16");
