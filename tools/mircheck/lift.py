@@ -63,9 +63,9 @@ def pseudo_opcode(encoded: str, target: Target) -> str:
         name = re.sub(pattern, replacement, name)
         short_capable = re.sub(r"_(e32|e64)$", r"_pseudo_\1", name)
         candidates = [
+            name + "_gfx9" if name.startswith("DS_") else "",
             # RDNA4 gave some operations a short form, and with it a second set of pseudos.
             short_capable if encoded.endswith("_gfx12") else "",
-            name + "_gfx9" if name.startswith("DS_") else name,
             name,
             name + "_e64",
             name + "_e32",
