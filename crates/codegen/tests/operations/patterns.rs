@@ -64,6 +64,11 @@ fn addresses() {
         "v20 = iconst.i32 6|v21 = ishl v4, v20|v22 = isub v1, v1|v23 = iadd v21, v22
          v24 = uextend.i64 v23|v25 = iconst.i32 2|v26 = ushr v5, v25|v27 = iadd v26, v24
          v28 = ishl v27, v25|v99 = load.i32 v28+64",
+        "v20 = iconst.i32 7|v21 = ishl v4, v20|v22 = uextend.i64 v21|v23 = iadd v5, v22
+         v24 = iadd v23, v22|v99 = load.i32 v24+64",
+        "gv0 = symbol %shared---v20 = symbol_value.i32 gv0|v21 = iconst.i32 2|v22 = ishl v4, v21
+         v23 = iadd v20, v22|store v2, v23|v24 = uextend.i64 v22|v25 = isub v6, v6
+         v26 = iadd v25, v24|v27 = ireduce.i32 v26|v28 = iadd v20, v27|v99 = load.i32 v28",
         "fn0 = %flat(i64) -> i64---v20 = call fn0(v12)|v99 = load.i32 v20+64",
         "gv0 = symbol %shared---v20 = symbol_value.i32 gv0|v21 = iconst.i32 2|v22 = ishl v4, v21
          v23 = iadd v20, v22|store v2, v23+8|v24 = uextend.i64 v23|v25 = iconst.i64 0x100000008
@@ -104,6 +109,7 @@ fn integers() {
     check(&["i64"; 2], truth, 16, |lane| (lane.x < lane.y).into());
     let sum = "v20 = uextend.i32 v1|v21 = uextend.i32 v2|v99 = uadd_overflow_trap v20, v21, user1";
     check(&["i16"; 2], sum, 32, |lane| (lane.x & 0xffff) + (lane.y & 0xffff));
+    check(&["i64"], "v99 = fcvt_from_uint.f64 v1", 64, |lane| (lane.x as f64).to_bits());
     let quadruple =
         "v20 = f128const 0x0.00000000000000000000000000a5p-16382|v99 = bitcast.i128 v20";
     check(&[], quadruple, 64, |_| 0xa5);
@@ -146,7 +152,7 @@ fn bytes() {
         to_single(first * second + third - fourth)
     });
 
-    // A dot product, with one more product beside it.
+    // A dot product, with one more product and a plain term beside it.
     let product = |byte: u32| {
         let [up, left, right, a, b, product, sum] =
             [0, 1, 2, 3, 4, 5, 6].map(|n| 30 + 10 * byte + n);
@@ -163,12 +169,17 @@ fn bytes() {
         )
     };
     let products: String = (0..4).map(product).collect();
-    let start = "v19 = iconst.i32 24|v20 = sextend.i32 v3|v26 = imul v20, v20";
+    let start = "v19 = iconst.i32 24|v20 = sextend.i32 v3|v21 = imul v20, v20|v26 = iadd v21, v1";
     check(&["i32", "i32", "i8"], &format!("{start}|{products}v99 -> v66"), 32, |lane| {
         let byte = |dword: u64, index: u32| i64::from((dword >> (8 * index)) as i8);
         let dot: i64 = (0..4).map(|index| byte(lane.x, index) * byte(lane.y, index)).sum();
-        (dot + byte(lane.z, 0).pow(2)) as u64
+        lane.x.wrapping_add_signed(dot + byte(lane.z, 0).pow(2))
     });
+}
+
+#[test]
+fn pairs_of_singles() {
+    check(&["f32x2"], "v99 = fneg v1", 64, |lane| lane.x ^ 0x8000_0000_8000_0000);
 }
 
 #[test]
