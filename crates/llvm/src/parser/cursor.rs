@@ -156,7 +156,7 @@ impl<'text> Cursor<'text> {
         self.keyword("a number within range", |text| text.parse().ok())
     }
 
-    pub fn parenthesized_number(&mut self) -> Result<u32> {
+    pub fn parenthesized_number<T: FromStr>(&mut self) -> Result<T> {
         self.expect(Token::OpenParen)?;
         let number = self.number()?;
         self.expect(Token::CloseParen)?;
@@ -165,11 +165,8 @@ impl<'text> Cursor<'text> {
 
     pub fn alignment(&mut self) -> Result<u32> {
         let at = self.at;
-        let is_parenthesized = self.eat(Token::OpenParen);
-        let align: u64 = self.number()?;
-        if is_parenthesized {
-            self.expect(Token::CloseParen)?;
-        }
+        let align: u64 =
+            if self.token == Token::Word { self.number()? } else { self.parenthesized_number()? };
         if !align.is_power_of_two() {
             bail!(at, "the alignment {align} is not a power of two");
         }
