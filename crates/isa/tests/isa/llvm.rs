@@ -61,7 +61,7 @@ fn is_beyond_the_assembler(gpu: Gpu, inst: &Inst) -> bool {
     };
     let is_float_atomic = info.has_optional_result() && info.name.contains("_f");
     // It counts an implied VCC twice if a source names it too.
-    let names_implied_vcc = inst.form != Form::Full
+    let names_implied_vcc = inst.form == Form::Sdwa
         && info.srcs.iter().any(|src| src.value == Value::Mask)
         && inst.srcs[..2].contains(&gpu.vcc());
     let has_three_trap_registers =
