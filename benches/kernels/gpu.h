@@ -1,6 +1,6 @@
 // The few GPU operations that the kernels use, for amdgcn and for the host (see ../host/runner.c).
 //
-// Each kernel opens with its launch and its arguments, in the form that ../src/spec.rs reads.
+// Each kernel opens with its launch and its arguments, in the form that ../src/suite/spec.rs reads.
 
 typedef signed char i8;
 typedef unsigned char u8;

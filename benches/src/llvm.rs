@@ -1,8 +1,8 @@
 //! LLVM 22's tools: the compiler that we race and are judged by.
 
-use crate::tools::{cached, output_of};
+use crate::tools::{cached, in_repository, output_of, run_c};
 use amdgpu_isa::Gpu;
-use anyhow::Result;
+use anyhow::{Context, Result};
 use std::process::Command;
 use std::time::{Duration, Instant};
 
@@ -19,9 +19,19 @@ fn llc(gpu: Gpu, flags: &[&str]) -> Command {
 /// The linked code object that `llc` makes with these flags.
 pub fn compile(text: &str, gpu: Gpu, flags: &[&str]) -> Result<Vec<u8>> {
     cached(("llc", text, gpu.name(), flags), || {
-        let object = output_of(&mut llc(gpu, flags), text.as_bytes())?;
-        output_of(Command::new("ld.lld-22").args(["-shared", "/dev/stdin", "-o", "-"]), &object)
+        link(&output_of(&mut llc(gpu, flags), text.as_bytes())?)
     })
+}
+
+pub fn link(object: &[u8]) -> Result<Vec<u8>> {
+    output_of(Command::new("ld.lld-22").args(["-shared", "/dev/stdin", "-o", "-"]), object)
+}
+
+/// The module after `opt -O2` for this GPU.
+pub fn optimise(text: &str, gpu: Gpu) -> Result<String> {
+    let flags = [TRIPLE, &format!("-mcpu={}", gpu.name()), "-O2", "-S"];
+    let print = || output_of(Command::new("opt-22").args(flags), text.as_bytes());
+    Ok(String::from_utf8(cached(("opt", text, flags), print)?)?)
 }
 
 /// The module after `opt`'s `passes`, in today's spelling, with no debug records.
@@ -55,4 +65,16 @@ pub fn compile_time(text: &str, gpu: Gpu) -> Result<Duration> {
         })
     };
     Ok(fastest(1 + REPEATS)?.saturating_sub(fastest(1)?) / REPEATS)
+}
+
+/// How long `opt -O2` and `llc -O2` take as one job of a warm process, and the unlinked object.
+pub fn time_opt_and_llc(text: &str, gpu: Gpu) -> Result<(Duration, Vec<u8>)> {
+    let mut config = Command::new("llvm-config-22");
+    let flags =
+        String::from_utf8(output_of(config.args(["--cflags", "--ldflags", "--libs"]), &[])?)?;
+    let mut flags: Vec<_> = flags.split_whitespace().map(String::from).collect();
+    flags.push(format!("-DGPU={:?}", gpu.name()));
+    let output = run_c(&in_repository("benches/host/time_llvm.c"), &flags, text.as_bytes())?;
+    let (nanoseconds, object) = output.split_first_chunk().context("no time was written")?;
+    Ok((Duration::from_nanos(u64::from_ne_bytes(*nanoseconds)), object.into()))
 }

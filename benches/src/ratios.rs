@@ -3,7 +3,7 @@
 
 use crate::llvm;
 use crate::ours::Ours;
-use crate::suite::Benchmark;
+use crate::suite::{Benchmark, Selection};
 use crate::synthetic::{Machine, Shape, Synthetic};
 use crate::tools::{mean_time, output_of, read_text};
 use amdgpu_isa::Gpu;
@@ -31,7 +31,7 @@ impl Command {
     pub fn run(&self) -> Result<()> {
         self.against_other_back_ends()?;
         self.scaling()?;
-        let benchmarks = Benchmark::select(&[])?;
+        let benchmarks = Selection::default().load(self.gpu)?;
         self.two_threads(&benchmarks)?;
         self.emulator(&benchmarks)
     }
@@ -120,7 +120,7 @@ impl Command {
     fn emulator(&self, benchmarks: &[Benchmark]) -> Result<()> {
         let (mut instructions, mut time) = (0, Duration::ZERO);
         for benchmark in benchmarks {
-            let code_object = llvm::compile(&benchmark.ir, self.gpu, &["-O2"])?;
+            let code_object = benchmark.compile_with_llvm(self.gpu)?;
             let start = Instant::now();
             instructions += benchmark.emulate(&code_object, self.gpu)?.1.instructions;
             time += start.elapsed();

@@ -1,8 +1,8 @@
 //! Three-way agreement. The host decides; LLVM's code tests the emulator; ours tests the compiler.
 
-use super::{Arguments, Benchmark};
+use super::{Arguments, Benchmark, Selection};
 use crate::tools::{in_parallel, in_repository, output_of};
-use crate::{Targets, llvm, ours};
+use crate::{Targets, ours};
 use amdgpu_isa::Gpu;
 use anyhow::{Result, ensure};
 use cranelift_amdgpu::OptLevel;
@@ -19,8 +19,8 @@ pub enum Leg {
 
 #[derive(clap::Args)]
 pub struct Command {
-    /// The kernels' names [default: all]
-    pub kernels: Vec<String>,
+    #[command(flatten)]
+    pub selection: Selection,
     #[command(flatten)]
     pub targets: Targets,
     /// Whose code to run: LLVM's, or ours at either level
@@ -36,32 +36,35 @@ pub struct Command {
 
 impl Command {
     pub fn run(&self) -> Result<()> {
-        let benchmarks = Benchmark::select(&self.kernels)?;
         let temporary = tempfile::tempdir()?;
         let directory = self.keep.as_deref().unwrap_or(temporary.path());
         fs::create_dir_all(directory)?;
 
-        let by_kernel = in_parallel(&benchmarks, |benchmark| self.failures(benchmark, directory));
-        let failures = by_kernel.into_iter().collect::<Result<Vec<_>>>()?.concat();
+        let (mut runs, mut failures) = (0, Vec::new());
+        for &gpu in &self.targets.gpus {
+            let benchmarks = self.selection.load(gpu)?;
+            runs += benchmarks.len() * self.legs.len();
+            for found in in_parallel(&benchmarks, |kernel| self.failures(kernel, gpu, directory)) {
+                failures.extend(found?);
+            }
+        }
         for failure in &failures {
             println!("{failure}");
         }
-        let runs = benchmarks.len() * self.targets.gpus.len() * self.legs.len();
         println!("{} of {runs} runs agree with the host", runs - failures.len());
         ensure!(failures.is_empty(), "{} runs failed", failures.len());
         Ok(())
     }
 
-    fn failures(&self, benchmark: &Benchmark, directory: &Path) -> Result<Vec<String>> {
+    fn failures(&self, benchmark: &Benchmark, gpu: Gpu, directory: &Path) -> Result<Vec<String>> {
         let expected = benchmark.run_on_host()?;
         let mut failures = Vec::new();
-        for &gpu in &self.targets.gpus {
-            for &leg in &self.legs {
-                let label = format!("{}.{}.{leg:?}", benchmark.name, gpu.name());
-                let path = directory.join(format!("{label}.hsaco"));
-                if let Err(error) = self.run_leg(benchmark, gpu, leg, &expected, &path) {
-                    failures.push(format!("{label}: {error:#}"));
-                }
+        for &leg in &self.legs {
+            let form = if benchmark.is_raw { ".raw" } else { "" };
+            let label = format!("{}{form}.{}.{leg:?}", benchmark.name, gpu.name());
+            let path = directory.join(format!("{label}.hsaco"));
+            if let Err(error) = self.run_leg(benchmark, gpu, leg, &expected, &path) {
+                failures.push(format!("{label}: {error:#}"));
             }
         }
         Ok(failures)
@@ -77,7 +80,7 @@ impl Command {
     ) -> Result<()> {
         let compile = |level| ours::compile(&benchmark.ir, gpu, level);
         let code_object = match leg {
-            Leg::Llvm => llvm::compile(&benchmark.ir, gpu, &["-O2"])?,
+            Leg::Llvm => benchmark.compile_with_llvm(gpu)?,
             Leg::O0 => compile(OptLevel::None)?,
             Leg::O2 => compile(OptLevel::Speed)?,
         };

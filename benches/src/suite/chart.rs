@@ -38,7 +38,7 @@ const PANELS: [Panel; 3] = [
     },
 ];
 
-pub fn draw(rows: &[Row], gpu: Gpu) -> String {
+pub fn draw(rows: &[Row], rival: &str, gpu: Gpu) -> String {
     let (width, height) = (LEFT + PANELS.len() * PANEL, TOP + (rows.len() + 2) * LINE);
     let mut elements = vec![
         format!(
@@ -46,7 +46,7 @@ pub fn draw(rows: &[Row], gpu: Gpu) -> String {
         ),
         r#"<rect width="100%" height="100%" fill="white"/>"#.into(),
         format!(
-            r#"<text x="8" y="18" font-size="13">Against llc-22 -O2 on {gpu}. The dashed line is LLVM. Cycles come from a model, not from a GPU.</text>"#
+            r#"<text x="8" y="18" font-size="13">Against {rival} on {gpu}. The dashed line is LLVM. Cycles come from a model, not from a GPU.</text>"#
         ),
     ];
     let names = std::iter::once("geometric mean").chain(rows.iter().map(|row| &*row.name));

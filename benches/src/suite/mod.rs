@@ -2,15 +2,20 @@
 
 pub mod agree;
 mod chart;
+mod selection;
 mod spec;
 pub mod table;
 
-use crate::tools::{cached, files_in, in_repository, read_text, run_c};
+use crate::llvm;
+use crate::tools::{cached, in_repository, read_text, run_c};
 use amdgpu_emu::{Device, Launch, Stats};
 use amdgpu_isa::Gpu;
 use anyhow::{Context, Result, bail};
+pub use selection::Selection;
+use selection::{kernels_directory, source_texts};
 use spec::Spec;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
+use std::time::Duration;
 
 /// The bytes of each argument: a scalar's value, or a buffer's contents.
 type Arguments = Vec<Vec<u8>>;
@@ -19,26 +24,25 @@ pub struct Benchmark {
     pub name: String,
     /// What clang made of the C.
     pub ir: String,
+    /// Whether `ir` is yet to be optimised, which is then part of both compilers' job.
+    is_raw: bool,
     source_path: PathBuf,
     spec: Spec,
 }
 
 impl Benchmark {
-    /// The kernels with these names, or all of them if none is given.
-    pub fn select(names: &[String]) -> Result<Vec<Self>> {
-        let directory = in_repository("benches/kernels");
-        let paths = match names {
-            [] => files_in(&directory, "c")?,
-            _ => names.iter().map(|name| directory.join(format!("{name}.c"))).collect(),
-        };
-        paths.iter().map(|path| Self::load(path)).collect()
+    pub fn compile_with_llvm(&self, gpu: Gpu) -> Result<Vec<u8>> {
+        match self.is_raw {
+            true => llvm::compile(&llvm::optimise(&self.ir, gpu)?, gpu, &["-O2"]),
+            false => llvm::compile(&self.ir, gpu, &["-O2"]),
+        }
     }
 
-    fn load(path: &Path) -> Result<Self> {
-        let name = path.file_stem().unwrap_or_default().display().to_string();
-        let spec = Spec::parse(&read_text(path)?).with_context(|| format!("in {name}.c"))?;
-        let ir = read_text(&path.with_extension("ll"))?;
-        Ok(Self { name, ir, source_path: path.into(), spec })
+    fn llvm_compile_time(&self, gpu: Gpu) -> Result<Duration> {
+        match self.is_raw {
+            true => Ok(llvm::time_opt_and_llc(&self.ir, gpu)?.0),
+            false => llvm::compile_time(&self.ir, gpu),
+        }
     }
 
     /// The arguments after the C has run on the host.
@@ -50,6 +54,7 @@ impl Benchmark {
                 false => format!("VALUE({index}, {})", argument.element.name()),
             });
         let flags = [
+            format!("-I{}", kernels_directory().display()),
             format!("-DSOURCE={:?}", self.source_path),
             format!("-DLAUNCH_GRID={}", list(self.spec.grid)),
             format!("-DLAUNCH_BLOCK={}", list(self.spec.block)),
@@ -60,9 +65,7 @@ impl Benchmark {
             arguments.iter().map(|argument| &argument.bytes[..]).collect::<Vec<_>>().concat();
 
         let runner = in_repository("benches/host/runner.c");
-        let mut sources = files_in(&in_repository("benches/kernels"), "h")?;
-        sources.extend([runner.clone(), self.source_path.clone()]);
-        let texts = sources.iter().map(|path| read_text(path)).collect::<Result<Vec<_>>>()?;
+        let texts = (read_text(&runner)?, source_texts(&self.source_path)?);
         let output = cached(("host", texts, &input), || run_c(&runner, &flags, &input))?;
 
         let mut rest = &output[..];

@@ -1,8 +1,8 @@
 //! The side-by-side table: compile time and code quality at -O2, ours and LLVM's from one run.
 
-use super::{Benchmark, chart};
+use super::{Benchmark, Selection, chart};
 use crate::tools::in_parallel;
-use crate::{Targets, geometric_mean, llvm, ours};
+use crate::{Targets, geometric_mean, median, ours};
 use amdgpu_isa::Gpu;
 use amdgpu_object::CodeObject;
 use anyhow::{Context, Result};
@@ -12,8 +12,8 @@ use std::path::PathBuf;
 
 #[derive(clap::Args)]
 pub struct Command {
-    /// The kernels' names [default: all]
-    kernels: Vec<String>,
+    #[command(flatten)]
+    selection: Selection,
     #[command(flatten)]
     targets: Targets,
     /// Leave out compile times, which need a release build and a quiet machine
@@ -68,14 +68,14 @@ const COLUMNS: [(&str, Measure); 8] = [
 
 impl Command {
     pub fn run(&self) -> Result<()> {
-        let benchmarks = Benchmark::select(&self.kernels)?;
+        let rival = if self.selection.raw { "opt-22 -O2 and llc-22 -O2" } else { "llc-22 -O2" };
         for (position, &gpu) in self.targets.gpus.iter().enumerate() {
-            let rows = self.measure(&benchmarks, gpu)?;
-            println!("## {gpu}: ours / LLVM's\n");
+            let rows = self.measure(&self.selection.load(gpu)?, gpu)?;
+            println!("## {gpu}: ours / that of {rival}\n");
             self.print_rows(&rows);
             self.print_summary(&rows);
             if let (0, Some(path)) = (position, &self.chart) {
-                fs::write(path, chart::draw(&rows, gpu))?;
+                fs::write(path, chart::draw(&rows, rival, gpu))?;
             }
         }
         Ok(())
@@ -90,7 +90,7 @@ impl Command {
             // One at a time, so that neither compiler shares the machine.
             for (row, benchmark) in rows.iter_mut().zip(benchmarks) {
                 row.ours.microseconds = ours::compile_time(&benchmark.ir, gpu)?.as_secs_f64() * 1e6;
-                row.llvm.microseconds = llvm::compile_time(&benchmark.ir, gpu)?.as_secs_f64() * 1e6;
+                row.llvm.microseconds = benchmark.llvm_compile_time(gpu)?.as_secs_f64() * 1e6;
             }
         }
         Ok(rows)
@@ -111,7 +111,7 @@ impl Command {
     }
 
     fn print_summary(&self, rows: &[Row]) {
-        println!("\n| Measure | Geometric mean | Worst |\n|---|--:|---|");
+        println!("\n| Measure | Geometric mean | Median | Worst |\n|---|--:|--:|---|");
         if !self.no_timing {
             print_spread("Compiles faster by", rows, Row::speed_up, |speed_up| -speed_up);
         }
@@ -139,7 +139,8 @@ fn print_spread(title: &str, rows: &[Row], of: impl Fn(&Row) -> f64, badness: fn
     let values: Vec<_> = rows.iter().map(of).collect();
     let worst = values.iter().zip(rows).max_by(|a, b| badness(*a.0).total_cmp(&badness(*b.0)));
     if let Some((value, row)) = worst {
-        println!("| {title} | {:.2}× | {value:.2}× ({}) |", geometric_mean(&values), row.name);
+        let (mean, median) = (geometric_mean(&values), median(&values));
+        println!("| {title} | {mean:.2}× | {median:.2}× | {value:.2}× ({}) |", row.name);
     }
 }
 
@@ -165,6 +166,6 @@ fn measure_code(benchmark: &Benchmark, gpu: Gpu) -> Result<Row> {
     Ok(Row {
         name: benchmark.name.clone(),
         ours: figures(ours::compile(&benchmark.ir, gpu, OptLevel::Speed)?)?,
-        llvm: figures(llvm::compile(&benchmark.ir, gpu, &["-O2"])?)?,
+        llvm: figures(benchmark.compile_with_llvm(gpu)?)?,
     })
 }

@@ -2,14 +2,14 @@
 
 use crate::gpu;
 use cranelift_amdgpu::OptLevel;
-use cranelift_amdgpu_benches::suite::Benchmark;
+use cranelift_amdgpu_benches::suite::Selection;
 use cranelift_amdgpu_benches::synthetic::{Machine, Shape, Synthetic};
 use cranelift_amdgpu_benches::tools::in_parallel;
 use cranelift_amdgpu_benches::{llvm, ours};
 
 #[test]
 fn optimised_wave32_code_agrees_with_unoptimised_wave64_code() {
-    in_parallel(&Benchmark::select(&[]).unwrap(), |benchmark| {
+    in_parallel(&Selection::default().load(gpu("gfx1100")).unwrap(), |benchmark| {
         let run = |name, level| {
             let code_object = ours::compile(&benchmark.ir, gpu(name), level)?;
             anyhow::Ok(benchmark.emulate(&code_object, gpu(name))?.0)
@@ -49,4 +49,15 @@ fn a_generated_kernel_does_the_same_in_both_languages() {
         assert!(from_clif != before);
         assert!(from_clif == run(&llvm::compile(&kernel.llvm, gpu, &["-O2"]).unwrap()));
     }
+}
+
+/// Otherwise the time would be that of another job.
+#[test]
+#[ignore = "needs LLVM 22"]
+fn the_program_that_times_llvm_makes_the_code_of_opt_and_llc() {
+    let selection = Selection { names: vec!["softmax".into()], directory: None, raw: true };
+    let gpu = gpu("gfx942");
+    let kernel = selection.load(gpu).unwrap().remove(0);
+    let (_, object) = llvm::time_opt_and_llc(&kernel.ir, gpu).unwrap();
+    assert!(llvm::link(&object).unwrap() == kernel.compile_with_llvm(gpu).unwrap());
 }
