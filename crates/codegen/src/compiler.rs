@@ -126,7 +126,7 @@ impl Passes {
         let Self { clif, stages } = self;
         let gpu = target.0;
         let optimise = options.opt_level() != OptLevel::None;
-        let in_kernel = |error: Error| Error::in_function(kernel.function(), error.message());
+        let in_kernel = |error: Error| error.in_function(kernel.function());
 
         let mut symbols = stages.preparer.before_optimiser(linker, index, target, clif)?;
         done("prepare");
@@ -208,8 +208,7 @@ impl Stages {
                 scratch_setup::INPUTS.into_iter().for_each(|input| inputs.sgprs.insert(input));
             }
             let layout = inputs.bind(gpu, func);
-            let result = self.allocator.run(func, gpu, limits, &mut self.allocated);
-            result.map_err(|error| Error::new(error.to_string()))?;
+            self.allocator.run(func, gpu, limits, &mut self.allocated)?;
             if sets_up_scratch
                 || !scratch_setup::is_manual(gpu)
                 || self.allocated.scratch_bytes == 0

@@ -12,18 +12,53 @@ use std::fmt;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Error(Box<Details>);
 
+/// Whose fault an [`Error`] is, which decides whether another compiler is worth trying.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// The input is malformed or contradicts itself. No compiler would take it.
+    BadInput,
+    /// The input may be valid, but uses something that this compiler or this GPU lacks.
+    Unsupported,
+    /// The input is too large for this compiler or this GPU. A smaller one may fit.
+    OverLimit,
+    /// The compiler has a bug.
+    Internal,
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 struct Details {
+    kind: ErrorKind,
     message: String,
     function: Option<String>,
     location: SourceLoc,
 }
 
 impl Error {
-    /// An error with no place. Front ends use this to report in the same form as the compiler.
+    /// An error about bad input, with no place. Front ends use this to report in the same form as
+    /// the compiler.
     pub fn new(message: impl Into<String>) -> Self {
-        let location = SourceLoc::default();
-        Self(Box::new(Details { message: message.into(), function: None, location }))
+        let (kind, location) = (ErrorKind::BadInput, SourceLoc::default());
+        Self(Box::new(Details { kind, message: message.into(), function: None, location }))
+    }
+
+    pub(crate) fn unsupported(message: impl Into<String>) -> Self {
+        Self::new(message).with_kind(ErrorKind::Unsupported)
+    }
+
+    pub(crate) fn over_limit(message: impl Into<String>) -> Self {
+        Self::new(message).with_kind(ErrorKind::OverLimit)
+    }
+
+    pub(crate) fn internal(cause: impl fmt::Display) -> Self {
+        Self::new(format!("internal error: {cause}")).with_kind(ErrorKind::Internal)
+    }
+
+    /// Sets the kind.
+    #[must_use]
+    pub fn with_kind(mut self, kind: ErrorKind) -> Self {
+        self.0.kind = kind;
+        self
     }
 
     /// Names the function at fault.
@@ -40,17 +75,15 @@ impl Error {
         self
     }
 
-    /// An error about a whole function, placed at its start.
-    pub(crate) fn in_function(func: &Function, message: impl Into<String>) -> Self {
-        Self::new(message)
-            .with_function(function_name(func))
-            .with_source_loc(func.params.base_srcloc())
+    /// Places the error at a function's start.
+    pub(crate) fn in_function(self, func: &Function) -> Self {
+        self.with_function(function_name(func)).with_source_loc(func.params.base_srcloc())
     }
 
-    /// An error about one instruction. The optimiser drops the places of instructions that it
+    /// Places the error at an instruction. The optimiser drops the places of instructions that it
     /// rebuilds, so the next instruction that has one stands in for those.
-    pub(crate) fn at(func: &Function, inst: Inst, message: impl Into<String>) -> Self {
-        let error = Self::in_function(func, message);
+    pub(crate) fn at(self, func: &Function, inst: Inst) -> Self {
+        let error = self.in_function(func);
         let location = std::iter::successors(Some(inst), |&inst| func.layout.next_inst(inst))
             .map(|inst| func.srcloc(inst))
             .find(|location| !location.is_default());
@@ -58,6 +91,11 @@ impl Error {
             Some(location) => error.with_source_loc(location),
             None => error,
         }
+    }
+
+    /// Whose fault it is.
+    pub fn kind(&self) -> ErrorKind {
+        self.0.kind
     }
 
     /// The cause, without the place.

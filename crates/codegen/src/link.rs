@@ -1,7 +1,9 @@
 //! Describes compiled kernels and the module's variables to the code object writer.
 
 use amdgpu_isa::Gpu;
-use amdgpu_object::{self as object, DataPointer, Denormals, Hidden, KernelSpec, VariableSpec};
+use amdgpu_object::{
+    self as object, DataPointer, Denormals, Hidden, KernelSpec, VariableSpec, WriteError,
+};
 
 use crate::finish::MachineCode;
 use crate::lower::Needs;
@@ -70,8 +72,11 @@ pub(crate) fn link(
     let specs: Vec<KernelSpec> = (kernels().zip(&arguments))
         .map(|((kernel, compiled), arguments)| describe(kernel, compiled, arguments))
         .collect();
-    let bytes =
-        object::write(gpu, &specs, &variables).map_err(|error| Error::new(error.to_string()))?;
+    let bytes = object::write(gpu, &specs, &variables).map_err(|error| match error {
+        WriteError::BadName(_) | WriteError::DuplicateName(_) => Error::new(error.to_string()),
+        WriteError::TooLarge => Error::over_limit(error.to_string()),
+        WriteError::Inconsistent { .. } => Error::internal(error),
+    })?;
     Ok(CodeObject { bytes, kernels: specs.iter().map(|spec| resources(gpu, spec)).collect() })
 }
 

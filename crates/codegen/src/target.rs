@@ -71,7 +71,7 @@ impl FromStr for Target {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self, Error> {
-        name.parse::<Gpu>().map(Self).map_err(|error| Error::new(error.to_string()))
+        name.parse::<Gpu>().map(Self).map_err(|error| Error::unsupported(error.to_string()))
     }
 }
 

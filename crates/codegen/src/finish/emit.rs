@@ -189,5 +189,5 @@ impl Encoder<'_> {
 #[cold]
 fn unencodable(inst: &Inst, error: impl std::fmt::Display) -> Error {
     let Inst { op, defs, srcs, .. } = inst;
-    Error::new(format!("internal error: cannot encode {} {defs:?}, {srcs:?}: {error}", op.name()))
+    Error::internal(format!("cannot encode {} {defs:?}, {srcs:?}: {error}", op.name()))
 }

@@ -30,7 +30,7 @@ impl Branch {
 
     pub fn patch(self, code: &mut [u8]) -> Result<(), Error> {
         let distance = self.distance().ok_or_else(|| {
-            Error::new("branches to more than 12,000 targets cross one place in the code")
+            Error::over_limit("branches to more than 12,000 targets cross one place in the code")
         })?;
         code[self.at as usize..][..2].copy_from_slice(&distance.to_le_bytes());
         Ok(())

@@ -265,11 +265,8 @@ impl Lowering<'_> {
         let first = func.dfg.inst_results(inst).iter().chain(func.dfg.inst_args(inst)).next();
         let types =
             first.map_or(String::new(), |&value| format!(" of {}", func.dfg.value_type(value)));
-        Error::at(
-            func,
-            inst,
-            format!("`{name}`{types} is not supported on {}", self.source.gpu.name()),
-        )
+        let gpu = self.source.gpu.name();
+        Error::unsupported(format!("`{name}`{types} is not supported on {gpu}")).at(func, inst)
     }
 
     fn define(&mut self, value: Value, output: Output) {

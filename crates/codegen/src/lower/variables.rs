@@ -71,7 +71,7 @@ impl Addresses {
                 let gpu = source.gpu.name();
                 let message =
                     format!("the variables need {end} bytes of LDS, but {gpu} has {limit}");
-                Error::in_function(source.func, message)
+                Error::over_limit(message).in_function(source.func)
             })?;
         Ok(())
     }
@@ -92,7 +92,7 @@ impl Addresses {
                     let message = format!(
                         "the stack slots need {end} bytes of scratch memory a lane, but the limit is {limit}"
                     );
-                    return Err(Error::at(func, inst, message));
+                    return Err(Error::over_limit(message).at(func, inst));
                 }
                 self.stack[stack_slot] = Some(start as u32);
             }

@@ -1,7 +1,7 @@
 //! A kernel's arguments, and where they lie in the kernarg segment.
 
 use super::Kernel;
-use crate::Error;
+use crate::{Error, ErrorKind};
 use cranelift_codegen::ir::{ArgumentPurpose, Type, types};
 
 /// The most bytes that a kernel's arguments may take.
@@ -173,7 +173,7 @@ impl Kernel {
     pub(crate) fn kernarg_layout(&self) -> Result<KernargLayout, Error> {
         let params = &self.function.signature.params;
         let fault = |index: usize, reason: String| {
-            Error::in_function(&self.function, format!("argument {index} {reason}"))
+            Error::new(format!("argument {index} {reason}")).in_function(&self.function)
         };
         if let Some((&index, _)) = self.arguments.range(params.len()..).next() {
             return Err(fault(index, format!("does not exist: the kernel has {}", params.len())));
@@ -182,7 +182,8 @@ impl Kernel {
         let mut layout = KernargLayout { slots, size: 0, align: 4 };
         for (index, param) in params.iter().enumerate() {
             if !matches!(param.purpose, ArgumentPurpose::Normal | ArgumentPurpose::VMContext) {
-                return Err(fault(index, format!("is `{}`, a CPU convention", param.purpose)));
+                let error = fault(index, format!("is `{}`, a CPU convention", param.purpose));
+                return Err(error.with_kind(ErrorKind::Unsupported));
             }
             let argument = self.argument(index);
             let (size, align) =
@@ -197,7 +198,8 @@ impl Kernel {
             layout.size = offset.saturating_add(size);
             layout.align = layout.align.max(align);
             if layout.size.max(align) > MAX_KERNARG_BYTES {
-                return Err(fault(index, format!("passes the limit of {MAX_KERNARG_BYTES} bytes")));
+                let error = fault(index, format!("passes the limit of {MAX_KERNARG_BYTES} bytes"));
+                return Err(error.with_kind(ErrorKind::OverLimit));
             }
             layout.slots.push(KernargSlot { offset, size });
         }

@@ -28,7 +28,7 @@ impl Default for Optimiser {
 impl Optimiser {
     /// Without `optimise`, only drops unreachable blocks and parameters that never vary.
     pub fn run(&mut self, clif: &mut Context, optimise: bool) -> Result<(), Error> {
-        self.try_run(clif, optimise).map_err(|error| Error::new(error.to_string()))
+        self.try_run(clif, optimise).map_err(Error::internal)
     }
 
     fn try_run(

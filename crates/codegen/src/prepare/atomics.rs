@@ -45,7 +45,8 @@ pub(super) fn expand(
     for (inst, atomic) in atomics.into_iter().rev() {
         let access = pointers.access(inst);
         if atomic.ty.bits() > 64 && access.space != Space::Scratch {
-            return Err(Error::at(func, inst, "128-bit atomics work only on stack memory"));
+            let error = Error::unsupported("128-bit atomics work only on stack memory");
+            return Err(error.at(func, inst));
         }
         let is_native = hardware.is_native(&atomic, access.space);
         let updates = !matches!(atomic.action, Action::Load | Action::Store(_));

@@ -29,30 +29,30 @@ pub(super) fn verify(func: &Function, flags: &Flags) -> Result<(), Error> {
         _ => None,
     };
     if let Some(inst) = inst {
-        refuse_cpu_feature(func.dfg.insts[inst].opcode())
-            .map_err(|why| Error::at(func, inst, why))?;
+        refuse_cpu_feature(func.dfg.insts[inst].opcode()).map_err(|error| error.at(func, inst))?;
     }
     let subject = first.context.clone().unwrap_or_else(|| first.location.to_string());
     let message = format!("`{}`: {}", subject.split("  ;").next().unwrap_or(""), first.message);
     Err(match inst {
-        Some(inst) => Error::at(func, inst, message),
-        None => Error::in_function(func, message),
+        Some(inst) => Error::new(message).at(func, inst),
+        None => Error::new(message).in_function(func),
     })
 }
 
 pub(super) fn resolve(func: &Function, names: &Names) -> Result<Symbols, Error> {
     let Some(entry) = func.layout.entry_block() else {
-        return Err(Error::in_function(func, "the function has no blocks"));
+        return Err(Error::new("the function has no blocks").in_function(func));
     };
     if !func.dfg.dynamic_types.is_empty() {
-        return Err(Error::in_function(func, "dynamic vector types are not supported on a GPU"));
+        let error = Error::unsupported("dynamic vector types are not supported on a GPU");
+        return Err(error.in_function(func));
     }
     let mut symbols = Symbols::default();
     for ty in func.dfg.block_param_types(entry) {
-        check_type(ty, &mut symbols).map_err(|why| Error::in_function(func, why))?;
+        check_type(ty, &mut symbols).map_err(|error| error.in_function(func))?;
     }
     for inst in instructions(func) {
-        check_inst(func, inst, names, &mut symbols).map_err(|why| Error::at(func, inst, why))?;
+        check_inst(func, inst, names, &mut symbols).map_err(|error| error.at(func, inst))?;
     }
     Ok(symbols)
 }
@@ -62,14 +62,14 @@ fn check_inst(
     inst: Inst,
     names: &Names,
     symbols: &mut Symbols,
-) -> Result<(), String> {
+) -> Result<(), Error> {
     let data = &func.dfg.insts[inst];
     refuse_cpu_feature(data.opcode())?;
     let mut result_types = func.dfg.inst_results(inst).iter().map(|&v| func.dfg.value_type(v));
     result_types.clone().try_for_each(|ty| check_type(ty, symbols))?;
     match *data {
         InstructionData::Call { func_ref, .. } if symbols.callees[func_ref].is_none() => {
-            let callee = resolve_callee(func, func_ref, names)?;
+            let callee = resolve_callee(func, func_ref, names).map_err(Error::new)?;
             note_needs(callee, symbols);
             symbols.callees[func_ref] = Some(callee);
         }
@@ -90,17 +90,18 @@ fn check_inst(
     Ok(())
 }
 
-fn check_type(ty: Type, symbols: &mut Symbols) -> Result<(), String> {
+fn check_type(ty: Type, symbols: &mut Symbols) -> Result<(), Error> {
     if is_wide(ty) {
         symbols.needs.wide_types = true;
         if ty.bytes() > MAX_VECTOR_BYTES {
-            return Err(format!("{ty} is wider than the limit of {MAX_VECTOR_BYTES} bytes"));
+            let message = format!("{ty} is wider than the limit of {MAX_VECTOR_BYTES} bytes");
+            return Err(Error::over_limit(message));
         }
     }
     Ok(())
 }
 
-fn refuse_cpu_feature(opcode: Opcode) -> Result<(), String> {
+fn refuse_cpu_feature(opcode: Opcode) -> Result<(), Error> {
     use Opcode::*;
     let feature = match opcode {
         CallIndirect | ReturnCallIndirect => "indirect calls are",
@@ -113,7 +114,7 @@ fn refuse_cpu_feature(opcode: Opcode) -> Result<(), String> {
         GetFramePointer | GetStackPointer | GetReturnAddress => "inspecting the call stack is",
         _ => return Ok(()),
     };
-    Err(format!("{feature} not supported on a GPU (`{opcode}`)"))
+    Err(Error::unsupported(format!("{feature} not supported on a GPU (`{opcode}`)")))
 }
 
 fn resolve_callee(func: &Function, func_ref: FuncRef, names: &Names) -> Result<Callee, String> {
@@ -156,16 +157,16 @@ fn resolve_variable(
     global: GlobalValue,
     ty: Option<Type>,
     names: &Names,
-) -> Result<usize, String> {
+) -> Result<usize, Error> {
     let GlobalValueData::Symbol { name, tls: false, .. } = &func.global_values[global] else {
-        return Err(format!("{global} must be a plain `symbol`"));
+        return Err(Error::unsupported(format!("{global} must be a plain `symbol`")));
     };
     let name = reference_name(name, &func.params);
-    let unknown = || format!("`%{name}` is not a variable of the module");
+    let unknown = || Error::new(format!("`%{name}` is not a variable of the module"));
     let (index, variable) = names.variable(&name).ok_or_else(unknown)?;
     let needed = variable.kind.address_type();
     if ty != Some(needed) {
-        return Err(format!("the address of `%{name}` is an {needed}"));
+        return Err(Error::new(format!("the address of `%{name}` is an {needed}")));
     }
     Ok(index)
 }
@@ -177,7 +178,7 @@ pub(super) fn constant_operands(func: &Function, symbols: &Symbols) -> Result<()
         let args = func.dfg.inst_args(inst);
         if let Some(index) = op.constant_operands().find(|&i| constant(func, args[i]).is_none()) {
             let message = format!("operand {index} of `%{op}` must be a constant");
-            return Err(Error::at(func, inst, message));
+            return Err(Error::unsupported(message).at(func, inst));
         }
     }
     Ok(())

@@ -48,7 +48,7 @@ impl Inliner {
         }
         let message =
             format!("with its calls inlined, it has over {MAX_INSTRUCTIONS} instructions");
-        Err(Error::in_function(func, message))
+        Err(Error::over_limit(message).in_function(func))
     }
 
     /// Inlines `body` at `call`, and gives the new instructions. `key` tells the callees apart.
@@ -87,7 +87,7 @@ impl Inliner {
             }
         }
         if copier.too_many_flags {
-            return Err(Error::in_function(func, "it has too many alias regions"));
+            return Err(Error::over_limit("it has too many alias regions").in_function(func));
         }
         if let Some(exit) = exit {
             let results = Values::from_slice(func.dfg.block_params(exit));

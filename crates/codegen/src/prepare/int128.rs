@@ -38,9 +38,7 @@ pub(super) fn split(
                 let cursor = cursor_at(func, inst);
                 let mut splitter =
                     Splitter { cursor, symbols, kernel, inst, divisions: &mut divisions };
-                if let Some(results) =
-                    splitter.rewrite().map_err(|why| Error::at(func, inst, why))?
-                {
+                if let Some(results) = splitter.rewrite().map_err(|error| error.at(func, inst))? {
                     replace_inst(func, inst, &results);
                     continue;
                 }
@@ -62,7 +60,7 @@ struct Splitter<'a> {
 
 impl Splitter<'_> {
     /// The values that replace the results, or `None` if the instruction stays.
-    fn rewrite(&mut self) -> Result<Option<Values>, String> {
+    fn rewrite(&mut self) -> Result<Option<Values>, Error> {
         use Opcode::*;
         let data = self.cursor.func.dfg.insts[self.inst];
         let opcode = data.opcode();
@@ -172,7 +170,7 @@ impl Splitter<'_> {
         Some(self.divide(division, args, false))
     }
 
-    fn float_bits(&mut self, data: InstructionData, args: &[Value]) -> Result<Value, String> {
+    fn float_bits(&mut self, data: InstructionData, args: &[Value]) -> Result<Value, Error> {
         use Opcode::*;
         let (cursor, opcode) = (&mut self.cursor, data.opcode());
         if let InstructionData::UnaryConst { constant_handle, .. } = data {
@@ -181,7 +179,8 @@ impl Splitter<'_> {
             return Ok(cursor.bits(F128, bits));
         }
         if !matches!(opcode, Fneg | Fabs | Fcopysign | Band | Bor | Bxor | Bnot | Bitselect) {
-            return Err(format!("arithmetic on f128 (`{opcode}`) is not supported on a GPU"));
+            let message = format!("arithmetic on f128 (`{opcode}`) is not supported on a GPU");
+            return Err(Error::unsupported(message));
         }
         let args: Values = args.iter().map(|&arg| cursor.reinterpret(I128, arg)).collect();
         let sign = cursor.bits(I128, 1 << 127);
@@ -199,7 +198,7 @@ impl Splitter<'_> {
         data: InstructionData,
         args: &[Value],
         ty: Type,
-    ) -> Result<Value, String> {
+    ) -> Result<Value, Error> {
         use Opcode::*;
         let opcode = data.opcode();
         let on_halves = |this: &mut Self, args: &[Value]| this.cursor.like(this.inst, I64, args);
@@ -223,7 +222,8 @@ impl Splitter<'_> {
             Popcnt | Clz | Ctz => (self.count(opcode, args[0]), self.cursor.zero(I64)),
             Icmp => return Ok(self.compare(data.cond_code().unwrap_or(IntCC::Equal), args)),
             _ => {
-                let unsupported = || format!("`{opcode}` is not supported for i128");
+                let unsupported =
+                    || Error::unsupported(format!("`{opcode}` is not supported for i128"));
                 return from_simpler(&mut self.cursor, opcode, args).ok_or_else(unsupported);
             }
         };

@@ -8,7 +8,7 @@ use super::inline::{Body, Inliner};
 use super::symbols::{Callee, Symbols};
 use crate::keyword::Keyword;
 use crate::module::{MAX_WORKGROUP_SIZE, function_name};
-use crate::{Error, Kernel, Module, Options, Variable};
+use crate::{Error, ErrorKind, Kernel, Module, Options, Variable};
 use cranelift_codegen::entity::EntitySet;
 use cranelift_codegen::ir::{Function, Inst, InstBuilder, InstructionData, Opcode};
 use cranelift_codegen::settings::Flags;
@@ -62,7 +62,7 @@ impl<'m> Linker<'m> {
             if entry.and_modify(|found| *found = None).or_insert(Some((index, func))).is_none()
                 && is_kernel
             {
-                return Err(Error::in_function(func, "another kernel has this name"));
+                return Err(Error::new("another kernel has this name").in_function(func));
             }
         }
         // The host chooses a kernel's name, and one called `exp` must still be able to use `%exp`.
@@ -78,11 +78,15 @@ impl<'m> Linker<'m> {
         let mut total_bytes = 0u64;
         for variable in &module.variables {
             check_variable(variable, &names).map_err(|why| variable_error(variable, &why))?;
+            if variable.align > MAX_VARIABLE_ALIGN {
+                let why = format!("has an alignment past the limit of {MAX_VARIABLE_ALIGN} bytes");
+                return Err(variable_error(variable, &why).with_kind(ErrorKind::OverLimit));
+            }
             total_bytes = total_bytes.saturating_add(variable.size);
             total_bytes = total_bytes.saturating_add(variable.align.into());
             if total_bytes > MAX_VARIABLE_BYTES {
                 let why = format!("takes the module's variables past {MAX_VARIABLE_BYTES} bytes");
-                return Err(variable_error(variable, &why));
+                return Err(variable_error(variable, &why).with_kind(ErrorKind::OverLimit));
             }
         }
         let bodies = module.functions().map(|_| None).collect();
@@ -151,7 +155,7 @@ impl<'m> Linker<'m> {
                 let name = function_name(&body.func);
                 let message =
                     format!("`%{name}` calls itself, and a GPU kernel can't use recursion");
-                return Err(Error::at(func, call, message));
+                return Err(Error::unsupported(message).at(func, call));
             }
             let copies = inliner.inline(func, symbols, call, callee, body)?;
             steps.push(Step::Leave(callee));
@@ -188,7 +192,7 @@ fn with_plain_terminators(original: &Function) -> Cow<'_, Function> {
 }
 
 fn check_kernel(kernel: &Kernel) -> Result<(), Error> {
-    let fault = |message: String| Err(Error::in_function(kernel.function(), message));
+    let fault = |message: String| Err(Error::new(message).in_function(kernel.function()));
     if kernel.name().is_empty() || kernel.name().contains('\0') {
         return fault("a kernel's name can't be empty or hold a NUL".into());
     }
@@ -197,7 +201,9 @@ fn check_kernel(kernel: &Kernel) -> Result<(), Error> {
     }
     let size = kernel.max_workgroup_size();
     if !(1..=MAX_WORKGROUP_SIZE).contains(&size) {
-        return fault(format!("a workgroup has 1 to {MAX_WORKGROUP_SIZE} work-items, not {size}"));
+        let kind = if size == 0 { ErrorKind::BadInput } else { ErrorKind::OverLimit };
+        return fault(format!("a workgroup has 1 to {MAX_WORKGROUP_SIZE} work-items, not {size}"))
+            .map_err(|error| error.with_kind(kind));
     }
     kernel.kernarg_layout().map(drop)
 }
@@ -212,8 +218,8 @@ fn check_variable(variable: &Variable, names: &Names) -> Result<(), String> {
     if variable.name.is_empty() || variable.name.contains('\0') {
         return Err("needs a name that isn't empty and holds no NUL".into());
     }
-    if !align.is_power_of_two() || align > MAX_VARIABLE_ALIGN {
-        return Err(format!("needs a power of two up to {MAX_VARIABLE_ALIGN} as its alignment"));
+    if !align.is_power_of_two() {
+        return Err("needs a power of two as its alignment".into());
     }
     if variable.kind.is_lds() && !(variable.bytes.is_empty() && variable.pointers.is_empty()) {
         return Err("can't have initial contents: LDS starts as garbage".into());

@@ -143,7 +143,7 @@ impl Preparer {
         let result = context.eliminate_unreachable_code(&self.flags);
         let result = result.and_then(|()| context.remove_constant_phis(&self.flags));
         resolve_aliases(&mut context.func);
-        result.map_err(|error| Error::in_function(&context.func, error.to_string()))
+        result.map_err(|error| Error::internal(error).in_function(&context.func))
     }
 
     fn promote_slots(&mut self, context: &mut Context, symbols: &mut Symbols) {

@@ -63,8 +63,17 @@ pub(crate) enum Error {
     TooMuchScratch { needed: u32, limit: u32 },
     #[error("the kernel is too large: it has more than {limit} 32-bit values")]
     TooManyValues { limit: usize },
-    #[error("internal error in register allocation: {0}")]
+    #[error("in register allocation: {0}")]
     Internal(String),
+}
+
+impl From<Error> for crate::Error {
+    fn from(error: Error) -> Self {
+        match error {
+            Error::Internal(_) => Self::internal(error),
+            _ => Self::over_limit(error.to_string()),
+        }
+    }
 }
 
 /// Keeps its storage from one kernel to the next.

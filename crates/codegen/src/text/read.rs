@@ -5,7 +5,7 @@ use super::scan::{Scanned, scan};
 use super::{VERSION, error_at, source_loc};
 use crate::keyword::Keyword;
 use crate::module::{InitialPointer, function_name, rename_references};
-use crate::{Argument, Error, Kernel, Mode, Module, Variable, VariableKind};
+use crate::{Argument, Error, ErrorKind, Kernel, Mode, Module, Variable, VariableKind};
 use cranelift_codegen::ir::{Function, UserFuncName};
 use cranelift_reader::{ParseOptions, parse_test};
 use rustc_hash::FxHashMap;
@@ -252,7 +252,12 @@ fn read_version(line: &mut Directive) -> Result<(), Error> {
     let word = line.expect("a number")?;
     match integer(word.text) {
         Some(1..=VERSION) => Ok(()),
-        _ => Err(word.error(format!("this compiler reads version {VERSION}, not {}", word.text))),
+        other => {
+            let is_newer = other.is_some_and(|version| version > VERSION);
+            let kind = if is_newer { ErrorKind::Unsupported } else { ErrorKind::BadInput };
+            let message = format!("this compiler reads version {VERSION}, not {}", word.text);
+            Err(word.error(message).with_kind(kind))
+        }
     }
 }
 

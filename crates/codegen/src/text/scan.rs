@@ -4,7 +4,7 @@
 //! the largest entity number that it meets, and panics on some mistakes. So the header is blanked,
 //! and those inputs are refused here. Every line keeps its number.
 
-use super::{error_at, is_word_byte};
+use super::{is_word_byte, source_loc};
 use crate::Error;
 use rustc_hash::FxHashSet;
 
@@ -33,7 +33,7 @@ pub(super) struct Scanned<'a> {
 
 pub(super) fn scan(text: &str) -> Result<Scanned<'_>, Error> {
     if text.len() > MAX_TEXT_BYTES {
-        return Err(Error::new(format!("the text is longer than {MAX_TEXT_BYTES} bytes")));
+        return Err(Error::over_limit(format!("the text is longer than {MAX_TEXT_BYTES} bytes")));
     }
     let mut scanned = Scanned { clif: String::with_capacity(text.len() + 1), ..Scanned::default() };
     let mut guard = Guard { budget: SPARE_ENTITIES + text.len() as u64, ..Guard::default() };
@@ -104,7 +104,8 @@ impl<'a> Guard<'a> {
         while let Some(&first) = code.as_bytes().get(start) {
             let rest = &code.as_bytes()[start + 1..];
             let word_end = || rest.iter().position(|&b| !is_word_byte(b)).unwrap_or(rest.len());
-            let fault = |message: String| error_at(offset + start, message);
+            let place = |error: Error| error.with_source_loc(source_loc(offset + start));
+            let fault = |message: String| place(Error::new(message));
             start += 1 + match first {
                 _ if first.is_ascii_whitespace() => 0,
                 b'%' => word_end(),
@@ -114,7 +115,7 @@ impl<'a> Guard<'a> {
                 }
                 _ if is_word_byte(first) => {
                     let length = word_end();
-                    self.check_word(&code[start..=start + length]).map_err(fault)?;
+                    self.check_word(&code[start..=start + length]).map_err(place)?;
                     length
                 }
                 _ if first.is_ascii_graphic() && !b"@#".contains(&first) => {
@@ -153,7 +154,7 @@ impl<'a> Guard<'a> {
         Ok(())
     }
 
-    fn check_word(&mut self, word: &'a str) -> Result<(), String> {
+    fn check_word(&mut self, word: &'a str) -> Result<(), Error> {
         let previous = std::mem::replace(&mut self.previous, word);
         let stem = word.trim_end_matches(|c: char| c.is_ascii_digit());
         let number = word[stem.len()..].parse::<u64>().ok();
@@ -163,24 +164,30 @@ impl<'a> Guard<'a> {
         self.after_value = stem == "v";
         match (stem, number) {
             ("dt" | "dss", Some(_)) | ("dyn_scale_target_const", None) => {
-                Err("dynamic vector types are not supported on a GPU".into())
+                Err(Error::unsupported("dynamic vector types are not supported on a GPU"))
             }
             ("try_call" | "try_call_indirect" | "get_exception_handler_address", None) => {
-                Err(format!("exceptions (`{word}`) are not supported on a GPU"))
+                Err(Error::unsupported(format!("exceptions (`{word}`) are not supported on a GPU")))
             }
-            ("userextname", Some(_)) => Err("write this name as `u0:1` or `%name`".into()),
+            ("userextname", Some(_)) => {
+                Err(Error::unsupported("write this name as `u0:1` or `%name`"))
+            }
             (_, Some(number)) if NUMBERED.contains(&stem) => self.check_number(stem, number),
-            _ => check_constant(previous, word),
+            _ => check_constant(previous, word).map_err(Error::new),
         }
     }
 
-    fn check_number(&mut self, stem: &str, number: u64) -> Result<(), String> {
+    fn check_number(&mut self, stem: &str, number: u64) -> Result<(), Error> {
         if self.after_value {
             self.pending.push(number);
         }
         for (_, largest) in NUMBERED.iter().zip(&mut self.largest).filter(|(s, _)| **s == stem) {
             let growth = number.saturating_sub(*largest);
-            let too_sparse = || format!("the number of {stem}{number} is too large for this file");
+            let too_sparse = || {
+                Error::over_limit(format!(
+                    "the number of {stem}{number} is too large for this file"
+                ))
+            };
             self.budget = self.budget.checked_sub(growth).ok_or_else(too_sparse)?;
             *largest += growth;
         }

@@ -29,7 +29,7 @@ pub(in crate::prepare) fn widen_addresses(
             if !origins.is_on_stack(address) {
                 let message =
                     "this i32 address may be in LDS or on the stack: use `stack_addr.i64`";
-                return Err(Error::at(func, inst, message));
+                return Err(Error::unsupported(message).at(func, inst));
             }
             let flat = cursor_at(func, inst).op(symbols, GpuOp::ScratchToFlat, &[address], I64);
             set_address(func, symbols, inst, flat);

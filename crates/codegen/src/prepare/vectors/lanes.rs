@@ -1,6 +1,7 @@
 //! The meaning of each vector operation, in scalar operations on lanes.
 
 use super::Rewriter;
+use crate::Error;
 use crate::prepare::edit::{Emit, Values, definition};
 use cranelift_codegen::cursor::FuncCursor;
 use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
@@ -14,7 +15,7 @@ impl Rewriter<'_> {
         opcode: Opcode,
         args: &[Value],
         ty: Type,
-    ) -> Result<Values, String> {
+    ) -> Result<Values, Error> {
         use Opcode::*;
         let lane = ty.lane_type();
         Ok(match opcode {
@@ -61,9 +62,9 @@ impl Rewriter<'_> {
             _ => {
                 // Cranelift's verifier lets a conversion change the number of lanes.
                 if self.cursor.type_of(args[0]).lane_count() != ty.lane_count() {
-                    return Err(format!(
+                    return Err(Error::new(format!(
                         "`{opcode}` needs as many lanes in its result as in its operand"
-                    ));
+                    )));
                 }
                 self.map_as(args, Type::lane_type, |this, args| this.one_lane(opcode, args, lane))
             }

@@ -45,7 +45,7 @@ pub(super) fn split(
             if values.any(|&value| func.dfg.value_type(value).is_vector()) {
                 let cursor = cursor_at(func, inst);
                 let done = Rewriter { cursor, split: &mut split, symbols, inst, target }.rewrite();
-                done.map_err(|why| Error::at(func, inst, why))?;
+                done.map_err(|error| error.at(func, inst))?;
             } else if branch_arguments(func, inst)
                 .any(|(arg, _)| func.dfg.value_type(arg).is_vector())
             {
@@ -128,7 +128,7 @@ struct Rewriter<'a> {
 }
 
 impl Rewriter<'_> {
-    fn rewrite(mut self) -> Result<(), String> {
+    fn rewrite(mut self) -> Result<(), Error> {
         let args = operands(self.cursor.func, self.inst);
         let result = self.cursor.func.dfg.inst_results(self.inst).first().copied();
         let ty = self.cursor.type_of(result.unwrap_or_else(|| args[0]));
@@ -161,7 +161,7 @@ impl Rewriter<'_> {
     }
 
     /// The parts of the result, whose type is `ty`, or `None` if the instruction stays.
-    fn result_parts(&mut self, args: &[Value], ty: Type) -> Result<Option<Values>, String> {
+    fn result_parts(&mut self, args: &[Value], ty: Type) -> Result<Option<Values>, Error> {
         use Opcode::*;
         let data = self.cursor.func.dfg.insts[self.inst];
         let big_endian = is_big_endian(self.cursor.func, self.inst);
