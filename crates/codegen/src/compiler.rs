@@ -208,7 +208,8 @@ impl Stages {
                 scratch_setup::INPUTS.into_iter().for_each(|input| inputs.sgprs.insert(input));
             }
             let layout = inputs.bind(gpu, func);
-            self.allocator.run(func, gpu, limits, &mut self.allocated)?;
+            let result = self.allocator.run(func, gpu, limits, &mut self.allocated);
+            result.map_err(crate::regalloc::Error::into_public)?;
             if sets_up_scratch
                 || !scratch_setup::is_manual(gpu)
                 || self.allocated.scratch_bytes == 0

@@ -67,11 +67,12 @@ pub(crate) enum Error {
     Internal(String),
 }
 
-impl From<Error> for crate::Error {
-    fn from(error: Error) -> Self {
-        match error {
-            Error::Internal(_) => Self::internal(error),
-            _ => Self::over_limit(error.to_string()),
+impl Error {
+    /// Not `From`: a second conversion would stop `?` from inferring types in callers' closures.
+    pub(crate) fn into_public(self) -> crate::Error {
+        match self {
+            Self::Internal(_) => crate::Error::internal(self),
+            _ => crate::Error::over_limit(self.to_string()),
         }
     }
 }
