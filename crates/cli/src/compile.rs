@@ -3,7 +3,7 @@
 use std::num::NonZeroU32;
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, anyhow, ensure};
 use clap::{Args, ValueEnum};
 use cranelift_amdgpu::{CodeObject, Compiler, Target};
 
@@ -40,6 +40,9 @@ pub struct Arguments {
     /// Do the whole job this many times, from the text on, for timing.
     #[arg(long, value_name = "N", default_value = "1")]
     repeat: NonZeroU32,
+    /// Print each kernel as it is after this pass, or after `all` of them.
+    #[arg(long, value_name = "PASS")]
+    dump_after: Option<String>,
     #[command(flatten)]
     compiler: CompilerOptions,
 }
@@ -47,6 +50,9 @@ pub struct Arguments {
 pub fn main(arguments: &Arguments) -> Result<()> {
     let source = Source::read(&arguments.file)?;
     let mut compiler = arguments.compiler.compiler(&arguments.target);
+    if let Some(pass) = &arguments.dump_after {
+        dump(pass, &arguments.target, &source, &mut compiler)?;
+    }
     let mut product = Vec::new();
     for _ in 0..arguments.repeat.get() {
         product = produce(arguments, &source, &mut compiler)?;
@@ -59,6 +65,24 @@ pub fn main(arguments: &Arguments) -> Result<()> {
         _ => "-".into(),
     };
     output::write(arguments.output.as_ref().unwrap_or(&default_path), product)
+}
+
+/// What came before a failing pass is printed too, since that is when it is wanted most.
+fn dump(wanted: &str, target: &Target, source: &Source, compiler: &mut Compiler) -> Result<()> {
+    let (mut text, mut passes) = (String::new(), Vec::new());
+    let compiled = compiler.compile_with_dumps(&source.parse(target)?, &mut |pass, function| {
+        if wanted == pass || wanted == "all" {
+            text += &format!("; after {pass}\n{function}\n");
+        }
+        if !passes.contains(&pass) {
+            passes.push(pass);
+        }
+    });
+    let is_known = !text.is_empty();
+    output::print(text)?;
+    compiled.map_err(|error| anyhow!(source.report(&error)))?;
+    ensure!(is_known, "no pass called `{wanted}` ran. These did: {}", passes.join(", "));
+    Ok(())
 }
 
 fn produce(arguments: &Arguments, source: &Source, compiler: &mut Compiler) -> Result<Vec<u8>> {

@@ -5,28 +5,30 @@
 #[macro_use]
 mod keyword;
 
+mod analysis;
 mod code_object;
 mod compiler;
 mod error;
+mod expand;
 mod finish;
-mod flow;
 mod gpu;
+mod ir;
 mod link;
 mod lower;
 mod machine;
 mod masks;
-mod math;
 mod mir;
+mod mir_opt;
 mod module;
-mod optimiser;
+mod opt;
 mod options;
+mod pipeline;
 mod prepare;
 mod regalloc;
 #[cfg(test)]
 mod sample_mir;
 mod schedule;
 mod scratch_setup;
-mod short_division;
 mod target;
 mod text;
 

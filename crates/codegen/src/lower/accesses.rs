@@ -5,8 +5,9 @@ use amdgpu_isa::{Flags, Form, Format, Mods, Op};
 use super::Lowering;
 use super::builder::{Action, Recipe};
 use super::known::Known;
-use super::operands::Src;
-use super::rules::Address;
+use super::operands::{Sgpr, Src, Vgpr};
+use super::rules::{self, Address};
+use crate::ir::selection::{AccessForms, TwoAddress};
 use crate::mir::{Bank, Effect, Kind, Operand};
 
 impl Lowering<'_> {
@@ -66,6 +67,32 @@ impl Lowering<'_> {
     }
 }
 
+impl AccessForms for Lowering<'_> {
+    fn is_narrow(&self, access: Op) -> bool {
+        is_narrow(access)
+    }
+
+    fn wide(&mut self, format: Format, stores: bool, bytes: i64) -> Op {
+        let (vector, scalar, offset) = (Vgpr(Src::ABSENT), Sgpr(Src::ABSENT), 0);
+        let kind = match format {
+            Format::Smem => return rules::constructor_scalar_load_op(self, bytes),
+            Format::Lds => Address::Lds { vector, offset },
+            Format::Flat => Address::Flat { vector, offset },
+            Format::Scratch => Address::Scratch { vector, scalar, offset },
+            _ => Address::Global { vector, scalar, offset },
+        };
+        if stores {
+            rules::constructor_store_op(self, &kind, bytes)
+        } else {
+            rules::constructor_load_op(self, &kind, bytes, false)
+        }
+    }
+
+    fn two_address(&mut self, stores: bool, size: i64, low: i64, high: i64) -> Option<TwoAddress> {
+        rules::constructor_two_address(self, stores, size, low, high)
+    }
+}
+
 /// What a narrow load puts in the rest of its dword.
 fn extension_of(load: Op) -> Known {
     use Op::*;
@@ -79,7 +106,7 @@ fn extension_of(load: Op) -> Known {
 }
 
 /// Whether a load or store moves less than a dword.
-pub(super) fn is_narrow(access: Op) -> bool {
+fn is_narrow(access: Op) -> bool {
     use Op::*;
     extension_of(access) != Known::NOTHING
         || matches!(access, ds_store_b8 | global_store_b8 | flat_store_b8 | scratch_store_b8)

@@ -11,8 +11,9 @@ use rustc_hash::{FxHashMap, FxHasher};
 
 use super::known::Known;
 use super::operands::{Place, Pool, Src};
-use super::selection::Selection;
-use crate::flow::{Graph, Node, Uniformity};
+use crate::analysis::graph::{Graph, Node};
+use crate::analysis::uniformity::Uniformity;
+use crate::ir::selection::Selection;
 use crate::mir::{self, Bank, Effect, Kind, Operand};
 
 /// How many dominators up a result may move.

@@ -16,9 +16,9 @@ use super::known::Known;
 use super::operands::{Arg, Mask, Place, Sgpr, Src, Vgpr};
 use super::rules::*;
 use super::{Lowering, dwords_of};
+use crate::analysis::pointers::Space;
 use crate::machine::{Condition, Drain, Pseudo};
 use crate::mir::{Bank, Effect, Kind, Operand};
-use crate::prepare::Space;
 use crate::{AtomicOp, Axis, GpuOp, Mode, Order};
 
 /// Defines terms that are one expression each. `$this` names the lowering in them.

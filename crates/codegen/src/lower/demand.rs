@@ -3,7 +3,8 @@
 use cranelift_codegen::entity::SecondaryMap;
 use cranelift_codegen::ir::{Function, GlobalValue, Inst, InstructionData, Opcode, Value};
 
-use crate::flow::{Graph, Node, Uniformity};
+use crate::analysis::graph::{Graph, Node};
+use crate::analysis::uniformity::Uniformity;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Demand {

@@ -84,7 +84,7 @@ impl Inputs {
         self.register(builder, Input::Ttmp(if axis == 0 { 9 } else { 7 }))
     }
 
-    pub(super) fn keep_live(&mut self, live: &EntitySet<VReg>) {
+    pub fn keep_live(&mut self, live: &EntitySet<VReg>) {
         self.registers.retain(|(_, part)| live.contains(part.vreg));
         self.sgprs.insert(InputSgpr::WorkgroupIdX);
         for &(input, _) in &self.registers {

@@ -10,17 +10,12 @@ mod byte_sums;
 mod context;
 mod cross_lane;
 mod demand;
-mod hoist;
 mod inputs;
 mod known;
 mod legalise;
-mod merge;
 mod operands;
-mod prune;
 mod quiet;
 mod rules;
-mod selection;
-mod sink;
 mod variables;
 
 use amdgpu_isa::{Gpu, Mods};
@@ -28,16 +23,18 @@ use cranelift_codegen::entity::SecondaryMap;
 use cranelift_codegen::ir::{Function, Inst, Opcode, Type, Value};
 use smallvec::SmallVec;
 
-use crate::flow::{Graph, Node, Terminator, Uniformity, Variation};
+use crate::analysis::graph::{Graph, Node, Terminator};
+use crate::analysis::pointers::{Pointers, Space};
+use crate::analysis::uniformity::{Uniformity, Variation};
+use crate::ir::selection::{Decision, Selection};
+use crate::ir::symbols::Symbols;
 use crate::mir::{Bank, Effect, List, Operand};
-use crate::prepare::{Pointers, Space, Symbols};
 use crate::{Error, GpuOp, Kernel, Module, gpu};
 use builder::{Action, Builder, Recipe};
 use demand::Demands;
 pub(crate) use inputs::Inputs;
 use operands::{Dword, Place, Pool, Src};
 use rules::{Cond, Output, Sum, Test};
-pub(crate) use selection::{Decision, Selection};
 use variables::Addresses;
 
 /// A kernel that is ready to be lowered, with all that is known about it.
@@ -113,10 +110,7 @@ pub(crate) struct Lowerer {
     memo: builder::Memo,
     demands: Demands,
     values: SecondaryMap<Value, Lowered>,
-    pruner: prune::Pruner,
-    hoister: hoist::Hoister,
-    sinker: sink::Sinker,
-    merger: merge::Merger,
+    selection: Selection,
 }
 
 /// What a lowered kernel needs from its descriptor and from later passes.
@@ -128,14 +122,16 @@ pub(crate) struct Needs {
 }
 
 impl Lowerer {
-    pub fn run(
-        &mut self,
-        source: Source,
-        graph: &Graph,
-        uniformity: &Uniformity,
-        out: &mut Selection,
-    ) -> Result<Needs, Error> {
-        let Self { pool, memo, demands, values, .. } = self;
+    /// Puts the kernel's instructions in `result`. What it returns can still consult the rules.
+    pub fn run<'a>(
+        &'a mut self,
+        source: Source<'a>,
+        graph: &'a Graph,
+        uniformity: &'a Uniformity,
+        result: &mut Selection,
+    ) -> Result<Lowering<'a>, Error> {
+        let Self { pool, memo, demands, values, selection: out } = self;
+        std::mem::swap(out, result);
         pool.clear();
         memo.clear();
         out.clear();
@@ -164,19 +160,13 @@ impl Lowerer {
 
         let out = &mut *lowering.builder.out;
         out.func.stack_bytes = lowering.addresses.stack_bytes;
-        self.pruner.run(out, graph, gpu);
-        lowering.inputs.keep_live(&self.pruner.live);
-        self.hoister.hoist(out, graph);
-        self.sinker.run(out, graph);
-        self.hoister.sort(out, graph);
-        self.merger.run(&mut lowering);
-        let Lowering { inputs, addresses, overwrites_scalar_loads, .. } = lowering;
-        Ok(Needs { inputs, lds_bytes: addresses.lds_bytes, overwrites_scalar_loads })
+        std::mem::swap(out, result);
+        Ok(lowering)
     }
 }
 
 /// The lowering of one kernel. The rules see it through [`context`].
-struct Lowering<'a> {
+pub(crate) struct Lowering<'a> {
     source: Source<'a>,
     builder: Builder<'a>,
     demands: &'a Demands,
@@ -194,6 +184,11 @@ struct Lowering<'a> {
 }
 
 impl Lowering<'_> {
+    pub fn into_needs(self) -> Needs {
+        let Self { inputs, addresses, overwrites_scalar_loads, .. } = self;
+        Needs { inputs, lds_bytes: addresses.lds_bytes, overwrites_scalar_loads }
+    }
+
     fn lower_node(&mut self, node: Node) -> Result<(), Error> {
         let func = self.source.func;
         let data = &self.builder.graph.nodes[node];

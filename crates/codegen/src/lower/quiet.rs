@@ -3,7 +3,7 @@
 use cranelift_codegen::ir::{Function, InstructionData, Opcode, Value};
 
 use crate::GpuOp;
-use crate::prepare::Symbols;
+use crate::ir::symbols::Symbols;
 
 /// Looks through at most `depth` instructions that only move bits.
 pub(super) fn is_quiet(func: &Function, symbols: &Symbols, value: Value, depth: i64) -> bool {

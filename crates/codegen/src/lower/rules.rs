@@ -10,7 +10,8 @@ use cranelift_codegen::ir::{
 };
 
 use super::operands::{Arg, Mask, Sgpr, Src, Vgpr};
-use crate::prepare::Space;
+use crate::analysis::pointers::Space;
+use crate::ir::selection::TwoAddress;
 use crate::{AtomicOp, Axis, GpuOp, MatrixOp, Mode, Order, ReduceOp, Scope};
 
 pub(super) use generated::*;
@@ -126,11 +127,6 @@ pub(super) enum Term {
     Plain { value: Src },
     Product { a: Src, b: Src },
     Dot { x: Src, y: Src, signed: bool },
-}
-
-#[derive(Clone, Copy)]
-pub(super) enum TwoAddress {
-    At { op: Op, rebase: i64, first: i64, second: i64 },
 }
 
 #[derive(Clone, Copy)]

@@ -2,7 +2,8 @@
 
 use cranelift_codegen::entity::{EntitySet, SecondaryMap};
 
-use crate::flow::{Graph, Node, Terminator, Uniformity};
+use crate::analysis::graph::{Graph, Node, Terminator};
+use crate::analysis::uniformity::Uniformity;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) enum Arrival {

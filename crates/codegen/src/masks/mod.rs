@@ -14,8 +14,9 @@ use amdgpu_isa::{self as isa, Form, Gpu, Mods, Op, Unit};
 use cranelift_codegen::entity::{EntityRef, SecondaryMap};
 use smallvec::SmallVec;
 
-use crate::flow::{Graph, Node, Terminator, Uniformity};
-use crate::lower::{Decision, Selection};
+use crate::analysis::graph::{Graph, Node, Terminator};
+use crate::analysis::uniformity::Uniformity;
+use crate::ir::selection::{Decision, Selection};
 use crate::machine::{BlockId, Condition};
 use crate::mir::{Bank, Block, Exit, Inst, Kind, LaneBlock, LaneExit, List, Operand};
 use arrival::{Arrival, Arrivals};

@@ -3,11 +3,11 @@
 //! Afterwards the function is valid CLIF, uses nothing that only a CPU has, and agrees with
 //! everything that it calls about the types. The same walk notes which passes it needs.
 
-use super::arithmetic::constant;
-use super::edit::{instructions, is_wide};
-use super::link::Names;
-use super::symbols::{Callee, Symbol, Symbols};
+use crate::analysis::arithmetic::constant;
+use crate::ir::edit::{instructions, is_wide};
+use crate::ir::symbols::{Callee, Symbol, Symbols};
 use crate::module::reference_name;
+use crate::prepare::link::Names;
 use crate::{Error, GpuOp};
 use cranelift_codegen::ir::entities::AnyEntity;
 use cranelift_codegen::ir::{
@@ -20,7 +20,7 @@ use cranelift_codegen::settings::Flags;
 const MAX_VECTOR_BYTES: u32 = 256;
 
 /// Runs Cranelift's verifier, and reports its first finding.
-pub(super) fn verify(func: &Function, flags: &Flags) -> Result<(), Error> {
+pub(crate) fn verify(func: &Function, flags: &Flags) -> Result<(), Error> {
     let Err(errors) = cranelift_codegen::verify_function(func, flags) else { return Ok(()) };
     let first = &errors.0[0];
     let inst = match first.location {
@@ -39,7 +39,7 @@ pub(super) fn verify(func: &Function, flags: &Flags) -> Result<(), Error> {
     })
 }
 
-pub(super) fn resolve(func: &Function, names: &Names) -> Result<Symbols, Error> {
+pub(crate) fn resolve(func: &Function, names: &Names) -> Result<Symbols, Error> {
     let Some(entry) = func.layout.entry_block() else {
         return Err(Error::new("the function has no blocks").in_function(func));
     };
@@ -172,7 +172,7 @@ fn resolve_variable(
 }
 
 /// Checks the operands that an instruction encodes. They may become constant only when optimised.
-pub(super) fn constant_operands(func: &Function, symbols: &Symbols) -> Result<(), Error> {
+pub(crate) fn constant_operands(func: &Function, symbols: &Symbols) -> Result<(), Error> {
     for inst in instructions(func) {
         let Some(op) = symbols.op_of(func, inst) else { continue };
         let args = func.dfg.inst_args(inst);

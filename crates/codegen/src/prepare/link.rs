@@ -3,9 +3,9 @@
 //! A function is checked when it is first needed, so a helper that no kernel calls may hold anything.
 
 use super::check;
-use super::edit::{cursor_at, instructions};
-use super::inline::{Body, Inliner};
-use super::symbols::{Callee, Symbols};
+use crate::ir::edit::{cursor_at, instructions};
+use crate::ir::inline::{Body, Inliner};
+use crate::ir::symbols::{Callee, Symbols};
 use crate::keyword::Keyword;
 use crate::module::{MAX_WORKGROUP_SIZE, function_name};
 use crate::{Error, ErrorKind, Kernel, Module, Options, Variable};
@@ -21,7 +21,7 @@ const MAX_VARIABLE_ALIGN: u32 = 1 << 16;
 
 /// A module's functions and variables by name.
 #[derive(Default)]
-pub(super) struct Names<'m> {
+pub(crate) struct Names<'m> {
     /// `None` where several functions have the name, which matters only if it is called.
     functions: FxHashMap<Cow<'m, str>, Option<(usize, &'m Function)>>,
     variables: FxHashMap<&'m str, (usize, &'m Variable)>,
@@ -40,8 +40,8 @@ impl<'m> Names<'m> {
 
 /// A checked module, and those of its helpers that have been checked so far.
 pub(crate) struct Linker<'m> {
-    pub(super) module: &'m Module,
-    pub(super) options: &'m Options,
+    pub(crate) module: &'m Module,
+    pub(crate) options: &'m Options,
     names: Names<'m>,
     /// Indexed as [`Module::functions`].
     bodies: Vec<Option<Body<'m>>>,
@@ -94,7 +94,7 @@ impl<'m> Linker<'m> {
     }
 
     /// Sets `func` to the kernel at `index`, with every helper inlined.
-    pub(super) fn link(
+    pub(crate) fn link(
         &mut self,
         index: usize,
         func: &mut Function,

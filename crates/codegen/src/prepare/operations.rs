@@ -4,9 +4,9 @@
 //! The optimiser never merges, moves or folds a call, so whatever has another spelling gets it here.
 //! Vectors have been split by now, except for pairs of `f16`.
 
-use super::arithmetic::constant;
-use super::edit::{Emit, cursor_at, definition, operands, replace_inst};
-use super::symbols::{Symbol, Symbols};
+use crate::analysis::arithmetic::constant;
+use crate::ir::edit::{Emit, cursor_at, definition, operands, replace_inst};
+use crate::ir::symbols::{Symbol, Symbols};
 use crate::{GpuOp, Kernel, Mode, Target};
 use cranelift_codegen::cursor::FuncCursor;
 use cranelift_codegen::entity::EntityRef;
@@ -18,7 +18,7 @@ use cranelift_codegen::ir::{
 };
 use rustc_hash::FxHashMap;
 
-pub(super) fn simplify(
+pub(crate) fn simplify(
     func: &mut Function,
     symbols: &mut Symbols,
     kernel: &Kernel,

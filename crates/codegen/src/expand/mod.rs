@@ -1,0 +1,8 @@
+//! From CLIF to CLIF, for what the GPU lacks.
+
+pub(crate) mod atomics;
+pub(crate) mod int128;
+mod math;
+pub(crate) mod routines;
+pub(crate) mod vectors;
+pub(crate) mod wide;

@@ -1,0 +1,240 @@
+//! Small tools for walking and rewriting a function, shared by the passes.
+
+use crate::GpuOp;
+use crate::ir::symbols::Symbols;
+use cranelift_codegen::cursor::{Cursor, FuncCursor};
+use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::{
+    Block, BlockArg, Endianness, Function, Inst, InstBuilder, MemFlagsData, Opcode, Type, Value,
+    types,
+};
+use cranelift_codegen::traversals::Dfs;
+use smallvec::SmallVec;
+
+pub(crate) type Values = SmallVec<[Value; 16]>;
+
+/// Whether the lowering rules see a value of this type only as a bundle of bits.
+pub(crate) fn is_wide(ty: Type) -> bool {
+    ty.is_vector() || ty == types::I128 || ty == types::F128
+}
+
+/// Every instruction, in layout order.
+pub(crate) fn instructions(func: &Function) -> impl Iterator<Item = Inst> {
+    func.layout.blocks().flat_map(|block| func.layout.block_insts(block))
+}
+
+/// The reachable blocks, each after its dominators.
+pub(crate) fn reverse_postorder(func: &Function) -> Vec<Block> {
+    let mut order: Vec<_> = Dfs::new().post_order_iter(func).collect();
+    order.reverse();
+    order
+}
+
+/// The instruction that defines `value`, unless it is a block parameter.
+pub(crate) fn definition(func: &Function, value: Value) -> Option<(Inst, Opcode)> {
+    let inst = func.dfg.value_def(value).inst()?;
+    Some((inst, func.dfg.insts[inst].opcode()))
+}
+
+/// The operands of `inst`, with aliases resolved.
+pub(crate) fn operands(func: &Function, inst: Inst) -> Values {
+    func.dfg.inst_args(inst).iter().map(|&value| func.dfg.resolve_aliases(value)).collect()
+}
+
+/// Each value that a branch passes, with the parameter that receives it.
+pub(crate) fn branch_arguments(
+    func: &Function,
+    inst: Inst,
+) -> impl Iterator<Item = (Value, Value)> {
+    let (dfg, pool) = (&func.dfg, &func.dfg.value_lists);
+    let calls = dfg.insts[inst].branch_destination(&dfg.jump_tables, &dfg.exception_tables);
+    calls.iter().flat_map(move |call| {
+        let params = dfg.block_params(call.block(pool)).iter().copied();
+        call.args(pool).filter_map(|arg| arg.as_value()).zip(params)
+    })
+}
+
+/// Lets `edit` change what a branch passes to each of its destinations.
+pub(crate) fn edit_branch_arguments(
+    func: &mut Function,
+    inst: Inst,
+    mut edit: impl FnMut(&mut Function, Block, &mut Values),
+) {
+    for index in 0.. {
+        let dfg = &func.dfg;
+        let calls = dfg.insts[inst].branch_destination(&dfg.jump_tables, &dfg.exception_tables);
+        let Some(mut call) = calls.get(index).copied() else { return };
+        let mut args = call.args(&dfg.value_lists).filter_map(|arg| arg.as_value()).collect();
+        edit(func, call.block(&func.dfg.value_lists), &mut args);
+        let dfg = &mut func.stencil.dfg;
+        call.clear(&mut dfg.value_lists);
+        call.extend(args.into_iter().map(BlockArg::Value), &mut dfg.value_lists);
+        dfg.insts[inst].branch_destination_mut(&mut dfg.jump_tables, &mut dfg.exception_tables)
+            [index] = call;
+    }
+}
+
+/// A cursor that inserts before `inst`, with its source location.
+pub(crate) fn cursor_at(func: &mut Function, inst: Inst) -> FuncCursor<'_> {
+    let location = func.srcloc(inst);
+    FuncCursor::new(func).at_inst(inst).with_srcloc(location)
+}
+
+/// Removes `inst`, and makes its results aliases of `values`.
+pub(crate) fn replace_inst(func: &mut Function, inst: Inst, values: &[Value]) {
+    let results = Values::from_slice(func.dfg.inst_results(inst));
+    func.dfg.clear_results(inst);
+    for (result, &value) in results.into_iter().zip(values) {
+        func.dfg.change_to_alias(result, value);
+    }
+    func.layout.remove_inst(inst);
+}
+
+/// Whether the flags of `inst` ask for big-endian bytes.
+pub(crate) fn is_big_endian(func: &Function, inst: Inst) -> bool {
+    let flags = func.dfg.insts[inst].memflags().map(|flags| func.dfg.mem_flags[flags]);
+    flags.is_some_and(|flags| flags.explicit_endianness() == Some(Endianness::Big))
+}
+
+/// The flags of an access, for one that does the same in little-endian order.
+pub(crate) fn little_endian_flags(func: &Function, inst: Inst) -> MemFlagsData {
+    let flags = func.dfg.insts[inst].memflags().map(|flags| func.dfg.mem_flags[flags]);
+    // The order can't be cleared, and the flags that this drops are only hints.
+    let region = flags.and_then(MemFlagsData::alias_region);
+    let little = MemFlagsData::new().with_alias_region(region);
+    if flags.is_some_and(MemFlagsData::aligned) { little.with_aligned() } else { little }
+}
+
+/// Emits what `InstBuilder` has no single method for.
+pub(crate) trait Emit {
+    fn type_of(&self, value: Value) -> Type;
+    /// An integer of up to 64 bits, from the low bits of `value`.
+    fn integer(&mut self, ty: Type, value: i64) -> Value;
+    /// A scalar of any type, from the low bits of `bits`.
+    fn bits(&mut self, ty: Type, bits: u128) -> Value;
+    fn zero(&mut self, ty: Type) -> Value;
+    /// The vector of these lanes, or the only one as it is.
+    fn vector(&mut self, lanes: &[Value]) -> Value;
+    fn is_negative(&mut self, value: Value) -> Value;
+    /// Whether the signed sum or difference `result` of `left` and `right` has wrapped.
+    fn signed_overflow(&mut self, adds: bool, left: Value, right: Value, result: Value) -> Value;
+    /// The same bits as another type.
+    fn reinterpret(&mut self, ty: Type, value: Value) -> Value;
+    /// Extends or truncates an integer.
+    fn resize(&mut self, ty: Type, value: Value, signed: bool) -> Value;
+    /// An instruction like `model`, with other operands and this controlling type.
+    fn like(&mut self, model: Inst, ty: Type, operands: &[Value]) -> Value;
+    fn call_op(
+        &mut self,
+        symbols: &mut Symbols,
+        op: GpuOp,
+        args: &[Value],
+        ty: Option<Type>,
+    ) -> Inst;
+    /// The result of an operation.
+    fn op(&mut self, symbols: &mut Symbols, op: GpuOp, args: &[Value], ty: Type) -> Value;
+}
+
+impl Emit for FuncCursor<'_> {
+    fn type_of(&self, value: Value) -> Type {
+        self.func.dfg.value_type(value)
+    }
+
+    fn integer(&mut self, ty: Type, value: i64) -> Value {
+        self.ins().iconst(ty, (value as u64 & (u64::MAX >> (64 - ty.bits()))) as i64)
+    }
+
+    fn bits(&mut self, ty: Type, bits: u128) -> Value {
+        use cranelift_codegen::ir::immediates::{Ieee16, Ieee32, Ieee64};
+        match ty {
+            types::F16 => self.ins().f16const(Ieee16::with_bits(bits as u16)),
+            types::F32 => self.ins().f32const(Ieee32::with_bits(bits as u32)),
+            types::F64 => self.ins().f64const(Ieee64::with_bits(bits as u64)),
+            types::I128 | types::F128 => {
+                let low = self.integer(types::I64, bits as i64);
+                let high = self.integer(types::I64, (bits >> 64) as i64);
+                let both = self.ins().iconcat(low, high);
+                self.reinterpret(ty, both)
+            }
+            _ => self.integer(ty, bits as i64),
+        }
+    }
+
+    fn zero(&mut self, ty: Type) -> Value {
+        let lane = self.bits(ty.lane_type(), 0);
+        if ty.is_vector() { self.ins().splat(ty, lane) } else { lane }
+    }
+
+    fn vector(&mut self, lanes: &[Value]) -> Value {
+        if let [only] = *lanes {
+            return only;
+        }
+        let ty = self.type_of(lanes[0]).by(lanes.len() as u32);
+        let mut vector = self.ins().splat(ty.expect("a value has at most 256 bytes"), lanes[0]);
+        for (index, &lane) in lanes.iter().enumerate().filter(|(_, lane)| **lane != lanes[0]) {
+            vector = self.ins().insertlane(vector, lane, index as u8);
+        }
+        vector
+    }
+
+    fn is_negative(&mut self, value: Value) -> Value {
+        let zero = self.zero(self.type_of(value));
+        self.ins().icmp(IntCC::SignedLessThan, value, zero)
+    }
+
+    fn signed_overflow(&mut self, adds: bool, left: Value, right: Value, result: Value) -> Value {
+        let changed = self.ins().bxor(left, result);
+        let possible = self.ins().bxor(right, if adds { result } else { left });
+        let both = self.ins().band(changed, possible);
+        self.is_negative(both)
+    }
+
+    fn reinterpret(&mut self, ty: Type, value: Value) -> Value {
+        if self.type_of(value) == ty {
+            return value;
+        }
+        self.ins().bitcast(ty, MemFlagsData::new().with_endianness(Endianness::Little), value)
+    }
+
+    fn resize(&mut self, ty: Type, value: Value, signed: bool) -> Value {
+        match self.type_of(value).bits().cmp(&ty.bits()) {
+            std::cmp::Ordering::Equal => value,
+            std::cmp::Ordering::Greater => self.ins().ireduce(ty, value),
+            std::cmp::Ordering::Less if signed => self.ins().sextend(ty, value),
+            std::cmp::Ordering::Less => self.ins().uextend(ty, value),
+        }
+    }
+
+    fn like(&mut self, model: Inst, ty: Type, operands: &[Value]) -> Value {
+        use cranelift_codegen::ir::InstBuilderBase;
+        let data = self.func.dfg.insts[model];
+        debug_assert!(!data.opcode().is_call(), "a call's operands would be shared");
+        let (inst, dfg) = self.ins().build(data, ty);
+        dfg.inst_args_mut(inst).copy_from_slice(operands);
+        dfg.first_result(inst)
+    }
+
+    fn call_op(
+        &mut self,
+        symbols: &mut Symbols,
+        op: GpuOp,
+        args: &[Value],
+        ty: Option<Type>,
+    ) -> Inst {
+        let params: SmallVec<[Type; 6]> = args.iter().map(|&arg| self.type_of(arg)).collect();
+        let callee = symbols.import(self.func, op, &params, ty);
+        self.ins().call(callee, args)
+    }
+
+    fn op(&mut self, symbols: &mut Symbols, op: GpuOp, args: &[Value], ty: Type) -> Value {
+        let call = self.call_op(symbols, op, args, Some(ty));
+        self.func.dfg.first_result(call)
+    }
+}
+
+/// Looking for an alias is much quicker than rewriting every instruction, and most often finds none.
+pub(crate) fn resolve_aliases(func: &mut Function) {
+    if func.dfg.values().any(|value| !func.dfg.value_is_real(value)) {
+        func.dfg.resolve_all_aliases();
+    }
+}

@@ -1,0 +1,9 @@
+//! What the passes work on, and the helpers that edit it.
+
+pub(crate) mod edges;
+pub(crate) mod edit;
+pub(crate) mod inline;
+pub(crate) mod memory;
+pub(crate) mod selection;
+pub(crate) mod ssa;
+pub(crate) mod symbols;

@@ -1,0 +1,132 @@
+//! The instructions that the rules selected, node by node, before there is a wave's graph.
+
+use std::ops::Range;
+
+use amdgpu_isa::{Flags, Format, Op, Unit};
+use cranelift_codegen::entity::{EntitySet, SecondaryMap};
+
+use crate::analysis::graph::{Graph, Node};
+use crate::machine::Pseudo;
+use crate::mir::{self, Effect, Function, Inst, Kind, List, Operand, VReg};
+
+/// What decides a node's branch. The first target is taken where the outcome equals `holds`.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) enum Decision {
+    #[default]
+    None,
+    /// The SCC that this instruction sets. It is in no node's list, since it must come last.
+    Scc {
+        test: Inst,
+        holds: bool,
+    },
+    Lanes {
+        mask: Operand,
+        holds: bool,
+    },
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct NodeCode {
+    /// Set once the instructions are sorted by node.
+    pub insts: Range<u32>,
+    /// Of both banks.
+    pub params: List,
+    /// For the parameters of the node that this one jumps to.
+    pub args: List,
+    pub decision: Decision,
+}
+
+/// An LDS instruction with two offsets, from a base that first has `rebase` added.
+#[derive(Clone, Copy)]
+pub(crate) enum TwoAddress {
+    At { op: Op, rebase: i64, first: i64, second: i64 },
+}
+
+/// What the rules say about memory instructions, for a pass that replaces some.
+pub(crate) trait AccessForms {
+    fn is_narrow(&self, access: Op) -> bool;
+    /// The load or store of that many bytes.
+    fn wide(&mut self, format: Format, stores: bool, bytes: i64) -> Op;
+    fn two_address(&mut self, stores: bool, size: i64, low: i64, high: i64) -> Option<TwoAddress>;
+}
+
+#[derive(Default)]
+pub(crate) struct Selection {
+    /// It has no blocks yet.
+    pub func: mir::Function,
+    pub nodes: SecondaryMap<Node, NodeCode>,
+    /// The node of each instruction, until they are sorted.
+    pub(crate) homes: Vec<Node>,
+    /// The node that defines each register, until then.
+    pub(crate) defined_in: SecondaryMap<VReg, Node>,
+    /// Results that must stay in their node: arguments of jumps, and what depends on other lanes.
+    pub(crate) pinned: EntitySet<VReg>,
+    /// How many low bits of an LDS address register are known to be zero.
+    pub(crate) alignment: SecondaryMap<VReg, u8>,
+}
+
+impl Selection {
+    pub(crate) fn clear(&mut self) {
+        self.func.clear();
+        self.nodes.clear();
+        self.homes.clear();
+        self.defined_in.clear();
+        self.pinned.clear();
+        self.alignment.clear();
+    }
+
+    pub(crate) fn add(&mut self, node: Node, inst: Inst) {
+        self.func.insts.push(inst);
+        self.homes.push(node);
+        self.define(inst.defs, node);
+    }
+
+    pub(crate) fn define(&mut self, registers: List, node: Node) {
+        self.func.registers(registers).for_each(|vreg| self.defined_in[vreg] = node);
+    }
+
+    /// Moves instructions to the end of a node that dominates them, if all of them can go there.
+    pub(crate) fn lift(&mut self, graph: &Graph, insts: Range<usize>, to: Node) -> bool {
+        let group = &self.func.insts[insts.clone()];
+        let defs = || group.iter().flat_map(|inst| self.func.registers(inst.defs));
+        let is_ready =
+            |vreg| graph.dominates(self.defined_in[vreg], to) || defs().any(|def| def == vreg);
+        let can_move = |inst: &Inst| {
+            is_movable(&self.func, inst) && self.func.registers(inst.srcs).all(is_ready)
+        };
+        if !group.iter().all(can_move) || defs().any(|vreg| self.pinned.contains(vreg)) {
+            return false;
+        }
+        for index in insts {
+            // A move of an operand may have gone further up on its own.
+            self.homes[index] = self.homes[index].min(to);
+            self.define(self.func.insts[index].defs, self.homes[index]);
+        }
+        true
+    }
+
+    pub(crate) fn take_last(&mut self) -> Inst {
+        self.homes.pop();
+        self.func.insts.pop().expect("an instruction was just emitted")
+    }
+}
+
+pub(crate) fn is_movable(func: &Function, inst: &Inst) -> bool {
+    let is_changing = |operand: &Operand| match operand {
+        Operand::Fixed(amdgpu_isa::Operand::Scalar(regs)) => regs.first != amdgpu_isa::NULL,
+        Operand::WholeWave(_) => true,
+        _ => false,
+    };
+    let is_arithmetic = match inst.kind {
+        Kind::Machine(op, _) => {
+            matches!(op.unit(), Unit::ScalarAlu | Unit::VectorAlu)
+                // The rules read a first lane with no effect only where all lanes agree.
+                && (op == Op::v_readfirstlane_b32 || !op.is(Flags::CROSS_LANE | Flags::MATRIX))
+        }
+        Kind::Tuple | Kind::Pseudo(Pseudo::AddressOf(_)) => true,
+        Kind::Entry | Kind::Pseudo(_) => false,
+    };
+    is_arithmetic
+        && inst.effect == Effect::None
+        && !func.list(inst.defs).iter().chain(func.list(inst.srcs)).any(is_changing)
+}

@@ -1,0 +1,101 @@
+//! Moves what a loop doesn't change into its preheader, and sorts instructions by node.
+//!
+//! Cranelift's optimiser has done this for CLIF. What is left is what the rules added, such as
+//! constants and copies, and GPU operations. A moved value holds a register for the whole loop, so
+//! each outermost loop has an allowance.
+
+use cranelift_codegen::entity::SecondaryMap;
+
+use crate::analysis::graph::{Graph, Loop, Node};
+use crate::ir::selection::{Selection, is_movable};
+use crate::mir::{Bank, Inst};
+
+const SCALAR_ALLOWANCE: u32 = 32;
+const VECTOR_ALLOWANCE: u32 = 12;
+
+#[derive(Default)]
+pub(crate) struct Hoister {
+    /// Dwords of each bank that were moved out of a loop or one inside it.
+    spent: SecondaryMap<Loop, [u32; 2]>,
+    sorted: Vec<Inst>,
+}
+
+impl Hoister {
+    pub fn hoist(&mut self, selection: &mut Selection, graph: &Graph) {
+        if graph.loops.is_empty() {
+            return;
+        }
+        self.spent.clear();
+        let func = &selection.func;
+        let mut start = 0;
+        // An instruction that reads SCC moves with the one that sets it.
+        for group in func.insts.chunk_by(|_, next| next.reads_scc()) {
+            let mut node = selection.homes[start];
+            let defs = || group.iter().flat_map(|inst| func.registers(inst.defs));
+            if graph.loop_depth(node) > 0
+                && group.iter().all(|inst| is_movable(func, inst))
+                && !defs().any(|vreg| selection.pinned.contains(vreg))
+            {
+                node = self.destination(selection, graph, group, node);
+                selection.homes[start..start + group.len()].fill(node);
+                defs().for_each(|vreg| selection.defined_in[vreg] = node);
+            }
+            start += group.len();
+        }
+    }
+
+    fn destination(
+        &mut self,
+        selection: &Selection,
+        graph: &Graph,
+        group: &[Inst],
+        home: Node,
+    ) -> Node {
+        let func = &selection.func;
+        let sources = group.iter().flat_map(|inst| func.registers(inst.srcs));
+        let latest = sources.map(|vreg| selection.defined_in[vreg]).max().unwrap_or(Graph::ENTRY);
+        let mut node = home;
+        for lp in graph.loops_around(home) {
+            // What only some iterations compute may not be worth a register.
+            if latest >= graph.loops[lp].header || !graph.dominates(node, graph.loops[lp].latch) {
+                break;
+            }
+            node = graph.preheader(lp);
+        }
+        if node == home {
+            return home;
+        }
+
+        let outermost = graph.loops_around(home).last().expect("the instruction is in a loop");
+        let mut spent = self.spent[outermost];
+        for vreg in group.iter().flat_map(|inst| func.registers(inst.defs)) {
+            spent[func.vregs[vreg].bank as usize] += u32::from(func.vregs[vreg].width);
+        }
+        if spent[Bank::Scalar as usize] > SCALAR_ALLOWANCE
+            || spent[Bank::Vector as usize] > VECTOR_ALLOWANCE
+        {
+            return home;
+        }
+        self.spent[outermost] = spent;
+        node
+    }
+
+    /// A stable counting sort.
+    pub fn sort(&mut self, selection: &mut Selection, graph: &Graph) {
+        for &home in &selection.homes {
+            selection.nodes[home].insts.end += 1;
+        }
+        let mut start = 0;
+        for node in graph.nodes.keys() {
+            let count = std::mem::replace(&mut selection.nodes[node].insts, start..start).end;
+            start += count;
+        }
+        self.sorted.clone_from(&selection.func.insts);
+        for (inst, &home) in selection.func.insts.iter().zip(&selection.homes) {
+            let end = &mut selection.nodes[home].insts.end;
+            self.sorted[*end as usize] = *inst;
+            *end += 1;
+        }
+        std::mem::swap(&mut self.sorted, &mut selection.func.insts);
+    }
+}
