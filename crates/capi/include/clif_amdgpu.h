@@ -21,6 +21,39 @@
 // A flag: atomics may reach host memory over PCIe.
 #define CLIF_AMDGPU_PCIE_ATOMICS 2
 
+// The kind of a null error.
+#define CLIF_AMDGPU_ERROR_NONE 0
+
+// The text, a code object, a name, a size or an argument is wrong.
+#define CLIF_AMDGPU_ERROR_BAD_INPUT 1
+
+// The input may be valid, but uses something that this compiler or this GPU lacks.
+#define CLIF_AMDGPU_ERROR_UNSUPPORTED 2
+
+// The input is too large for this compiler or this GPU.
+#define CLIF_AMDGPU_ERROR_OVER_LIMIT 3
+
+// This library has a bug.
+#define CLIF_AMDGPU_ERROR_INTERNAL 4
+
+// ROCm is not installed, or there is no such GPU.
+#define CLIF_AMDGPU_ERROR_UNAVAILABLE 5
+
+// The device has too little memory.
+#define CLIF_AMDGPU_ERROR_OUT_OF_MEMORY 6
+
+// A kernel trapped.
+#define CLIF_AMDGPU_ERROR_TRAP 7
+
+// A kernel did something illegal, such as an access outside its buffers.
+#define CLIF_AMDGPU_ERROR_FAULT 8
+
+// A kernel passed its time-out or its instruction limit.
+#define CLIF_AMDGPU_ERROR_TIMED_OUT 9
+
+// ROCm reported a failure.
+#define CLIF_AMDGPU_ERROR_DRIVER 10
+
 // Device memory.
 typedef struct ClifAmdgpuBuffer ClifAmdgpuBuffer;
 
@@ -39,7 +72,7 @@ typedef struct ClifAmdgpuError ClifAmdgpuError;
 // A code object that is loaded on a device.
 typedef struct ClifAmdgpuProgram ClifAmdgpuProgram;
 
-// What a kernel needs. Later versions may add fields at the end.
+// What a kernel needs. Later versions may add fields at the end: see `clif_amdgpu_kernel_info_size`.
 typedef struct ClifAmdgpuKernelInfo {
   // The name to launch it by.
   const char *name;
@@ -57,7 +90,7 @@ typedef struct ClifAmdgpuKernelInfo {
   uint32_t occupancy;
 } ClifAmdgpuKernelInfo;
 
-// A launch's shape and limits.
+// A launch's shape and limits. It never grows: `ClifAmdgpuLaunchOptions` does.
 typedef struct ClifAmdgpuLaunch {
   // Workgroups in each dimension.
   uint32_t grid[3];
@@ -69,13 +102,22 @@ typedef struct ClifAmdgpuLaunch {
   uint32_t timeout_milliseconds;
 } ClifAmdgpuLaunch;
 
-// An argument of a kernel. A buffer is passed as its `uint64_t` address.
+// An argument of a kernel. A buffer is passed as its `uint64_t` address. It never grows.
 typedef struct ClifAmdgpuArgument {
   // The value's bytes. Null asks for `size` bytes of LDS, for an argument that points to LDS.
   const void *value;
   // The value's size, which must be the one that the kernel declares.
   size_t size;
 } ClifAmdgpuArgument;
+
+// More settings of a launch. Later versions may add fields at the end, where 0 is the default, so
+// start with `ClifAmdgpuLaunchOptions options = {.struct_size = sizeof options};`.
+typedef struct ClifAmdgpuLaunchOptions {
+  // The caller's `sizeof(ClifAmdgpuLaunchOptions)`.
+  size_t struct_size;
+  // On the emulator, how many instructions the launch may issue over all its waves.
+  uint64_t instruction_limit;
+} ClifAmdgpuLaunchOptions;
 
 #ifdef __cplusplus
 extern "C" {
@@ -115,8 +157,14 @@ size_t clif_amdgpu_code_object_size(const struct ClifAmdgpuCodeObject *object);
 const struct ClifAmdgpuKernelInfo *clif_amdgpu_code_object_kernel(const struct ClifAmdgpuCodeObject *object,
                                                                   size_t index);
 
+// This library's `sizeof(ClifAmdgpuKernelInfo)`. A field that lies past it is from a later version.
+size_t clif_amdgpu_kernel_info_size(void);
+
 // Frees a code object.
 void clif_amdgpu_code_object_free(struct ClifAmdgpuCodeObject *object);
+
+// One of the `CLIF_AMDGPU_ERROR_` constants. Later versions may add more.
+uint32_t clif_amdgpu_error_kind(const struct ClifAmdgpuError *error);
 
 // The cause, and for a compiler's error the line and column. It lives as long as the error.
 const char *clif_amdgpu_error_message(const struct ClifAmdgpuError *error);
@@ -183,6 +231,14 @@ struct ClifAmdgpuError *clif_amdgpu_program_launch(const struct ClifAmdgpuProgra
                                                    const struct ClifAmdgpuLaunch *launch,
                                                    const struct ClifAmdgpuArgument *arguments,
                                                    size_t argument_count);
+
+// Like `clif_amdgpu_program_launch`, with options, which may be null.
+struct ClifAmdgpuError *clif_amdgpu_program_launch_with(const struct ClifAmdgpuProgram *program,
+                                                        const char *kernel,
+                                                        const struct ClifAmdgpuLaunch *launch,
+                                                        const struct ClifAmdgpuLaunchOptions *options,
+                                                        const struct ClifAmdgpuArgument *arguments,
+                                                        size_t argument_count);
 
 // Frees a program, after any kernel that is running.
 void clif_amdgpu_program_free(struct ClifAmdgpuProgram *program);

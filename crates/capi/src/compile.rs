@@ -28,7 +28,7 @@ pub struct ClifAmdgpuCodeObject {
     _names: Vec<CString>,
 }
 
-/// What a kernel needs. Later versions may add fields at the end.
+/// What a kernel needs. Later versions may add fields at the end: see `clif_amdgpu_kernel_info_size`.
 #[repr(C)]
 pub struct ClifAmdgpuKernelInfo {
     /// The name to launch it by.
@@ -56,7 +56,8 @@ pub unsafe extern "C" fn clif_amdgpu_compiler_new(
 ) -> *mut ClifAmdgpuError {
     guard(|| unsafe {
         if flags & !(CLIF_AMDGPU_NO_OPTIMISATION | CLIF_AMDGPU_PCIE_ATOMICS) != 0 {
-            return Err(format!("the flags {flags:#x} include an unknown one").into());
+            let message = format!("the flags {flags:#x} include an unknown one");
+            return Err(ClifAmdgpuError::bad_input(&message));
         }
         let optimise = flags & CLIF_AMDGPU_NO_OPTIMISATION == 0;
         let options = Options::new()
@@ -114,7 +115,7 @@ unsafe fn compile(
         let mut compiler = idle.take().unwrap_or_else(|| Compiler::new(*target, options.clone()));
         let compiled = parse(&text, target).and_then(|module| compiler.compile(&module));
         *idle = Some(compiler);
-        let compiled = compiled.map_err(|error| error.report("<input>", &text))?;
+        let compiled = compiled.map_err(|error| ClifAmdgpuError::in_text(error, &text))?;
 
         let names: Vec<_> =
             compiled.kernels().iter().map(|kernel| c_string(&kernel.name)).collect();
@@ -157,6 +158,12 @@ pub unsafe extern "C" fn clif_amdgpu_code_object_kernel(
 ) -> *const ClifAmdgpuKernelInfo {
     let kernel = unsafe { object.as_ref() }.and_then(|object| object.kernels.get(index));
     kernel.map_or(std::ptr::null(), std::ptr::from_ref)
+}
+
+/// This library's `sizeof(ClifAmdgpuKernelInfo)`. A field that lies past it is from a later version.
+#[unsafe(no_mangle)]
+pub extern "C" fn clif_amdgpu_kernel_info_size() -> usize {
+    size_of::<ClifAmdgpuKernelInfo>()
 }
 
 /// Frees a code object.

@@ -3,10 +3,11 @@
 use std::ffi::{CString, c_char, c_void};
 use std::time::Duration;
 
+use cranelift_amdgpu::Target;
 use cranelift_amdgpu_runtime::{Arg, Buffer, Device, Launch, Program};
 
 use crate::error::{ClifAmdgpuError, Result, guard};
-use crate::pointers::{c_string, free, give, output_bytes, shared, slice, string};
+use crate::pointers::{c_string, free, give, growable, output_bytes, shared, slice, string};
 
 /// A GPU, real or emulated. It does its work in order: a copy sees every launch before it.
 pub struct ClifAmdgpuDevice {
@@ -20,7 +21,7 @@ pub struct ClifAmdgpuProgram(Program);
 /// Device memory.
 pub struct ClifAmdgpuBuffer(Buffer);
 
-/// A launch's shape and limits.
+/// A launch's shape and limits. It never grows: `ClifAmdgpuLaunchOptions` does.
 #[repr(C)]
 pub struct ClifAmdgpuLaunch {
     /// Workgroups in each dimension.
@@ -33,7 +34,17 @@ pub struct ClifAmdgpuLaunch {
     pub timeout_milliseconds: u32,
 }
 
-/// An argument of a kernel. A buffer is passed as its `uint64_t` address.
+/// More settings of a launch. Later versions may add fields at the end, where 0 is the default, so
+/// start with `ClifAmdgpuLaunchOptions options = {.struct_size = sizeof options};`.
+#[repr(C)]
+pub struct ClifAmdgpuLaunchOptions {
+    /// The caller's `sizeof(ClifAmdgpuLaunchOptions)`.
+    pub struct_size: usize,
+    /// On the emulator, how many instructions the launch may issue over all its waves.
+    pub instruction_limit: u64,
+}
+
+/// An argument of a kernel. A buffer is passed as its `uint64_t` address. It never grows.
 #[repr(C)]
 pub struct ClifAmdgpuArgument {
     /// The value's bytes. Null asks for `size` bytes of LDS, for an argument that points to LDS.
@@ -52,7 +63,11 @@ pub unsafe extern "C" fn clif_amdgpu_device_emulator(
     target: *const c_char,
     out: *mut *mut ClifAmdgpuDevice,
 ) -> *mut ClifAmdgpuError {
-    guard(|| unsafe { give_device(out, Device::emulator(string(target, "target")?)?) })
+    guard(|| unsafe {
+        // An unknown GPU is the same kind of error here as for a compiler.
+        let target: Target = string(target, "target")?.parse()?;
+        give_device(out, Device::emulator(&target.to_string())?)
+    })
 }
 
 /// Opens this machine's GPU number `index`, from 0, through ROCm's libhsa-runtime64.
@@ -177,6 +192,22 @@ pub unsafe extern "C" fn clif_amdgpu_program_launch(
     arguments: *const ClifAmdgpuArgument,
     argument_count: usize,
 ) -> *mut ClifAmdgpuError {
+    let options = std::ptr::null();
+    unsafe {
+        clif_amdgpu_program_launch_with(program, kernel, launch, options, arguments, argument_count)
+    }
+}
+
+/// Like `clif_amdgpu_program_launch`, with options, which may be null.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn clif_amdgpu_program_launch_with(
+    program: *const ClifAmdgpuProgram,
+    kernel: *const c_char,
+    launch: *const ClifAmdgpuLaunch,
+    options: *const ClifAmdgpuLaunchOptions,
+    arguments: *const ClifAmdgpuArgument,
+    argument_count: usize,
+) -> *mut ClifAmdgpuError {
     guard(|| unsafe {
         let kernel = shared(program, "program")?.0.kernel(string(kernel, "kernel")?)?;
         let asked = shared(launch, "launch")?;
@@ -185,10 +216,15 @@ pub unsafe extern "C" fn clif_amdgpu_program_launch(
         if asked.timeout_milliseconds != 0 {
             launch = launch.with_timeout(Duration::from_millis(asked.timeout_milliseconds.into()));
         }
+        let options = growable(options, "options")?;
+        if options.instruction_limit != 0 {
+            launch = launch.with_instruction_limit(options.instruction_limit);
+        }
+        let too_much = |_| ClifAmdgpuError::bad_input("an argument asks for 4 GiB of LDS or more");
         let mut values = Vec::new();
         for &ClifAmdgpuArgument { value, size } in slice(arguments, argument_count, "arguments")? {
             values.push(match value.is_null() {
-                true => Arg::lds(size.try_into()?),
+                true => Arg::lds(size.try_into().map_err(too_much)?),
                 false => Arg::bytes(slice(value.cast(), size, "value")?),
             });
         }

@@ -4,10 +4,10 @@ use std::ffi::{CStr, CString, c_char};
 use std::mem::MaybeUninit;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use crate::error::Result;
+use crate::error::{CLIF_AMDGPU_ERROR_UNSUPPORTED, ClifAmdgpuError, Result};
 
-fn null(name: &str) -> Box<dyn std::error::Error> {
-    format!("`{name}` is null").into()
+fn null(name: &str) -> ClifAmdgpuError {
+    ClifAmdgpuError::bad_input(&format!("`{name}` is null"))
 }
 
 pub unsafe fn shared<'a, Value>(pointer: *const Value, name: &str) -> Result<&'a Value> {
@@ -43,7 +43,28 @@ pub unsafe fn string<'a>(pointer: *const c_char, name: &str) -> Result<&'a str> 
     if pointer.is_null() {
         return Err(null(name));
     }
-    Ok(unsafe { CStr::from_ptr(pointer) }.to_str().map_err(|_| format!("`{name}` is not UTF-8"))?)
+    let not_utf8 = |_| ClifAmdgpuError::bad_input(&format!("`{name}` is not UTF-8"));
+    unsafe { CStr::from_ptr(pointer) }.to_str().map_err(not_utf8)
+}
+
+/// Reads a struct of integers that starts with its size, from a caller of any version. Fields that
+/// the caller lacks are zero, and those that this version lacks must be. Null is all zeros.
+pub unsafe fn growable<Fields>(pointer: *const Fields, name: &str) -> Result<Fields> {
+    let mut fields = MaybeUninit::<Fields>::zeroed();
+    if let Some(&size) = unsafe { pointer.cast::<usize>().as_ref() } {
+        if size < size_of::<usize>() {
+            let message = format!("`{name}->struct_size` must be `sizeof *{name}`, not {size}");
+            return Err(ClifAmdgpuError::bad_input(&message));
+        }
+        let bytes = unsafe { slice(pointer.cast::<u8>(), size, name) }?;
+        let (known, later) = bytes.split_at(size.min(size_of::<Fields>()));
+        if later.iter().any(|&byte| byte != 0) {
+            let message = format!("`{name}` sets a field from a later version of this library");
+            return Err(ClifAmdgpuError::new(CLIF_AMDGPU_ERROR_UNSUPPORTED, &message));
+        }
+        unsafe { fields.as_mut_ptr().cast::<u8>().copy_from(known.as_ptr(), known.len()) };
+    }
+    Ok(unsafe { fields.assume_init() })
 }
 
 /// Hands `value` to the caller, who frees it with [`free`].

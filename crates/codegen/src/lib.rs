@@ -42,6 +42,8 @@ pub use gpu::{AtomicOp, Axis, GpuBuilder, GpuOp, MathFn, MatrixOp, Order, Reduce
 pub use module::{Argument, ArgumentKind, Kernel, Mode, Module, Variable, VariableKind};
 pub use options::{OptLevel, Options};
 pub use target::Target;
+#[doc(hidden)]
+pub use text::check_line_endings;
 
 /// Runs the manual's example as a test.
 #[cfg(doctest)]

@@ -1,6 +1,6 @@
 //! The GPU to compile for.
 
-use crate::Error;
+use crate::{Error, ErrorKind};
 use amdgpu_isa::Gpu;
 use cranelift_codegen::isa::{CallConv, TargetFrontendConfig};
 use std::fmt;
@@ -71,7 +71,9 @@ impl FromStr for Target {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self, Error> {
-        name.parse::<Gpu>().map(Self).map_err(|error| Error::unsupported(error.to_string()))
+        let kind =
+            if name.starts_with("gfx") { ErrorKind::Unsupported } else { ErrorKind::BadInput };
+        name.parse::<Gpu>().map(Self).map_err(|error| Error::new(error.to_string()).with_kind(kind))
     }
 }
 

@@ -32,16 +32,17 @@ use cranelift_amdgpu::{Error, Module, Target};
 ///
 /// # Errors
 ///
-/// Malformed text and unsupported constructs give an error that names them. Its place, and that of
-/// any error from compiling the module, is a byte offset in `text`, which [`Error::report`] turns
-/// into a line and a column.
+/// Malformed text and unsupported constructs give an error that names them, and whose
+/// [`kind`](Error::kind) tells them apart. Its place, and that of any error from compiling the
+/// module, is a byte offset in `text`, which [`Error::report`] turns into a line and a column.
 pub fn translate(text: &str, target: &Target) -> Result<Module, Error> {
     if text.starts_with("BC") {
-        error::bail!(0, "LLVM bitcode is not supported: turn it into text with `llvm-dis`");
+        error::unsupported!(0, "LLVM bitcode is not supported: turn it into text with `llvm-dis`");
     }
     if text.len() > limits::TEXT_BYTES {
-        error::bail!(0, "the text is longer than the limit of {} bytes", limits::TEXT_BYTES);
+        error::over_limit!(0, "the text is longer than the limit of {} bytes", limits::TEXT_BYTES);
     }
+    cranelift_amdgpu::check_line_endings(text)?;
     let (syntax, mut types) = parser::parse(text)?;
     lower::lower_module(&syntax, &mut types, target)
 }

@@ -5,9 +5,10 @@
 
 use std::fmt;
 
+use cranelift_amdgpu::ErrorKind;
 use rustc_hash::FxHashMap;
 
-use crate::error::{Position, Result, error};
+use crate::error::{Position, Result, error, error_of_kind};
 use crate::limits;
 use crate::syntax::Operand;
 
@@ -109,12 +110,24 @@ struct Body<'text> {
     packed: bool,
 }
 
+/// Why a type has no size.
+#[derive(Clone, Copy)]
+enum Unsized {
+    /// Or it is no type of data, such as `void`.
+    Opaque,
+    Recursive,
+    Unsupported,
+    TooDeep,
+    TooLarge,
+}
+
 #[derive(Clone, Copy)]
 enum Sizing {
     Pending,
-    Unsized,
-    Sized(Layout),
+    Done(Measured),
 }
+
+type Measured = std::result::Result<Layout, Unsized>;
 
 pub struct Types<'text> {
     types: Vec<(Type<'text>, Sizing)>,
@@ -210,90 +223,101 @@ impl<'text> Types<'text> {
     /// Lays out the types made so far. Call it once all the names are defined.
     pub fn lay_out(&mut self) {
         for index in 0..self.types.len() {
-            self.compute_layout(TypeId(index as u32), 0);
+            let _ = self.compute_layout(TypeId(index as u32), 0);
         }
     }
 
     /// Interns a type after [`Self::lay_out`].
     pub fn derive(&mut self, make: impl FnOnce(&mut Self) -> TypeId) -> TypeId {
         let id = make(self);
-        self.compute_layout(id, 0);
+        let _ = self.compute_layout(id, 0);
         id
     }
 
     /// `None` for a type without a size: opaque, recursive, too deep or too large.
     pub fn layout(&self, id: TypeId) -> Option<Layout> {
-        match self.types[id.0 as usize].1 {
-            Sizing::Sized(layout) => Some(layout),
-            Sizing::Pending | Sizing::Unsized => None,
-        }
+        self.sizing(id).ok()
     }
 
     /// The layout of a type that must have one.
     pub fn sized(&self, id: TypeId, at: Position) -> Result<Layout> {
-        self.layout(id).ok_or_else(|| {
-            let why = match self.get(id) {
-                Type::Array(..) | Type::Struct(_) => {
-                    ": a part of it is opaque, unsupported, recursive, too deep or too large"
-                }
-                _ => "",
+        self.sizing(id).map_err(|reason| {
+            let (kind, why) = match reason {
+                Unsized::Opaque => (ErrorKind::BadInput, "is opaque"),
+                Unsized::Recursive => (ErrorKind::BadInput, "contains itself"),
+                Unsized::Unsupported => (ErrorKind::Unsupported, "is not supported"),
+                Unsized::TooDeep => (ErrorKind::OverLimit, "nests too deeply"),
+                Unsized::TooLarge => (ErrorKind::OverLimit, "is too large"),
             };
-            error(at, format_args!("the type `{}` has no size{why}", self.show(id)))
+            let shown = self.show(id);
+            let message = format_args!("the type `{shown}` has no size: it or a part of it {why}");
+            error_of_kind(kind, at, message)
         })
     }
 
-    fn compute_layout(&mut self, id: TypeId, depth: u32) -> Option<Layout> {
-        if matches!(self.types[id.0 as usize].1, Sizing::Pending) && depth <= limits::NESTING {
-            // A struct that contains itself finds this mark.
-            self.types[id.0 as usize].1 = Sizing::Unsized;
-            let layout = self.measure(id, depth).filter(|layout| layout.depth <= limits::NESTING);
-            self.types[id.0 as usize].1 = layout.map_or(Sizing::Unsized, Sizing::Sized);
+    fn sizing(&self, id: TypeId) -> Measured {
+        match self.types[id.0 as usize].1 {
+            Sizing::Done(measured) => measured,
+            Sizing::Pending => Err(Unsized::TooDeep),
         }
-        self.layout(id)
     }
 
-    fn measure(&mut self, id: TypeId, depth: u32) -> Option<Layout> {
+    fn compute_layout(&mut self, id: TypeId, depth: u32) -> Measured {
+        if matches!(self.types[id.0 as usize].1, Sizing::Pending) && depth <= limits::NESTING {
+            // A struct that contains itself finds this mark.
+            self.types[id.0 as usize].1 = Sizing::Done(Err(Unsized::Recursive));
+            self.types[id.0 as usize].1 = Sizing::Done(match self.measure(id, depth) {
+                Ok(layout) if layout.depth > limits::NESTING => Err(Unsized::TooDeep),
+                measured => measured,
+            });
+        }
+        self.sizing(id)
+    }
+
+    fn measure(&mut self, id: TypeId, depth: u32) -> Measured {
         match self.get(id) {
             Type::Vector(length, element) => {
-                let bits = u64::from(length) * u64::from(self.scalar_bits(element)?);
-                let size = bits.div_ceil(8).next_power_of_two();
-                Some(Layout { size, align: size, scalars: length.into(), depth: 1 })
+                let lane = self.scalar_bits(element).ok_or(Unsized::Unsupported)?;
+                let size = (u64::from(length) * u64::from(lane)).div_ceil(8).next_power_of_two();
+                Ok(Layout { size, align: size, scalars: length.into(), depth: 1 })
             }
             Type::Array(length, element) => {
                 let element = self.compute_layout(element, depth + 1)?;
-                Some(Layout {
-                    size: element.size.checked_mul(length)?,
+                Ok(Layout {
+                    size: element.size.checked_mul(length).ok_or(Unsized::TooLarge)?,
                     align: element.align,
                     scalars: element.scalars.saturating_mul(length),
                     depth: element.depth + 1,
                 })
             }
             Type::Struct(body) => self.measure_struct(body as usize, depth),
+            Type::Unsupported(_) => Err(Unsized::Unsupported),
             _ => {
-                let bytes = u64::from(self.scalar_bits(id)?).div_ceil(8);
+                let bytes = u64::from(self.scalar_bits(id).ok_or(Unsized::Opaque)?).div_ceil(8);
                 let align = bytes.next_power_of_two().min(8);
-                Some(Layout { size: bytes.next_multiple_of(align), align, scalars: 1, depth: 0 })
+                Ok(Layout { size: bytes.next_multiple_of(align), align, scalars: 1, depth: 0 })
             }
         }
     }
 
-    fn measure_struct(&mut self, body: usize, depth: u32) -> Option<Layout> {
-        let mut fields = self.bodies[body].fields.clone()?;
+    fn measure_struct(&mut self, body: usize, depth: u32) -> Measured {
+        let mut fields = self.bodies[body].fields.clone().ok_or(Unsized::Opaque)?;
         let mut whole = Layout { size: 0, align: 1, scalars: 0, depth: 1 };
         for field in &mut fields {
             let member = self.compute_layout(field.ty, depth + 1)?;
             let align = if self.bodies[body].packed { 1 } else { member.align };
-            field.offset = whole.size.checked_next_multiple_of(align)?;
+            field.offset = whole.size.checked_next_multiple_of(align).ok_or(Unsized::TooLarge)?;
             field.scalars_before = whole.scalars;
             whole = Layout {
-                size: field.offset.checked_add(member.size)?,
+                size: field.offset.checked_add(member.size).ok_or(Unsized::TooLarge)?,
                 align: whole.align.max(align),
                 scalars: whole.scalars.saturating_add(member.scalars),
                 depth: whole.depth.max(member.depth + 1),
             };
         }
         self.bodies[body].fields = Some(fields);
-        Some(Layout { size: whole.size.checked_next_multiple_of(whole.align)?, ..whole })
+        let size = whole.size.checked_next_multiple_of(whole.align).ok_or(Unsized::TooLarge)?;
+        Ok(Layout { size, ..whole })
     }
 
     /// The width of an integer, a float or a pointer.

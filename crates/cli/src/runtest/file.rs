@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use cranelift_amdgpu::cranelift_codegen::ir::{ExternalName, Function, Signature, UserFuncName};
-use cranelift_amdgpu::{Error, Module, Variable};
+use cranelift_amdgpu::{Error, ErrorKind, Module, Variable};
 use cranelift_reader::RunCommand;
 
 /// A `; run` or `; print` comment.
@@ -81,7 +81,7 @@ impl<'a> TestFile<'a> {
         let module = loop {
             let error = match Module::parse(&readable) {
                 Ok(module) => break module,
-                Err(error) if error.message().contains("not supported") => error,
+                Err(error) if error.kind() == ErrorKind::Unsupported => error,
                 Err(error) => return Err(error),
             };
             let offset = error.source_loc().map(|location| location.bits() as usize);

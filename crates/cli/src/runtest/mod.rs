@@ -14,9 +14,8 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::Args;
-use cranelift_amdgpu::cranelift_codegen::{settings, verify_function};
-use cranelift_amdgpu::{Compiler, Target};
-use cranelift_amdgpu_runtime::{Arg, Device, ErrorKind};
+use cranelift_amdgpu::{Compiler, ErrorKind, Target};
+use cranelift_amdgpu_runtime::{self as runtime, Arg, Device};
 
 use self::case::{Case, Results};
 use self::file::{Line, Section, TestFile};
@@ -84,7 +83,12 @@ impl Tally {
         self.error(std::slice::from_ref(line), &report)
     }
 
-    fn skip(&mut self, lines: &[Line], report: &str) -> Result<()> {
+    /// Only what is beyond the compiler is skipped. Bad input is the test's fault, and an internal
+    /// error is ours.
+    fn refusal(&mut self, lines: &[Line], kind: ErrorKind, report: &str) -> Result<()> {
+        if !matches!(kind, ErrorKind::Unsupported | ErrorKind::OverLimit) {
+            return self.error(lines, report);
+        }
         self.skipped += count_runs(lines);
         output::print(format!("skipped {report}\n"))
     }
@@ -120,7 +124,7 @@ impl Runner<'_> {
     fn test_section(&mut self, source: &Source, file: &TestFile, section: &Section) -> Result<()> {
         let Section { lines, refusal, .. } = section;
         if let Some(refusal) = refusal {
-            return self.tally.skip(lines, &source.report(refusal));
+            return self.tally.refusal(lines, refusal.kind(), &source.report(refusal));
         }
         let Some(function) = file.function_of(section) else {
             let reason = "no function comes before this line";
@@ -130,18 +134,8 @@ impl Runner<'_> {
         let compiled = match self.compiler.compile(&wrapper::module(&call_tree, &file.variables)) {
             Ok(compiled) => compiled,
             Err(error) => {
-                // Only valid CLIF can be beyond this compiler. Anything else is the test's fault.
-                let flags = settings::Flags::new(settings::builder());
-                let report = source.report(
-                    &error.with_function(function.name.to_string().trim_start_matches('%')),
-                );
-                return match call_tree
-                    .iter()
-                    .all(|function| verify_function(function, &flags).is_ok())
-                {
-                    true => self.tally.skip(lines, &report),
-                    false => self.tally.error(lines, &report),
-                };
+                let error = error.with_function(function.name.to_string().trim_start_matches('%'));
+                return self.tally.refusal(lines, error.kind(), &source.report(&error));
             }
         };
         let types: Vec<_> =
@@ -227,14 +221,15 @@ impl Runner<'_> {
         kernel: &str,
         workgroups: u32,
         arguments: &[Arg],
-    ) -> Result<Result<Vec<Vec<u8>>, cranelift_amdgpu_runtime::Error>> {
+    ) -> Result<Result<Vec<Vec<u8>>, runtime::Error>> {
         let (items, row_bytes) =
             ((workgroups * WORKGROUP_SIZE) as usize, subject.results.row_bytes());
         let results = self.device.upload(&vec![UNWRITTEN; items * row_bytes])?;
         let kernel = self.device.load(subject.code_object)?.kernel(kernel)?;
         let launch = self.arguments.device.launch([workgroups, 1, 1], [WORKGROUP_SIZE, 1, 1]);
         if let Err(error) = kernel.run(&launch, &[&[(&results).into()], arguments].concat()) {
-            if matches!(error.kind(), ErrorKind::Trap | ErrorKind::Fault | ErrorKind::TimedOut) {
+            use runtime::ErrorKind::{Fault, TimedOut, Trap};
+            if matches!(error.kind(), Trap | Fault | TimedOut) {
                 // A GPU's queue does not survive these.
                 self.device = self.arguments.device.open(self.arguments.target.as_ref())?;
             }
@@ -242,5 +237,18 @@ impl Runner<'_> {
         }
         let bytes = results.to_vec()?;
         Ok(Ok((0..items).map(|item| bytes[item * row_bytes..][..row_bytes].to_vec()).collect()))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// No known input gives an internal error, so this can't be shown from outside.
+    #[test]
+    fn an_internal_error_fails_its_lines() {
+        let (mut tally, lines) = (Tally::default(), [Line { number: 1, text: "run" }]);
+        tally.refusal(&lines, ErrorKind::Internal, "on purpose").unwrap();
+        assert_eq!((tally.failed, tally.skipped, tally.has_errors), (1, 0, true));
     }
 }

@@ -27,6 +27,19 @@ fn error_at(offset: usize, message: impl Into<String>) -> Error {
     Error::new(message).with_source_loc(source_loc(offset))
 }
 
+/// For this project's text readers: refuses lines that end in a lone CR, which a comment would run past.
+#[doc(hidden)]
+pub fn check_line_endings(text: &str) -> Result<(), Error> {
+    let ends_line =
+        |&at: &usize| !matches!(text.as_bytes().get(at + 1), None | Some(b'\r' | b'\n'));
+    let message =
+        "this line ends in a lone carriage return (CR): save the file with LF or CRLF line endings";
+    match text.match_indices('\r').map(|(at, _)| at).find(ends_line) {
+        Some(at) => Err(error_at(at, message)),
+        None => Ok(()),
+    }
+}
+
 /// Whether CLIF allows this byte in a name or a keyword.
 fn is_word_byte(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || byte == b'_'

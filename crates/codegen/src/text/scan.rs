@@ -4,7 +4,7 @@
 //! the largest entity number that it meets, and panics on some mistakes. So the header is blanked,
 //! and those inputs are refused here. Every line keeps its number.
 
-use super::{is_word_byte, source_loc};
+use super::{check_line_endings, is_word_byte, source_loc};
 use crate::Error;
 use rustc_hash::FxHashSet;
 
@@ -35,6 +35,7 @@ pub(super) fn scan(text: &str) -> Result<Scanned<'_>, Error> {
     if text.len() > MAX_TEXT_BYTES {
         return Err(Error::over_limit(format!("the text is longer than {MAX_TEXT_BYTES} bytes")));
     }
+    check_line_endings(text)?;
     let mut scanned = Scanned { clif: String::with_capacity(text.len() + 1), ..Scanned::default() };
     let mut guard = Guard { budget: SPARE_ENTITIES + text.len() as u64, ..Guard::default() };
     let mut in_header = true;

@@ -12,7 +12,7 @@ use smallvec::SmallVec;
 
 use super::Lowering;
 use super::value::{Lanes, Lowered, Scalar, container};
-use crate::error::{Result, bail};
+use crate::error::{Result, bail, unsupported};
 use crate::syntax::{Cast, Flags, Instruction, IntOp, Opcode, Operand, Term};
 use crate::types::{Type, TypeId, space};
 
@@ -142,7 +142,7 @@ impl<'a> Lowering<'a, '_> {
     ) -> Result<Scalar> {
         let (source, target) = (Home::of(from), Home::of(to));
         if source != target && source != Home::Unknown && target != Home::Unknown {
-            bail!(self.emit.at, "a pointer can't be cast from address space {from} to {to}");
+            unsupported!(self.emit.at, "a pointer can't be cast from address space {from} to {to}");
         }
         let null = |home| if matches!(home, Home::Lds | Home::Stack) { SEGMENT_NULL } else { 0 };
         if self.scalar(pointers, lane) == Scalar::Constant(null(source)) {

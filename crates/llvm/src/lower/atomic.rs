@@ -6,7 +6,7 @@ use cranelift_amdgpu::{AtomicOp, GpuOp, Order};
 
 use super::Lowering;
 use super::value::{Lanes, Lowered, Scalar};
-use crate::error::{Result, bail};
+use crate::error::{Result, bail, unsupported};
 use crate::syntax::{Atomicity, Instruction, Operand, RmwOp};
 use crate::types::{Type, TypeId};
 
@@ -20,10 +20,14 @@ impl Lowering<'_, '_> {
     ) -> Result<(Value, TypeId)> {
         let bits = self.count_scalars(ty)? as u32 * self.lane_bits(ty);
         if !matches!(bits, 8 | 16 | 32 | 64 | 128) || self.lane_bits(ty) < 8 {
-            bail!(self.emit.at, "there is no atomic access of type `{}`", self.types.show(ty));
+            unsupported!(
+                self.emit.at,
+                "there is no atomic access of type `{}`",
+                self.types.show(ty)
+            );
         }
         if align.is_some_and(|align| align < bits / 8) {
-            bail!(
+            unsupported!(
                 self.emit.at,
                 "an atomic access of {} bytes must be aligned to as many",
                 bits / 8

@@ -1,5 +1,6 @@
 //! Calls, and the module's own functions, which the back end inlines.
 
+use cranelift_amdgpu::ErrorKind;
 use cranelift_amdgpu::cranelift_codegen::ir::{
     self, AbiParam, ExtFuncData, ExternalName, InstBuilder, Signature, UserFuncName, Value,
 };
@@ -12,7 +13,7 @@ use super::bulk::Source;
 use super::memory::Place;
 use super::value::{Lowered, Scalar};
 use super::variable::resolve;
-use crate::error::{Result, bail};
+use crate::error::{Result, error_of_kind, over_limit, unsupported};
 use crate::lexer::plain_name;
 use crate::syntax::{Function, GlobalKind, Instruction, Operand, Parameter};
 use crate::types::{Type, TypeId, space};
@@ -30,7 +31,7 @@ impl Lowering<'_, '_> {
             self.count_scalars(parameter.ty)?;
             signature.params.extend(self.piece_types(parameter.ty)?.into_iter().map(AbiParam::new));
             if signature.params.len() > usize::from(u16::MAX) {
-                bail!(self.emit.at, "a function may receive at most {} scalars", u16::MAX);
+                over_limit!(self.emit.at, "a function may receive at most {} scalars", u16::MAX);
             }
         }
         Ok(signature)
@@ -58,7 +59,10 @@ impl Lowering<'_, '_> {
     ) -> Result<Lowered> {
         let Type::Pointer(space @ (space::PRIVATE | space::FLAT)) = self.types.get(pointer.ty)
         else {
-            bail!(self.emit.at, "a `byval` parameter must be a pointer in address space 5 or 0");
+            unsupported!(
+                self.emit.at,
+                "a `byval` parameter must be a pointer in address space 5 or 0"
+            );
         };
         let layout = self.layout(pointee)?;
         let align = parameter.attributes.align.map_or(layout.align, u64::from);
@@ -76,7 +80,7 @@ impl Lowering<'_, '_> {
     ) -> Result<Option<Lowered>> {
         let (callee, arguments) = (&operands[0], &operands[1..]);
         let Some((global, 0)) = resolve(self.syntax, self.types, callee) else {
-            bail!(callee.at, "indirect calls are not supported");
+            unsupported!(callee.at, "indirect calls are not supported");
         };
         let result = match self.syntax[global].kind {
             GlobalKind::Function(index) => {
@@ -85,16 +89,20 @@ impl Lowering<'_, '_> {
             GlobalKind::Declaration | GlobalKind::Undefined => {
                 self.call_builtin(global, call, callee, arguments)?
             }
-            _ => bail!(callee.at, "`@{}` is not a function", self.syntax[global].name),
+            _ => unsupported!(callee.at, "`@{}` is not a function", self.syntax[global].name),
         };
         let returned = result.map_or(TypeId::VOID, |result| result.ty);
         if returned != call.ty {
             let (name, returned) = (self.syntax[global].name, self.types.show(returned));
-            bail!(
-                callee.at,
-                "`@{name}` returns `{returned}` here, not `{}`",
-                self.types.show(call.ty)
-            );
+            // LLVM checks the types of a call only if it is to an intrinsic.
+            let kind = if name.starts_with("llvm.") {
+                ErrorKind::BadInput
+            } else {
+                ErrorKind::Unsupported
+            };
+            let message =
+                format!("`@{name}` returns `{returned}` here, not `{}`", self.types.show(call.ty));
+            return Err(error_of_kind(kind, callee.at, message));
         }
         Ok(result)
     }
@@ -103,10 +111,10 @@ impl Lowering<'_, '_> {
         let name = self.syntax[helper.global].name;
         let parameters = &self.syntax.parameters[helper.parameters.range()];
         if helper.is_kernel {
-            bail!(self.emit.at, "`@{name}` is a kernel, which only the host can call");
+            unsupported!(self.emit.at, "`@{name}` is a kernel, which only the host can call");
         }
         if arguments.len() != parameters.len() {
-            bail!(
+            unsupported!(
                 self.emit.at,
                 "`@{name}` takes {} arguments, not {}",
                 parameters.len(),
@@ -119,7 +127,8 @@ impl Lowering<'_, '_> {
         };
         let mut values = SmallVec::<[Value; 8]>::new();
         for (argument, parameter) in arguments.iter().zip(parameters) {
-            self.expect_type(argument, parameter.ty)?;
+            self.expect_type(argument, parameter.ty)
+                .map_err(|error| error.with_kind(ErrorKind::Unsupported))?;
             let value = self.operand(argument)?;
             self.split_into_pieces(value, |piece| values.push(piece));
         }

@@ -12,7 +12,7 @@ use super::Lowering;
 use super::bounds::Facts;
 use super::graph::{label, terminator};
 use super::value::{Lowered, Scalar, leaves};
-use crate::error::{Result, bail};
+use crate::error::{Result, bail, over_limit};
 use crate::syntax::{Instruction, Operand, Term};
 use crate::types::{Type, TypeId};
 
@@ -86,7 +86,7 @@ impl<'a> Lowering<'a, '_> {
         let start = self.scalars.len();
         for piece in self.piece_types(ty)? {
             if self.emit.func.dfg.num_block_params(block) == usize::from(u16::MAX) {
-                bail!(self.emit.at, "a block may receive at most {} scalars", u16::MAX);
+                over_limit!(self.emit.at, "a block may receive at most {} scalars", u16::MAX);
             }
             let parameter = self.emit.func.dfg.append_block_param(block, piece);
             self.push_lanes(parameter);

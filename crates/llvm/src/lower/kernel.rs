@@ -11,7 +11,7 @@ use super::bounds::Facts;
 use super::bulk::Source;
 use super::memory::Place;
 use super::value::{Lowered, Scalar, container};
-use crate::error::{Result, bail};
+use crate::error::{Result, bail, over_limit, unsupported};
 use crate::lexer::plain_name;
 use crate::syntax::{Flags, Name, Opcode, Parameter};
 use crate::types::{Type, TypeId, space};
@@ -24,7 +24,7 @@ impl Lowering<'_, '_> {
         }
         let parameters = &syntax.parameters[function.parameters.range()];
         if parameters.len() > usize::from(u16::MAX) {
-            bail!(self.emit.at, "a kernel may have at most {} arguments", u16::MAX);
+            over_limit!(self.emit.at, "a kernel may have at most {} arguments", u16::MAX);
         }
         let mut arguments = Vec::with_capacity(parameters.len());
         for parameter in parameters {
@@ -152,7 +152,7 @@ impl Lowering<'_, '_> {
     ) -> Result<(Argument, Scalar)> {
         let (argument, place) = self.bytes_argument(pointee, align)?;
         let address = match space {
-            space::LDS => bail!(self.emit.at, "an argument's bytes can't be in LDS"),
+            space::LDS => unsupported!(self.emit.at, "an argument's bytes can't be in LDS"),
             space::PRIVATE => {
                 let size = self.layout(pointee)?.size;
                 let copy = self.stack_slot(size, place.align)?;
@@ -169,7 +169,7 @@ impl Lowering<'_, '_> {
         let align = align.map_or(layout.align, u64::from);
         let (Ok(size), Ok(kernarg_align)) = (u32::try_from(layout.size), u32::try_from(align))
         else {
-            bail!(self.emit.at, "an argument of type `{}` is too large", self.types.show(ty));
+            over_limit!(self.emit.at, "an argument of type `{}` is too large", self.types.show(ty));
         };
         let address = Address::object(self.clif_parameter(I64), Home::Global);
         let place = Place { constant: true, ..Place::new(address, align) };

@@ -11,7 +11,7 @@ use super::Lowering;
 use super::address::{Address, Home};
 use super::cast::BitString;
 use super::value::{Lowered, Scalar, container, leaves};
-use crate::error::{Result, bail};
+use crate::error::{Result, over_limit, unsupported};
 use crate::syntax::{Flags, Instruction, Operand, Term};
 use crate::types::{Type, TypeId, space};
 
@@ -73,16 +73,16 @@ impl Lowering<'_, '_> {
         count: Option<&Operand>,
     ) -> Result<Lowered> {
         if space != space::PRIVATE && space != space::FLAT {
-            bail!(alloca.at, "an `alloca` must be in address space 5 or 0, not {space}");
+            unsupported!(alloca.at, "an `alloca` must be in address space 5 or 0, not {space}");
         }
         let count = match count.map(|count| (count.term, self.integer_bits(count))) {
             None => 1,
             Some((Term::Bits(count), Ok(_))) => count,
-            Some(_) => bail!(alloca.at, "an `alloca` of variable size is not supported"),
+            Some(_) => unsupported!(alloca.at, "an `alloca` of variable size is not supported"),
         };
         let cyclic = || self.graph.cyclic_blocks(self.syntax, self.function);
         if self.block != 0 && self.cyclic.get_or_insert_with(cyclic)[self.block] {
-            bail!(
+            unsupported!(
                 alloca.at,
                 "an `alloca` inside a loop is not supported: move it to the entry block"
             );
@@ -96,7 +96,7 @@ impl Lowering<'_, '_> {
 
     pub(super) fn stack_slot(&mut self, size: u64, align: u64) -> Result<Address> {
         let Ok(size) = i32::try_from(size) else {
-            bail!(self.emit.at, "{size} bytes do not fit on the stack");
+            over_limit!(self.emit.at, "{size} bytes do not fit on the stack");
         };
         let slot =
             StackSlotData::new(StackSlotKind::ExplicitSlot, size as u32, align.ilog2() as u8);

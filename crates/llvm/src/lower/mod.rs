@@ -24,14 +24,14 @@ mod variable;
 mod vector;
 
 use cranelift_amdgpu::cranelift_codegen::ir;
-use cranelift_amdgpu::{Module, Target};
+use cranelift_amdgpu::{ErrorKind, Module, Target};
 
 use self::builtin::Builtins;
 use self::control::BlockState;
 use self::emit::Emitter;
 use self::graph::Graph;
 use self::value::{Binding, DistantUse, Lowered, Scalar};
-use crate::error::{Result, bail};
+use crate::error::{Result, error_of_kind, over_limit};
 use crate::limits;
 use crate::syntax::{Function, GlobalId, GlobalKind, Instruction, Opcode, Operand, Syntax};
 use crate::types::Types;
@@ -53,7 +53,10 @@ pub fn lower_module<'text>(
         module.add_kernel(Lowering::new(syntax, types, &mut shared, function)?.kernel()?);
     }
     if module.kernels().is_empty() {
-        bail!(0, "there is no kernel: define one with `define amdgpu_kernel void @name(...)`");
+        let kind =
+            if syntax.globals.is_empty() { ErrorKind::BadInput } else { ErrorKind::Unsupported };
+        let message = "there is no kernel: define one with `define amdgpu_kernel void @name(...)`";
+        return Err(error_of_kind(kind, 0, message));
     }
     let mut variable_bytes = 0;
     while let Some(global) = shared.needed.next() {
@@ -198,7 +201,7 @@ impl<'a, 'text> Lowering<'a, 'text> {
     fn check_budget(&self) -> Result<()> {
         if self.spent() > self.shared.budget {
             let limit = limits::SCALARS_IN_MODULE;
-            bail!(self.emit.at, "the module passes the limit of {limit} scalar values");
+            over_limit!(self.emit.at, "the module passes the limit of {limit} scalar values");
         }
         Ok(())
     }

@@ -9,6 +9,7 @@
 
 use std::ops::Range;
 
+use cranelift_amdgpu::ErrorKind;
 use cranelift_amdgpu::cranelift_codegen::dominator_tree::DominatorTree;
 use cranelift_amdgpu::cranelift_codegen::flowgraph::ControlFlowGraph;
 use cranelift_amdgpu::cranelift_codegen::ir::types::{F16, F32, F64, I8, I16, I32, I64, I128};
@@ -19,7 +20,7 @@ use super::Lowering;
 use super::address::Address;
 use super::bounds::Facts;
 use super::emit::Emitter;
-use crate::error::{Position, Result, bail, error};
+use crate::error::{Position, Result, bail, error, error_of_kind, over_limit, unsupported};
 use crate::lexer::unescape;
 use crate::limits;
 use crate::syntax::{LocalId, Operand, Term};
@@ -140,16 +141,16 @@ impl Lowering<'_, '_> {
         match self.types.get(ty) {
             Type::Int(_) => {
                 let limit = limits::INTEGER_BITS;
-                bail!(at, "`{shown}` is not supported: an integer has at most {limit} bits")
+                unsupported!(at, "`{shown}` is not supported: an integer has at most {limit} bits")
             }
-            Type::Pointer(space) => bail!(at, "address space {space} is not supported"),
-            Type::Unsupported(name) => bail!(at, "`{name}` is not supported"),
+            Type::Pointer(space) => unsupported!(at, "address space {space} is not supported"),
+            Type::Unsupported(name) => unsupported!(at, "`{name}` is not supported"),
             _ => {}
         }
         let scalars = self.layout(ty)?.scalars;
         if scalars > limits::SCALARS_IN_VALUE {
             let limit = limits::SCALARS_IN_VALUE;
-            bail!(at, "a value of type `{shown}` passes the limit of {limit} scalars");
+            over_limit!(at, "a value of type `{shown}` passes the limit of {limit} scalars");
         }
         for (_, leaf) in leaves(self.types, ty) {
             self.count_scalars(self.types.lanes(leaf).1)?;
@@ -171,7 +172,25 @@ impl Lowering<'_, '_> {
     #[cold]
     pub(super) fn wrong_type(&self, operand: &Operand, wanted: &str) -> cranelift_amdgpu::Error {
         let found = self.types.show(operand.ty);
-        error(operand.at, format_args!("expected {wanted}, found a value of type `{found}`"))
+        let kind = match self.types.get(self.types.lanes(operand.ty).1) {
+            Type::Unsupported(_) => ErrorKind::Unsupported,
+            _ => ErrorKind::BadInput,
+        };
+        error_of_kind(
+            kind,
+            operand.at,
+            format_args!("expected {wanted}, found a value of type `{found}`"),
+        )
+    }
+
+    /// For an overload that LLVM may have.
+    #[cold]
+    pub(super) fn unsupported_type(
+        &self,
+        operand: &Operand,
+        wanted: &str,
+    ) -> cranelift_amdgpu::Error {
+        self.wrong_type(operand, wanted).with_kind(ErrorKind::Unsupported)
     }
 
     pub(super) fn bind(&mut self, local: LocalId, value: Lowered, facts: Facts) {

@@ -10,7 +10,7 @@ use super::address::{Address, Home};
 use super::emit::{Emitter, Shared};
 use super::value::{Lowered, Scalar};
 use super::{Lowering, Needed};
-use crate::error::{Result, bail};
+use crate::error::{Result, bail, over_limit, unsupported};
 use crate::lexer::{plain_name, unescape};
 use crate::limits;
 use crate::syntax::{Cast, GlobalId, GlobalKind, Opcode, Operand, Syntax, Term, Variable};
@@ -106,7 +106,7 @@ impl Lowering<'_, '_> {
         let name = self.syntax[global].name;
         let (global, offset) = resolve(self.syntax, self.types, operand).unwrap_or((global, 0));
         let GlobalKind::Variable(variable) = &self.syntax[global].kind else {
-            bail!(
+            unsupported!(
                 operand.at,
                 "`@{name}` is not a variable, and function pointers are not supported"
             );
@@ -140,12 +140,12 @@ pub fn define(
 ) -> Result<back_end::Variable> {
     let (at, name) = (syntax[global].at, plain_name(syntax[global].name));
     let GlobalKind::Variable(variable) = &syntax[global].kind else {
-        bail!(at, "`@{name}` is not a variable, and function pointers are not supported");
+        unsupported!(at, "`@{name}` is not a variable, and function pointers are not supported");
     };
     let layout = types.sized(variable.ty, at)?;
     *total_bytes = total_bytes.saturating_add(layout.size);
     if *total_bytes > limits::VARIABLE_BYTES {
-        bail!(
+        over_limit!(
             at,
             "with `@{name}`, the variables pass the limit of {} bytes",
             limits::VARIABLE_BYTES
@@ -161,7 +161,10 @@ pub fn define(
             back_end::Variable::lds(name, layout.size)
         }
         (space::LDS, Some(initializer)) => {
-            bail!(initializer.at, "LDS can't be initialised: give `@{name}` the value `poison`")
+            unsupported!(
+                initializer.at,
+                "LDS can't be initialised: give `@{name}` the value `poison`"
+            )
         }
         (space::FLAT | space::GLOBAL | space::CONSTANT, Some(initializer)) => {
             let mut image = Image { syntax, types, bytes: Vec::new(), pointers: Vec::new() };
@@ -179,9 +182,12 @@ pub fn define(
             defined
         }
         (space::FLAT | space::GLOBAL | space::CONSTANT, None) => {
-            bail!(at, "`@{name}` is external, and there is no linker to find it: give it a value")
+            unsupported!(
+                at,
+                "`@{name}` is external, and there is no linker to find it: give it a value"
+            )
         }
-        (space, _) => bail!(at, "variables in address space {space} are not supported"),
+        (space, _) => unsupported!(at, "variables in address space {space} are not supported"),
     };
     Ok(defined.with_align(align))
 }
@@ -247,7 +253,7 @@ impl Image<'_, '_> {
                 let target = resolve(syntax, types, constant)
                     .filter(|_| lane == constant.ty && lane_bits == 64);
                 let Some((target, addend)) = target else {
-                    bail!(
+                    unsupported!(
                         constant.at,
                         "an initialiser may hold only literals and addresses in device memory"
                     );

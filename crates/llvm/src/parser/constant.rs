@@ -2,7 +2,7 @@
 
 use super::Parser;
 use super::instruction::opcode;
-use crate::error::{Result, bail};
+use crate::error::{Result, bail, unsupported};
 use crate::lexer::Token;
 use crate::limits;
 use crate::syntax::{Instruction, Opcode, Operand, Term};
@@ -61,8 +61,10 @@ impl Parser<'_> {
             "null" if matches!(self.types.get(ty), Type::Pointer(_)) => Term::Zero,
             "true" if ty == TypeId::I1 => Term::Bits(1),
             "false" if ty == TypeId::I1 => Term::Bits(0),
-            "asm" => bail!(at, "inline assembly is not supported"),
-            "blockaddress" => bail!(at, "`blockaddress` is not supported"),
+            "asm" => unsupported!(at, "inline assembly is not supported"),
+            word @ ("blockaddress" | "dso_local_equivalent" | "no_cfi" | "ptrauth") => {
+                unsupported!(at, "`{word}` is not supported")
+            }
             "c" => {
                 self.cursor.advance();
                 self.syntax.strings.push(self.cursor.string()?);
@@ -90,7 +92,7 @@ impl Parser<'_> {
     fn literal(&mut self, ty: TypeId) -> Result<Term> {
         let word = self.cursor.text;
         let term = match self.types.get(ty) {
-            Type::Int(bits) if bits > limits::INTEGER_BITS => bail!(
+            Type::Int(bits) if bits > limits::INTEGER_BITS => unsupported!(
                 self.cursor.at,
                 "`i{bits}` is not supported: an integer has at most {} bits",
                 limits::INTEGER_BITS
@@ -102,7 +104,7 @@ impl Parser<'_> {
                 self.syntax.wide_integers.push(value & (u128::MAX >> (128 - bits)));
                 Term::Wide(self.syntax.wide_integers.len() as u32 - 1)
             }),
-            Type::Unsupported(name) => bail!(self.cursor.at, "`{name}` is not supported"),
+            Type::Unsupported(name) => unsupported!(self.cursor.at, "`{name}` is not supported"),
             _ => float(word, ty).map(Term::Bits),
         };
         let Some(term) = term else {

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::Parser;
 use super::attributes::Reference;
 use super::types::starts_type;
-use crate::error::{Position, Result, bail};
+use crate::error::{Position, Result, bail, unsupported};
 use crate::lexer::{Token, unquote};
 use crate::syntax::{
     Block, Definition, Function, FunctionAttributes, GlobalKind, Local, LocalId, Name, Opcode,
@@ -112,7 +112,7 @@ impl<'text> Parser<'text> {
                 "amdgpu_kernel" | "spir_kernel" => is_kernel = true,
                 "amdgpu_gfx" => {}
                 shader if shader.starts_with("amdgpu_") => {
-                    bail!(self.cursor.at, "graphics shaders (`{shader}`) are not supported")
+                    unsupported!(self.cursor.at, "graphics shaders (`{shader}`) are not supported")
                 }
                 _ => {}
             }
@@ -126,7 +126,10 @@ impl<'text> Parser<'text> {
         self.cursor.expect(Token::OpenParen)?;
         self.list(Token::CloseParen, |parser| {
             if parser.cursor.text == "..." {
-                bail!(parser.cursor.at, "functions with variable arguments are not supported");
+                unsupported!(
+                    parser.cursor.at,
+                    "functions with variable arguments are not supported"
+                );
             }
             let ty = parser.ty()?;
             let attributes = parser.value_attributes(|_| false)?;
@@ -160,7 +163,7 @@ impl<'text> Parser<'text> {
                     self.cursor.advance();
                 }
                 (Token::Word, "personality") => {
-                    bail!(self.cursor.at, "exceptions (`personality`) are not supported")
+                    unsupported!(self.cursor.at, "exceptions (`personality`) are not supported")
                 }
                 (Token::Word, "define" | "declare") | (Token::End | Token::Local, _) => {
                     return Err(self.cursor.unexpected("`{`"));

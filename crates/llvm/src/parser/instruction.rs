@@ -7,7 +7,7 @@ use super::Parser;
 use super::attributes::Reference;
 use super::constant::starts_value;
 use super::types::starts_type;
-use crate::error::{Position, Result, bail};
+use crate::error::{Position, Result, unsupported};
 use crate::lexer::Token;
 use crate::syntax::{
     Atomicity, Cast, Flags, FloatOp, Instruction, IntOp, Opcode, Operand, RmwOp, Span, Term,
@@ -202,9 +202,11 @@ impl Parser<'_> {
         let (at, word) = (self.cursor.at, self.cursor.text);
         match word {
             "invoke" | "landingpad" | "resume" | "catchswitch" | "catchpad" | "catchret"
-            | "cleanuppad" | "cleanupret" => bail!(at, "exceptions (`{word}`) are not supported"),
-            "indirectbr" | "va_arg" => bail!(at, "`{word}` is not supported"),
-            "callbr" => bail!(at, "inline assembly (`callbr`) is not supported"),
+            | "cleanuppad" | "cleanupret" => {
+                unsupported!(at, "exceptions (`{word}`) are not supported")
+            }
+            "indirectbr" | "va_arg" => unsupported!(at, "`{word}` is not supported"),
+            "callbr" => unsupported!(at, "inline assembly (`callbr`) is not supported"),
             _ => Err(self.cursor.unexpected("an instruction")),
         }
     }
@@ -425,7 +427,7 @@ impl Parser<'_> {
                 "workgroup" => Scope::Workgroup,
                 "wavefront" => Scope::Wave,
                 "singlethread" => Scope::Thread,
-                _ => bail!(at, "the synchronisation scope `{name}` is not known"),
+                _ => unsupported!(at, "the synchronisation scope `{name}` is not known"),
             };
             self.cursor.expect(Token::CloseParen)?;
         }

@@ -16,7 +16,7 @@ use rustc_hash::FxHashMap;
 use self::attributes::Deferred;
 use self::cursor::Cursor;
 use self::function::LocalNames;
-use crate::error::{Position, Result, bail};
+use crate::error::{Position, Result, bail, over_limit, unsupported};
 use crate::lexer::Token;
 use crate::syntax::{Global, GlobalId, GlobalKind, Operand, Span, Syntax, Variable};
 use crate::types::{Types, space};
@@ -83,7 +83,7 @@ impl<'text> Parser<'text> {
             (Token::Word, comdat) if comdat.starts_with('$') => self.cursor.skip_line(),
             (Token::Word, "target") => self.target(),
             (Token::Word, "module") => {
-                bail!(self.cursor.at, "inline assembly (`module asm`) is not supported")
+                unsupported!(self.cursor.at, "inline assembly (`module asm`) is not supported")
             }
             (Token::Local, _) => self.type_definition(),
             (Token::Global, _) => self.variable(),
@@ -131,8 +131,8 @@ impl<'text> Parser<'text> {
                 "global" => break false,
                 "constant" => break !host_writes,
                 "alias" => return self.alias(global, at),
-                "ifunc" => bail!(at, "`ifunc` is not supported"),
-                "thread_local" => bail!(at, "`thread_local` variables are not supported"),
+                "ifunc" => unsupported!(at, "`ifunc` is not supported"),
+                "thread_local" => unsupported!(at, "`thread_local` variables are not supported"),
                 "addrspace" => space = self.cursor.parenthesized_number()?,
                 "external" | "extern_weak" => external = true,
                 "internal" | "private" | "appending" => exported = false,
@@ -213,7 +213,7 @@ impl<'text> Parser<'text> {
     fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         let limit = crate::limits::NESTING;
         if self.depth == limit {
-            bail!(self.cursor.at, "types and constants may nest only {limit} levels deep");
+            over_limit!(self.cursor.at, "types and constants may nest only {limit} levels deep");
         }
         self.depth += 1;
         let parsed = parse(self);

@@ -1,7 +1,7 @@
 //! Parses types.
 
 use super::Parser;
-use crate::error::{Result, bail};
+use crate::error::{Result, bail, unsupported};
 use crate::lexer::Token;
 use crate::types::{Type, TypeId, space};
 
@@ -133,7 +133,7 @@ impl Parser<'_> {
                 self.cursor.expect(Token::CloseAngle)?;
                 return Ok(ty);
             }
-            _ if word == "target" => bail!(at, "target extension types are not supported"),
+            _ if word == "target" => unsupported!(at, "target extension types are not supported"),
             _ if is_foreign_type(word) => {
                 self.cursor.advance();
                 Type::Unsupported(word)
@@ -146,11 +146,14 @@ impl Parser<'_> {
     fn vector_type(&mut self) -> Result<TypeId> {
         let at = self.cursor.at;
         if self.cursor.text == "vscale" {
-            bail!(at, "scalable vectors are not supported");
+            unsupported!(at, "scalable vectors are not supported");
         }
         let length = self.cursor.number()?;
         self.cursor.expect_word("x")?;
         let element = self.ty()?;
+        if let Type::Unsupported(name) = self.types.get(element) {
+            unsupported!(at, "`{name}` is not supported");
+        }
         if length == 0 || self.types.scalar_bits(element).is_none() {
             bail!(at, "there is no vector of {length} x `{}`", self.types.show(element));
         }

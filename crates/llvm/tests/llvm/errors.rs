@@ -1,5 +1,6 @@
 //! Bad and unsupported input gets an error that names it and points at it, and never a panic.
 
+use cranelift_amdgpu::ErrorKind::{self, BadInput, OverLimit, Unsupported};
 use cranelift_amdgpu::cranelift_codegen::{settings, verify_function};
 
 use crate::harness::{GPUS, translate, try_compile};
@@ -12,10 +13,11 @@ fn kernel(body: &str) -> String {
 }
 
 /// `§` marks where the error must point.
-fn assert_refused(marked: &str, message: &str) {
+fn assert_refused(kind: ErrorKind, marked: &str, message: &str) {
     let (at, text) = (marked.find('§'), marked.replace('§', ""));
     let Err(error) = translate(&text) else { panic!("accepted, without `{message}`: {marked}") };
     assert!(error.message().contains(message), "`{error}` lacks `{message}`");
+    assert_eq!(error.kind(), kind, "{error}");
     if let Some(at) = at {
         assert_eq!(error.source_loc().map(|place| place.bits() as usize), Some(at), "{error}");
     }
@@ -57,7 +59,20 @@ fn malformed_instructions() {
         ("call void §@nowhere()", "neither defined nor declared"),
         ("§\"never ends", "a string that never ends"),
     ] {
-        assert_refused(&kernel(body), message);
+        assert_refused(BadInput, &kernel(body), message);
+    }
+}
+
+#[test]
+fn malformed_modules() {
+    for (text, message) in [
+        ("§", "there is no kernel"),
+        ("target triple = §\"nvptx64-nvidia-cuda\"", "nvptx64"),
+        (&format!("; A comment.§\r{}", kernel("").replace('\n', "\r")), "carriage return"),
+        (&format!("%t = type {{ %t }}\n{}", kernel("§alloca %t")), "contains itself"),
+        (&format!("%t = type opaque\n{}", kernel("§alloca %t")), "is opaque"),
+    ] {
+        assert_refused(BadInput, text, message);
     }
 }
 
@@ -72,13 +87,16 @@ fn unsupported_instructions() {
         ("%x = §alloca i32, i32 %n, addrspace(5)", "variable size"),
         ("br label %a\na: %x = §alloca i32\nbr i1 %c, label %a, label %b\nb:", "inside a loop"),
         ("%x = §load fp128, ptr addrspace(1) %p", "fp128"),
+        ("%x = §alloca [2 x fp128]", "is not supported"),
+        ("%x = load <§2 x fp128>, ptr addrspace(1) %p", "fp128"),
+        ("%x = call i7 @llvm.amdgcn.wave.reduce.add(i7 §1, i32 0)", "8 to 64 bits"),
         ("%x = §zext i32 %n to i256", "at most 128 bits"),
         ("%x = §inttoptr i32 %n to ptr addrspace(7)", "address space 7"),
         ("%x = §addrspacecast ptr addrspace(1) %p to ptr addrspace(3)", "address space 1 to 3"),
         ("fence syncscope(§\"galaxy\") acquire", "galaxy"),
         ("%x = §atomicrmw add ptr addrspace(1) %p, i32 1 monotonic, align 2", "aligned"),
     ] {
-        assert_refused(&kernel(body), message);
+        assert_refused(Unsupported, &kernel(body), message);
     }
 }
 
@@ -87,10 +105,9 @@ fn unsupported_modules() {
     let uses = kernel("store i32 0, ptr addrspace(3) @v");
     for (text, message) in [
         ("§BC\u{c0}\u{de}", "bitcode"),
-        ("§", "there is no kernel"),
+        ("§define void @f() { ret void }", "there is no kernel"),
         ("define §amdgpu_ps void @f() { ret void }", "graphics shaders (`amdgpu_ps`)"),
         ("§module asm \"nop\"", "inline assembly"),
-        ("target triple = §\"nvptx64-nvidia-cuda\"", "nvptx64"),
         (&format!("@v = addrspace(3) global i32 §7\n{uses}"), "LDS can't be initialised"),
         (&format!("declare void @f()\n{}", kernel("call void §@f()")), "`@f` has no body"),
         (
@@ -103,7 +120,7 @@ fn unsupported_modules() {
             "waves of 32",
         ),
     ] {
-        assert_refused(text, message);
+        assert_refused(Unsupported, text, message);
     }
 }
 
@@ -121,17 +138,28 @@ fn the_back_end_points_into_the_text() {
 fn limits() {
     let load = |ty: &str| kernel(&format!("%x = load {ty}, ptr addrspace(1) %p"));
     let deep = 100_000;
-    assert_refused(&load(&format!("{}i8{}", "[1 x ".repeat(deep), "]".repeat(deep))), "64 levels");
-    assert_refused(&kernel(&format!("%x = add i32 1, {}", "add (i32 ".repeat(deep))), "64 levels");
-    assert_refused(&load("[4000000000 x i32]"), "limit of 4096 scalars");
-    assert_refused(&load("[18446744073709551615 x i32]"), "has no size");
-    assert_refused(&format!("%loop = type {{ %loop }}\n{}", load("%loop")), "has no size");
+    assert_refused(
+        OverLimit,
+        &load(&format!("{}i8{}", "[1 x ".repeat(deep), "]".repeat(deep))),
+        "64 levels",
+    );
+    assert_refused(
+        OverLimit,
+        &kernel(&format!("%x = add i32 1, {}", "add (i32 ".repeat(deep))),
+        "64 levels",
+    );
+    assert_refused(OverLimit, &load("[4000000000 x i32]"), "limit of 4096 scalars");
+    assert_refused(OverLimit, &load("[18446744073709551615 x i32]"), "has no size");
     let chain: String = (0..deep).map(|n| format!("%t{n} = type {{ %t{} }}\n", n + 1)).collect();
-    assert_refused(&format!("{chain}%t{deep} = type {{ i8 }}\n{}", load("%t0")), "has no size");
+    assert_refused(
+        OverLimit,
+        &format!("{chain}%t{deep} = type {{ i8 }}\n{}", load("%t0")),
+        "has no size",
+    );
     let huge = "@v = addrspace(4) constant [4000000000 x i8] zeroinitializer";
-    assert_refused(&format!("{huge}\n{}", kernel("")), "limit of 268435456 bytes");
+    assert_refused(OverLimit, &format!("{huge}\n{}", kernel("")), "limit of 268435456 bytes");
     let copies = "insertelement <4096 x i8> poison, i8 0, i32 0\n".repeat(1000);
-    assert_refused(&kernel(&copies), "limit of 4194304 scalar values");
+    assert_refused(OverLimit, &kernel(&copies), "limit of 4194304 scalar values");
 }
 
 #[test]

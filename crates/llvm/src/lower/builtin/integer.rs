@@ -266,7 +266,7 @@ impl Lowering<'_, '_> {
             LeadingSignBits | HighProduct(_) | AlignBytes | ByteDistance | Ternary(_)
         ) && bits != container(bits).bits()
         {
-            return Err(self.wrong_type(first, "an integer of 8, 16, 32 or 64 bits"));
+            return Err(self.unsupported_type(first, "an integer of 8, 16, 32 or 64 bits"));
         }
         Ok(match function {
             Abs | CountOnes | LeadingZeros | TrailingZeros | LeadingSignBits | SwapBytes

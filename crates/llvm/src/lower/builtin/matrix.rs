@@ -5,7 +5,7 @@ use cranelift_amdgpu::cranelift_codegen::ir::{InstBuilder, Value};
 use cranelift_amdgpu::{GpuOp, MatrixOp};
 
 use super::integer::Sign;
-use crate::error::{Result, bail};
+use crate::error::{Result, unsupported};
 use crate::lower::Lowering;
 use crate::lower::value::Lowered;
 use crate::syntax::Operand;
@@ -28,9 +28,10 @@ impl Lowering<'_, '_> {
         let lane_bits = self.lane_bits(value.ty);
         let fits = value.len.is_power_of_two() && value.len * lane_bits <= 512;
         if !fits || !matches!(lane_bits, 8 | 16 | 32 | 64) || self.bits_type(value.ty) != value.ty {
-            return Err(
-                self.wrong_type(argument, "a number, or a vector of numbers that fills registers")
-            );
+            return Err(self.unsupported_type(
+                argument,
+                "a number, or a vector of numbers that fills registers",
+            ));
         }
         Ok(self.pack(value))
     }
@@ -148,7 +149,7 @@ impl Lowering<'_, '_> {
         }
         for modifier in &arguments[operands.len()..] {
             if self.immediate(modifier)? != 0 {
-                bail!(
+                unsupported!(
                     modifier.at,
                     "the matrix modifiers `opsel`, `cbsz`, `abid` and `blgp` must be 0"
                 );

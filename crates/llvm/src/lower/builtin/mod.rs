@@ -27,7 +27,7 @@ use super::Lowering;
 use super::address::{Address, Home};
 use super::bulk::Bulk;
 use super::value::{Lanes, Lowered, Scalar};
-use crate::error::{Result, bail};
+use crate::error::{Result, bail, unsupported};
 use crate::syntax::{Atomicity, Flags, GlobalId, Instruction, Operand, RmwOp, Syntax, Term};
 use crate::types::{Type, TypeId, space};
 
@@ -119,9 +119,9 @@ impl Lowering<'_, '_> {
         let name = self.syntax[global].name;
         let Some(builtin) = self.shared.builtins.known[global.0 as usize] else {
             if name.starts_with("llvm.") {
-                bail!(callee.at, "the intrinsic `@{name}` is not supported");
+                unsupported!(callee.at, "the intrinsic `@{name}` is not supported");
             }
-            bail!(callee.at, "`@{name}` has no body, and is not a built-in function");
+            unsupported!(callee.at, "`@{name}` has no body, and is not a built-in function");
         };
         match builtin {
             Builtin::Nothing if call.ty == TypeId::VOID => {}

@@ -7,7 +7,7 @@ use cranelift_amdgpu::{GpuOp, ReduceOp};
 use smallvec::SmallVec;
 
 use super::Builtin;
-use crate::error::{Result, bail};
+use crate::error::{Result, bail, unsupported};
 use crate::lower::Lowering;
 use crate::lower::value::{Lanes, Lowered, Scalar};
 use crate::syntax::{Opcode, Operand, Term};
@@ -73,7 +73,7 @@ impl Lowering<'_, '_> {
     /// Code that was written for 64 lanes would go wrong in silence on 32.
     pub(super) fn check_wave_size(&self) -> Result<()> {
         if self.function.attributes.wave64 && self.shared.wave_size != 64 {
-            bail!(
+            unsupported!(
                 self.emit.at,
                 "this function asks for `+wavefrontsize64`, and this GPU runs waves of 32"
             );
@@ -225,7 +225,9 @@ impl Lowering<'_, '_> {
             self.types.get(value.ty),
             Type::Int(8 | 16 | 32 | 64) | Type::Half | Type::Float | Type::Double
         ) {
-            return Err(self.wrong_type(&arguments[0], "an integer of 8 to 64 bits, or a float"));
+            return Err(
+                self.unsupported_type(&arguments[0], "an integer of 8 to 64 bits, or a float")
+            );
         }
         Ok(self.map(value.ty, [value], Lanes::Singly, |emit, value| emit.gpu_like(op, &value)))
     }
@@ -242,7 +244,7 @@ impl Lowering<'_, '_> {
         let values: [Lowered; VALUES] = self.alike(arguments)?;
         let ty = values[0].ty;
         if self.lane_bits(ty) == 0 {
-            return Err(self.wrong_type(&arguments[0], "a scalar or a vector"));
+            return Err(self.unsupported_type(&arguments[0], "a scalar or a vector"));
         }
         let mut controls = SmallVec::<[Value; 4]>::new();
         for index in VALUES..VALUES + words {
