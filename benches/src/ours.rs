@@ -41,12 +41,12 @@ pub fn compile(text: &str, gpu: Gpu, level: OptLevel) -> Result<Vec<u8>> {
     })
 }
 
-/// What `clif-amdgpu check` finds in a code object.
-pub fn findings(code_object: &[u8]) -> Result<Vec<String>> {
-    Ok(amdgpu_emu::check(&CodeObject::parse(code_object)?)
-        .iter()
-        .map(ToString::to_string)
-        .collect())
+/// What a checker finds in a code object.
+pub fn findings(
+    code_object: &[u8],
+    check: fn(&CodeObject) -> Vec<amdgpu_emu::Finding>,
+) -> Result<Vec<String>> {
+    Ok(check(&CodeObject::parse(code_object)?).iter().map(ToString::to_string).collect())
 }
 
 pub fn compile_time(text: &str, gpu: Gpu) -> Result<Duration> {

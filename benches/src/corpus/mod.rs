@@ -89,7 +89,8 @@ impl Command {
             Err(refusal) => return Ok(Err(refusal)),
         };
         let mut module = llvm::reprint(&ir::without_target_attributes(&text), "verify")?;
-        let (mut instructions, mut complaints) = (None, ours::findings(&code_objects[1])?);
+        let (mut instructions, mut complaints) =
+            (None, ours::findings(&code_objects[1], amdgpu_emu::check)?);
         if self.sizes || self.rules || self.max_ratio.is_some() {
             let kernels = ir::kernels(&module);
             let [theirs, ours] =

@@ -86,7 +86,8 @@ impl Command {
         };
         fs::write(path, &code_object)?;
         benchmark.compare(expected, &benchmark.emulate(&code_object, gpu)?.0)?;
-        let findings = ours::findings(&code_object)?;
+        let check = if leg == Leg::Llvm { amdgpu_emu::check_llvm_22 } else { amdgpu_emu::check };
+        let findings = ours::findings(&code_object, check)?;
         ensure!(findings.is_empty(), "{}", findings.join("; "));
         if self.mircheck && leg != Leg::Llvm {
             let mut mircheck = process::Command::new(in_repository("tools/mircheck/mircheck.py"));

@@ -45,6 +45,7 @@ pub(crate) struct Drain {
     pub stores: bool,
     /// LDS accesses, also through flat instructions.
     pub lds: bool,
+    pub scalar_loads: bool,
 }
 
 /// A step that becomes instructions only when the kernel is finished.

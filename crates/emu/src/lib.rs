@@ -22,6 +22,6 @@ mod timing;
 mod waits;
 mod wave;
 
-pub use check::{Finding, FindingKind, check};
+pub use check::{Finding, FindingKind, check, check_llvm_22};
 pub use device::{Device, Launch, Module, Stats};
 pub use error::{Error, Fault, FaultKind};

@@ -54,6 +54,7 @@ impl<'launch> Setup<'launch> {
         let items = launch.block.iter().product();
         let refuse = |reason| Error::Refused { kernel: kernel.metadata.name.clone(), reason };
         check_descriptor(gpu, kernel)
+            .and_then(|()| gpu.validate_grid(launch.grid))
             .and_then(|()| check_fit(gpu, descriptor, items, launch))
             .map_err(refuse)?;
         let stack = if descriptor.uses_dynamic_stack() { DYNAMIC_STACK_BYTES } else { 0 };

@@ -109,6 +109,8 @@ impl Kernel {
             Error::invalid(format!("cannot launch `{}`: {problem}", kernel.metadata.name))
         };
 
+        device.target.validate_grid(launch.shape.grid).map_err(refuse)?;
+
         let static_lds = u64::from(kernel.descriptor.lds_bytes);
         let mut lds_end = static_lds + u64::from(launch.shape.dynamic_lds_bytes);
         let mut declared = kernel.metadata.explicit_arguments();

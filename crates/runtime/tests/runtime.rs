@@ -118,3 +118,12 @@ fn bad_requests_say_what_is_there() {
     let overrun = program.global("total").unwrap().write(2, &[0; 4]).unwrap_err();
     assert_eq!(overrun.to_string(), "4 bytes at offset 2 do not fit a buffer of 4 bytes");
 }
+
+#[test]
+fn a_grid_whose_ids_do_not_fit_is_refused() {
+    let device = Device::emulator("gfx1201").unwrap();
+    let kernel = load(&device).kernel("accumulate").unwrap();
+    let error = kernel.run(&Launch::new([1, 70_000, 1], [1; 3]), &[1.into()]).unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::InvalidInput);
+    assert!(error.to_string().contains("70000 workgroups in Y"), "{error}");
+}

@@ -10,7 +10,7 @@ use super::shrink::swapped;
 use crate::machine::Drain;
 
 /// How many instructions ahead a partner may be.
-const WINDOW: usize = 8;
+const WINDOW: usize = 16;
 /// Operations with a dual opcode from here up can only be the second half.
 const LEADING_OPCODES: u8 = 16;
 
@@ -45,8 +45,8 @@ fn find_partner(gpu: Gpu, steps: &[Step]) -> Option<(usize, [Inst; 2])> {
         if can_be_half(gpu, second)
             && has_other_parity(first.defs[0], second.defs[0])
             && !reads(second, first.defs[0])
-            && steps[1..index].iter().all(|passed| are_independent(&passed.inst, second))
             && let Some(halves) = arrange(gpu, first, second)
+            && steps[1..index].iter().all(|passed| are_independent(&passed.inst, second))
         {
             return Some((index, halves));
         }
@@ -77,11 +77,23 @@ fn arrange(gpu: Gpu, first: &Inst, second: &Inst) -> Option<[Inst; 2]> {
         return None;
     }
     let (leading, other) = if can_lead { (first, second) } else { (second, first) };
-    let is_legal = |halves: &[Inst; 2]| gpu.validate_dual(&halves[0], &halves[1]).is_ok();
-    Some([*leading, *other])
-        .filter(is_legal)
-        .or_else(|| Some([*leading, swapped(other)?]).filter(is_legal))
-        .or_else(|| Some([swapped(leading)?, *other]).filter(is_legal))
+    let orders = |inst: &Inst| [Some(*inst), swapped(inst)].into_iter().flatten();
+    let mut pairs =
+        orders(leading).flat_map(|leading| orders(other).map(move |other| [leading, other]));
+    pairs.find(|[leading, other]| {
+        !(gpu.hazards().dual_source_parity && may_read_early(leading, other))
+            && gpu.validate_dual(leading, other).is_ok()
+    })
+}
+
+/// See [`amdgpu_isa::Hazards::dual_source_parity`].
+fn may_read_early(leading: &Inst, other: &Inst) -> bool {
+    (0..2).any(|index| match (leading.srcs[index], other.srcs[index]) {
+        sources @ (Operand::Vector(_), Operand::Vector(_)) => {
+            !has_other_parity(sources.0, sources.1)
+        }
+        _ => false,
+    })
 }
 
 /// A pair needs one even and one odd result. That rules out most candidates cheaply.

@@ -98,6 +98,7 @@ impl Writer<'_> {
                 self.drain.loads |= drain.loads;
                 self.drain.stores |= drain.stores;
                 self.drain.lds |= drain.lds;
+                self.drain.scalar_loads |= drain.scalar_loads;
             }
             Pseudo::TrapIf(condition) => {
                 self.traps = true;

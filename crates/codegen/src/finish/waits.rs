@@ -32,10 +32,7 @@ impl Waits {
             } else if !pending.is_idle() {
                 pending.drain(steps[0].drain, &mut counts);
                 steps.iter().for_each(|step| pending.require(gpu, &step.inst, &mut counts));
-                if settings.stores_await_scalar_loads
-                    && pending.sgprs != 0
-                    && may_store_globally(&steps[0].inst)
-                {
+                if pending.sgprs != 0 && may_overtake_scalar_loads(settings, &steps[0].inst) {
                     counts.scalar = 0;
                 }
                 if let Role::LoopEntry { header, latch } = steps[0].role {
@@ -150,6 +147,9 @@ impl Pending {
         }
         if drain.lds && self.lds.is_busy {
             counts.lds = 0;
+        }
+        if drain.scalar_loads && self.sgprs != 0 {
+            counts.scalar = 0;
         }
     }
 
@@ -275,9 +275,13 @@ impl Pending {
     }
 }
 
-fn may_store_globally(inst: &Inst) -> bool {
-    inst.op.is(Flags::STORE | Flags::ATOMIC)
-        && matches!(inst.op.info().format, Format::Global | Format::Flat)
+/// Whether a store, by this wave or by one that a barrier lets go, could change what a pending
+/// scalar load returns.
+fn may_overtake_scalar_loads(settings: Settings, inst: &Inst) -> bool {
+    let stores_globally = inst.op.is(Flags::STORE | Flags::ATOMIC)
+        && matches!(inst.op.info().format, Format::Global | Format::Flat);
+    stores_globally && settings.stores_await_scalar_loads
+        || matches!(inst.op, Op::s_barrier | Op::s_barrier_signal)
 }
 
 fn vector_regs(operands: &[Operand]) -> impl Iterator<Item = Regs> {

@@ -90,6 +90,8 @@ operations! {
     BarrierUnfenced = "barrier_unfenced" => memory(&[], None, Uniform);
     /// `()`: keeps the compiler from moving memory accesses past it. It is no instruction.
     WaveBarrier = "wave_barrier" => memory(&[], None, Uniform);
+    /// `()`: waits until the wave's earlier accesses have finished. It flushes no cache.
+    WaitForMemory = "wait_for_memory" => memory(&[], None, Uniform);
     /// `()`: a fence, as in C++.
     Fence(order: Order, scope: Scope) = "fence" => memory(&[], None, Uniform);
     /// `(address, T) -> T`: updates memory, and returns what it held. Named `%atomic_add` and so on.

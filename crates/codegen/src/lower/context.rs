@@ -377,7 +377,9 @@ impl Context for Lowering<'_> {
             this.builder.emit(&Recipe::new(Action::Machine(Op::s_barrier_signal), &[workgroup]), Effect::Ordered);
         };
         drain(loads: bool, stores: bool, lds: bool) -> () =
-            this.pseudo(Pseudo::Drain(Drain { loads, stores, lds }));
+            this.pseudo(Pseudo::Drain(Drain { loads, stores, lds, scalar_loads: false }));
+        drain_scalar_loads() -> () =
+            this.pseudo(Pseudo::Drain(Drain { scalar_loads: true, ..Drain::default() }));
         trap_on_test(test: &Test, holds: bool) -> () = {
             this.emit_test(*test);
             this.pseudo(Pseudo::TrapIf(if holds { Condition::SccSet } else { Condition::SccClear }));

@@ -48,11 +48,9 @@ impl Builder<'_> {
         if op.info().format == Format::Packed && !op.is(Flags::MIXED) {
             mods.op_sel_hi = (1 << types.len()) - 1;
         }
-        let mut pairs = [Src::ABSENT; 3];
+        let pairs;
         let args = if types.first().is_some_and(|ty| ty.value == Value::PackedF32) {
-            for index in 0..types.len() {
-                pairs[index] = self.select_from_pair(args[index], index, mods);
-            }
+            pairs = self.select_from_pairs(&args[..types.len()], mods);
             &pairs
         } else {
             args
@@ -87,9 +85,38 @@ impl Builder<'_> {
         Operands::from_buf_and_len(operands, types.len())
     }
 
+    /// The sources of packed `f32` arithmetic, whose first two commute.
+    fn select_from_pairs(&mut self, args: &[Src], mods: &mut Mods) -> [Src; 3] {
+        let mut pairs = [Src::ABSENT; 3];
+        pairs[..args.len()].copy_from_slice(args);
+        let has_erratum = self.gpu.hazards().packed_f32_op_sel;
+        let starts_odd = |src| {
+            let first = self.pool.get(src).first().map(|dword| dword.place);
+            matches!(first, Some(Place::Reg { offset, .. }) if offset % 2 == 1)
+        };
+        if has_erratum && starts_odd(pairs[1]) && !starts_odd(pairs[0]) {
+            pairs.swap(0, 1);
+            for bits in [&mut mods.neg, &mut mods.abs] {
+                *bits = *bits & !0b11 | (*bits & 1) << 1 | *bits >> 1 & 1;
+            }
+        }
+        for index in 0..args.len() {
+            let may_start_high =
+                !has_erratum || index == 0 || args.len() == 2 && mods.op_sel & 1 != 0;
+            pairs[index] = self.select_from_pair(pairs[index], index, may_start_high, mods);
+        }
+        pairs
+    }
+
     /// Each half of a packed `f32` result can take either dword of a register pair, so a dword that
     /// is used twice, or a swapped pair, needs no move.
-    fn select_from_pair(&mut self, arg: Src, index: usize, mods: &mut Mods) -> Src {
+    fn select_from_pair(
+        &mut self,
+        arg: Src,
+        index: usize,
+        may_start_high: bool,
+        mods: &mut Mods,
+    ) -> Src {
         let &[low, high] = self.pool.get(arg) else { return arg };
         let mut select = |low: u8, high: u8| {
             mods.op_sel |= low << index;
@@ -99,6 +126,7 @@ impl Builder<'_> {
             (Place::Reg { vreg, offset, bank }, Place::Reg { vreg: other, offset: second, .. })
                 if vreg == other
                     && offset / 2 == second / 2
+                    && (may_start_high || offset % 2 == 0)
                     && offset | 1 < self.out.func.vregs[vreg].width =>
             {
                 select(offset % 2, second % 2);
@@ -159,16 +187,27 @@ impl Builder<'_> {
             return (bits == 0).then_some(isa::Operand::ZERO);
         }
         let operand = isa::Operand::constant(bits, value)?;
-        if matches!(operand, isa::Operand::Inline(_)) {
-            return Some(operand);
-        }
-        let is_pair = matches!(value, Value::PackedI16 | Value::PackedF16) && !op.is(Flags::DOT);
-        if is_pair && bits as u16 == (bits >> 16) as u16 {
-            let half = [u64::from(bits as u16), bits as i16 as u64];
-            if let Some(inline) = half.iter().find_map(|&half| isa::Operand::inline(half, value)) {
+        let is_inline = matches!(operand, isa::Operand::Inline(_));
+        if matches!(value, Value::PackedI16 | Value::PackedF16 | Value::PackedBf16) && bits != 0 {
+            // AMD's manuals and LLVM agree only on the low half of an inline constant, and in a dot
+            // product not even on that.
+            let (low, high) = (bits as u16, (bits >> 16) as u16);
+            let takes_inline = !op.is(Flags::DOT);
+            let half = [u64::from(low), low as i16 as u64];
+            if takes_inline
+                && low == high
+                && let Some(inline) =
+                    half.iter().find_map(|&half| isa::Operand::inline(half, value))
+            {
                 mods.op_sel_hi &= !(1 << index);
                 return Some(inline);
             }
+            if is_inline && !(takes_inline && high == 0) {
+                return None;
+            }
+        }
+        if is_inline {
+            return Some(operand);
         }
         let has_room = op.unit() != Unit::VectorAlu
             || (self.gpu.features().vop3_literal && !op.is(Flags::MATRIX))

@@ -6,6 +6,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use amdgpu_isa::VCC;
+use smallvec::SmallVec;
 
 use super::groups::{Group, Groups};
 use super::occupancy::{Occupancy, RegisterSet};
@@ -36,8 +37,8 @@ pub(super) struct Placement {
     occupancy: Occupancy,
     /// For each web, another whose register it would like.
     partners: Vec<u32>,
-    /// For each web, another whose parity it would like to avoid.
-    rivals: Vec<u32>,
+    /// For each web, some others whose parity it would like to avoid.
+    rivals: Vec<SmallVec<[u32; 4]>>,
     /// Groups, after their sort keys.
     queue: Vec<(u64, u32)>,
 }
@@ -106,10 +107,15 @@ impl Placement {
 
     /// A base among `free` with the parity that dual issue wants, if it is not far above `lowest`.
     fn alternate(&self, group: &Group, free: RegisterSet, lowest: usize) -> Option<usize> {
-        let (offset, web) = group.members().next().filter(|_| self.strategy == Strategy::Roomy)?;
-        let rival = *self.homes.get(self.rivals[web] as usize).filter(|&&home| home != UNPLACED)?;
-        let phase = (rival as usize + offset + 1) % 2;
-        let base = (free & RegisterSet::aligned(2, phase as u8)).lowest()?;
+        let mut votes = [0; 2];
+        for (offset, web) in group.members() {
+            let homes = self.rivals.get(web)?.iter().map(|&rival| self.homes[rival as usize]);
+            for home in homes.filter(|&home| home != UNPLACED) {
+                votes[(home as usize + offset + 1) % 2] += 1;
+            }
+        }
+        let phase = (votes[0] != votes[1]).then_some(votes[1] > votes[0])?;
+        let base = (free & RegisterSet::aligned(2, phase.into())).lowest()?;
         (base <= lowest.max(self.registers.into()) + 1).then_some(base)
     }
 
@@ -167,11 +173,14 @@ impl Placement {
         self.partners.clear();
         self.partners.resize(groups.webs.len(), UNPLACED);
         self.rivals.clear();
-        self.rivals.resize(groups.webs.len(), UNPLACED);
-        for &(first, second) in &program.couples {
-            let [first, second] =
-                [first, second].map(|dword| groups.web_of(ranges.piece_of[dword as usize]));
-            (self.rivals[first], self.rivals[second]) = (second as u32, first as u32);
+        if self.strategy == Strategy::Roomy && !program.couples.is_empty() {
+            self.rivals.resize(groups.webs.len(), SmallVec::new());
+            for &(first, second) in &program.couples {
+                let [first, second] =
+                    [first, second].map(|dword| groups.web_of(ranges.piece_of[dword as usize]));
+                self.rivals[first].push(second as u32);
+                self.rivals[second].push(first as u32);
+            }
         }
         for &(source, result) in &program.affinities {
             let [source, result] =

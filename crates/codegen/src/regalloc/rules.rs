@@ -70,6 +70,8 @@ impl Constraints {
             let (mask_source, mask_def) = (mask(info.srcs), mask(info.defs));
             return Self {
                 tied: info.tied_source(),
+                // A load that spans two pages may be replayed after half of it has arrived.
+                writes_early: is_load && file.gpu.may_replay() && info.defs[0].value.dwords(64) > 1,
                 mask_source,
                 mask_def,
                 is_load,

@@ -10,7 +10,7 @@ use super::{FindingKind, Report, Step};
 pub fn check(gpu: Gpu, steps: &[Step], kernel: Option<&Kernel>, report: &mut Report) {
     let mut previous = None;
     for step in steps {
-        if let Some(problem) = erratum(gpu, step, previous, kernel) {
+        if let Some(problem) = forbidden(gpu, step, previous) {
             report.at(FindingKind::Illegal, step, problem);
         }
         if let Some(problem) = kernel.and_then(|kernel| undeclared(gpu, step, kernel)) {
@@ -20,21 +20,10 @@ pub fn check(gpu: Gpu, steps: &[Step], kernel: Option<&Kernel>, report: &mut Rep
     }
 }
 
-fn erratum(
-    gpu: Gpu,
-    step: &Step,
-    previous: Option<Op>,
-    kernel: Option<&Kernel>,
-) -> Option<&'static str> {
+fn forbidden(gpu: Gpu, step: &Step, previous: Option<Op>) -> Option<&'static str> {
     let (inst, features) = (step.inst(), gpu.features());
     let format = inst.op.info().format;
     let overlaps = |sources: &[Operand]| sources.iter().any(|src| src.overlaps(inst.defs[0]));
-    let is_last_of_group = |amount| match (amount, kernel) {
-        (Operand::Vector(regs), Some(kernel)) => {
-            regs.first % 8 == 7 && u32::from(regs.first) + 1 >= kernel.metadata.vgprs
-        }
-        _ => false,
-    };
     match inst.op {
         Op::v_mad_u64_u32 | Op::v_mad_i64_i32
             if features.hazards.mad64_overlap
@@ -44,12 +33,6 @@ fn erratum(
         }
         op if op.is(Flags::MATRIX) && format == Format::Packed && overlaps(&inst.srcs[..2]) => {
             Some("has a result that overlaps A or B")
-        }
-        op if op.is(Flags::WIDE_SHIFT)
-            && features.hazards.shift_amount_in_last_vgpr
-            && is_last_of_group(inst.srcs[0]) =>
-        {
-            Some("takes its amount from the last allocated VGPR, which this GPU gets wrong")
         }
         Op::s_sendmsg if features.dealloc_vgprs_message && inst.mods.imm == DEALLOCATE_VGPRS => {
             (previous != Some(Op::s_nop)).then_some("frees the VGPRs without an s_nop before it")

@@ -9,10 +9,12 @@
 //! that only serve fences and barriers are not checked.
 
 mod descriptor;
+mod errata;
 mod graph;
 mod hazards;
 mod instruction;
 mod replay;
+mod scalar_loads;
 mod sgpr_rewrite;
 mod step;
 mod waits;
@@ -72,6 +74,23 @@ impl fmt::Display for Finding {
 
 /// Everything that is wrong with an object's kernels, and with the functions that they may call.
 pub fn check(object: &CodeObject) -> Vec<Finding> {
+    check_object(object, Rules::All)
+}
+
+/// For this project's tests of LLVM 22's code: as [`check`], less the rules that LLVM 22 breaks, or
+/// keeps in a way that the code does not show.
+#[doc(hidden)]
+pub fn check_llvm_22(object: &CodeObject) -> Vec<Finding> {
+    check_object(object, Rules::Llvm22)
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Rules {
+    All,
+    Llvm22,
+}
+
+fn check_object(object: &CodeObject, rules: Rules) -> Vec<Finding> {
     let mut findings = Vec::new();
     for kernel in &object.kernels {
         findings.extend(check_function(
@@ -79,19 +98,26 @@ pub fn check(object: &CodeObject) -> Vec<Finding> {
             &kernel.metadata.name,
             object.code(kernel),
             Some(kernel),
+            rules,
         ));
     }
     let mut seen: BTreeSet<u64> = object.kernels.iter().map(|kernel| kernel.entry).collect();
     for symbol in &object.symbols {
         if symbol.kind == SymbolKind::Function && symbol.size != 0 && seen.insert(symbol.address) {
             let code = object.bytes_at(symbol.address, symbol.size).unwrap_or_default();
-            findings.extend(check_function(object.gpu, &symbol.name, code, None));
+            findings.extend(check_function(object.gpu, &symbol.name, code, None, rules));
         }
     }
     findings
 }
 
-fn check_function(gpu: Gpu, name: &str, code: &[u8], kernel: Option<&Kernel>) -> Vec<Finding> {
+fn check_function(
+    gpu: Gpu,
+    name: &str,
+    code: &[u8],
+    kernel: Option<&Kernel>,
+    rules: Rules,
+) -> Vec<Finding> {
     let mut report = Report { gpu, function: name, findings: Vec::new() };
     if let Some(kernel) = kernel {
         descriptor::check(gpu, kernel, &mut report);
@@ -109,6 +135,10 @@ fn check_function(gpu: Gpu, name: &str, code: &[u8], kernel: Option<&Kernel>) ->
     }
     if gpu.hazards().sgpr_rewrite {
         graph.analyse(sgpr_rewrite::Rewrites::new(kernel.is_some()), &mut report);
+    }
+    if rules == Rules::All {
+        errata::check(gpu, graph.steps(), kernel, &mut report);
+        graph.analyse(scalar_loads::ScalarLoads::new(gpu, graph.steps(), kernel), &mut report);
     }
     report.findings.sort_by_key(|finding| finding.offset);
     report.findings

@@ -2,7 +2,7 @@
 
 use amdgpu_isa::{AluWait, Decoded, Dpp, Form, Gpu, Inst, NULL, Op, Operand};
 use amdgpu_object::{CodeObject, Descriptor, KernelSpec};
-use cranelift_amdgpu_emu::{FindingKind, check};
+use cranelift_amdgpu_emu::{FindingKind, check, check_llvm_22};
 
 use crate::kernel::*;
 use crate::llvm;
@@ -120,6 +120,78 @@ fn registers_must_be_declared_and_errata_avoided() {
 }
 
 #[test]
+fn a_pair_s_sources_must_differ_in_parity_on_rdna3() {
+    for (sources, is_faulty) in [([1, 4], false), ([2, 4], true), ([1, 5], true)] {
+        for name in ["gfx1100", "gfx1151", "gfx1201"] {
+            let gpu = gpu(name);
+            let add = |def, srcs: [u8; 2]| Inst::new(Op::v_add_f32, &[vgpr(def)], &srcs.map(vgpr));
+            let mut code = Vec::new();
+            gpu.encode_dual(&add(6, [0, 3]), &add(7, sources), &mut code).unwrap();
+            let spec = KernelSpec { code: &code, ..Kernel::new(gpu, &[]).spec };
+            let object = amdgpu_object::write(gpu, &[spec], &[]).unwrap();
+            let expected = (is_faulty && name != "gfx1201").then_some(FindingKind::Hazard);
+            assert_eq!(kinds(&CodeObject::parse(&object).unwrap()), expected.as_slice(), "{name}");
+        }
+    }
+}
+
+#[test]
+fn operands_that_meet_an_erratum_are_found_on_its_gpus() {
+    let faulty_on = |inst: Inst| -> Vec<&str> {
+        let is_faulty =
+            |&gpu: &Gpu| gpu.has(inst.op) && findings(gpu, &[inst]) == [FindingKind::Illegal];
+        Gpu::representatives().filter(is_faulty).map(Gpu::name).collect()
+    };
+    let (pair, none) = (Operand::vgprs(2, 2), [""; 0]);
+    let shift = |amount| Inst::new(Op::v_lshlrev_b64, &[pair], &[vgpr(amount), pair]);
+    assert_eq!(faulty_on(shift(7)), ["gfx90a", "gfx942", "gfx950"]);
+    assert_eq!(faulty_on(shift(6)), none);
+
+    let packed = |op: Op, sources: &[Operand], op_sel| {
+        let result = Operand::vgprs(2, op.info().defs[0].value.dwords(64));
+        let mut inst = Inst::new(op, &[result], sources);
+        (inst.mods.op_sel, inst.mods.op_sel_hi) = (op_sel, (1 << sources.len()) - 1);
+        faulty_on(inst)
+    };
+    assert_eq!(packed(Op::v_pk_mul_f32, &[pair; 2], 0b10), ["gfx950"]);
+    assert_eq!(packed(Op::v_pk_add_f32, &[pair; 2], 0b11), none);
+    assert_eq!(packed(Op::v_pk_fma_f32, &[pair; 3], 0b011), ["gfx950"]);
+    assert_eq!(packed(Op::v_pk_fma_f32, &[pair; 3], 0b100), ["gfx950"]);
+    assert_eq!(packed(Op::v_pk_fma_f32, &[pair; 3], 0b001), none);
+
+    let one = constant(1f32.to_bits());
+    let dot = |sources| packed(Op::v_dot2_f32_f16, sources, 0);
+    let [as_factor, as_addend] = [[vgpr(0), one, vgpr(1)], [vgpr(0), constant(0), one]];
+    assert_eq!(dot(&as_factor), ["gfx1100", "gfx1150", "gfx1200"]);
+    assert_eq!(dot(&as_addend), none);
+}
+
+#[test]
+fn a_wide_scalar_load_keeps_off_an_address_of_unknown_alignment() {
+    let load = |base, offset| Inst::new(Op::s_load_b64, &[base], &[base]).with_imm(offset);
+    let arguments = Operand::sgprs(0, 2);
+    assert_eq!(findings(gpu("gfx942"), &[load(BUFFER, 0)]), [FindingKind::Hazard]);
+    assert_eq!(findings(gpu("gfx942:xnack-"), &[load(BUFFER, 0)]), []);
+    assert_eq!(findings(gpu("gfx942"), &[load(arguments, 8)]), []);
+    assert_eq!(findings(gpu("gfx942"), &[load(arguments, 12)]), [FindingKind::Hazard]);
+}
+
+#[test]
+fn a_scalar_load_finishes_before_a_barrier() {
+    for gpu in Gpu::representatives() {
+        let barrier = match gpu.has(Op::s_barrier_signal) {
+            true => Inst::new(Op::s_barrier_signal, &[], &[constant(u32::MAX)]),
+            false => control(Op::s_barrier, 0),
+        };
+        let fetch = |base| Inst::new(Op::s_load_b32, &[sgpr(4)], &[base]);
+        let wait = wait_for_scalars(gpu, 0);
+        needs(gpu, &[fetch(BUFFER)], wait, &[barrier, store(0)], FindingKind::MissingWait);
+        assert_eq!(findings(gpu, &[fetch(BUFFER), barrier]), []);
+        assert_eq!(findings(gpu, &[fetch(Operand::sgprs(0, 2)), barrier, store(0)]), []);
+    }
+}
+
+#[test]
 fn each_flaw_in_a_descriptor_is_found() {
     let flaws: [fn(&mut Descriptor); 8] = [
         |descriptor| descriptor.lds_bytes += 4,
@@ -187,7 +259,7 @@ fn llvm_s_code_is_clean_and_needs_each_of_its_waits_and_no_ops() {
     let (mut caught, mut missed) = (0, Vec::new());
     for gpu in Gpu::representatives() {
         let object = CodeObject::parse(&llvm::code_object("hazards.c", gpu)).unwrap();
-        assert_eq!(check(&object), [], "{gpu}");
+        assert_eq!(check_llvm_22(&object), [], "{gpu}");
         for kernel in &object.kernels {
             let (bytes, metadata) = (object.code(kernel), &kernel.metadata);
             let (mut code, mut address) = (Vec::new(), 0);
@@ -206,7 +278,7 @@ fn llvm_s_code_is_clean_and_needs_each_of_its_waits_and_no_ops() {
                 };
                 let mutant =
                     CodeObject::parse(&amdgpu_object::write(gpu, &[spec], &[]).unwrap()).unwrap();
-                let found = kinds(&mutant);
+                let found: Vec<_> = check_llvm_22(&mutant).iter().map(|it| it.kind).collect();
                 assert!(
                     !found.contains(&FindingKind::ControlFlow)
                         && !found.contains(&FindingKind::Undeclared)

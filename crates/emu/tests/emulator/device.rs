@@ -31,6 +31,30 @@ fn a_module_is_for_one_gpu_and_has_named_kernels() {
 }
 
 #[test]
+fn a_module_is_aligned_to_256_bytes_and_no_better() {
+    let mut device = Device::new(gpu("gfx942"));
+    for length in [0, 100, 1000, 10_000] {
+        let object = Kernel::new(gpu("gfx942"), &vec![store(0); length]).object();
+        let module = device.load(&object).unwrap();
+        let offset = module.object().symbol("test").unwrap().address;
+        assert_eq!((module.symbol_address("test").unwrap() - offset) % 512, 256);
+    }
+}
+
+#[test]
+fn rdna4_refuses_workgroup_ids_beyond_16_bits_in_y_and_z() {
+    let run = |name, grid| {
+        let mut kernel = Kernel::new(gpu(name), &[]);
+        kernel.launch.grid = grid;
+        kernel.run().map(|(_, stats)| stats.waves).map_err(|error| error.to_string())
+    };
+    assert!(run("gfx1201", [1, 65_537, 1]).unwrap_err().contains("65537 workgroups in Y"));
+    assert!(run("gfx1201", [1, 1, 65_537]).unwrap_err().contains("65537 workgroups in Z"));
+    assert_eq!(run("gfx1201", [1, 65_536, 1]), Ok(65_536));
+    assert_eq!(run("gfx1100", [1, 65_537, 1]), Ok(65_537));
+}
+
+#[test]
 fn garbage_repeats_but_differs_between_lanes_and_seeds() {
     let mut kernel = Kernel::new(gpu("gfx1100"), &[store(5)]).work_items(2);
     let words = kernel.words();

@@ -232,6 +232,15 @@ pub struct Hazards {
     pub shift_amount_in_last_vgpr: bool,
     /// The result of `v_mad_u64_u32` or `v_mad_i64_i32` must not overlap a source.
     pub mad64_overlap: bool,
+    /// If the first sources of a dual-issue pair are both even VGPRs or both odd ones, one may be
+    /// read before an earlier instruction has written it. So may the second sources.
+    pub dual_source_parity: bool,
+    /// Packed `f32` arithmetic is sometimes wrong if its low result takes the high half of a later
+    /// source, unless it is a sum or product that takes the high half of the first too.
+    pub packed_f32_op_sel: bool,
+    /// An inline factor of a 16-bit float dot product is no pair of that constant and 0: it is an
+    /// `f32`, or fills both halves.
+    pub dot2_inline_factor: bool,
     /// Reading a transcendental's result within 5 vector operations and 1 transcendental needs
     /// [`AluWait::VectorVgpr`](crate::AluWait).
     pub trans_use: bool,

@@ -78,6 +78,9 @@ const NO_HAZARDS: Hazards = Hazards {
     float_atomic_to_denorm_mode: 0,
     shift_amount_in_last_vgpr: false,
     mad64_overlap: false,
+    dual_source_parity: false,
+    packed_f32_op_sel: false,
+    dot2_inline_factor: false,
     trans_use: false,
     cmpx_to_permlane: false,
     sgpr_rewrite: false,
@@ -176,7 +179,6 @@ const CDNA3: Features = Features {
         wide_store_to_valu_write: 2,
         mfma: MfmaHazards { result: 3, addend: 1, reads_addend_late: true },
         mfma_f32: MfmaHazards { result: 2, addend: 0, reads_addend_late: false },
-        shift_amount_in_last_vgpr: false,
         ..CDNA2.hazards
     },
     ..CDNA2
@@ -188,6 +190,7 @@ const CDNA4: Features = Features {
     hazards: Hazards {
         valu_vgpr_to_permlane_swap: 2,
         cmpx_to_permlane_swap: 4,
+        packed_f32_op_sel: true,
         mfma: MfmaHazards { result: 4, addend: 2, reads_addend_late: true },
         ..CDNA3.hazards
     },
@@ -264,8 +267,13 @@ const RDNA3: Features = Features {
 /// The first two RDNA3 chips initialise their SGPRs wrongly when there are few.
 const RDNA3_FIRST: Features = Features { min_input_sgprs: 16, ..RDNA3 };
 
-const RDNA3_5_HAZARDS: Hazards =
-    Hazards { cmpx_to_permlane: true, wmma_to_wmma: true, ..NO_HAZARDS };
+const RDNA3_5_HAZARDS: Hazards = Hazards {
+    dual_source_parity: true,
+    dot2_inline_factor: true,
+    cmpx_to_permlane: true,
+    wmma_to_wmma: true,
+    ..NO_HAZARDS
+};
 
 const RDNA3_5: Features = Features {
     instruction_set: InstructionSet::Rdna3_5,
@@ -287,7 +295,7 @@ const RDNA4: Features = Features {
     max_scalar_count: 31,
     loads_write_in_order: false,
     cache_policy: CachePolicy::ScopeField,
-    hazards: Hazards { sgpr_rewrite: true, ..RDNA3_5_HAZARDS },
+    hazards: Hazards { sgpr_rewrite: true, dual_source_parity: false, ..RDNA3_5_HAZARDS },
     workgroup_ids_in_ttmp: true,
     ieee_mode_bits: false,
     getpc_needs_sign_extension: true,

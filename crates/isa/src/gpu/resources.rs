@@ -102,6 +102,19 @@ impl Gpu {
         (workgroups * waves).div_ceil(SIMDS).min(by_vgprs).min(by_sgprs)
     }
 
+    /// Checks that each workgroup of a grid can be told its ID.
+    pub fn validate_grid(self, workgroups: [u32; 3]) -> Result<(), String> {
+        const LIMIT: u32 = 1 << u16::BITS;
+        let [_, y, z] = workgroups;
+        match [('Y', y), ('Z', z)].into_iter().find(|&(_, count)| count > LIMIT) {
+            Some((axis, count)) if self.features().workgroup_ids_in_ttmp => Err(format!(
+                "the grid has {count} workgroups in {axis}, and {} allows {LIMIT}",
+                self.name()
+            )),
+            _ => Ok(()),
+        }
+    }
+
     fn waves_in(self, workgroup_size: u32) -> u32 {
         workgroup_size.div_ceil(self.wave_size()).max(1)
     }

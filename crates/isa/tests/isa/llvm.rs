@@ -212,3 +212,65 @@ fn occupancy_and_elf_flags_agree_with_the_compiler() {
         assert_eq!(object[48..52], gpu.elf_flags().to_le_bytes(), "{gpu}");
     }
 }
+
+/// What `llc-22` prints for a module, errors included.
+fn listing(gpu: Gpu, source: &str) -> String {
+    let target = ["-mtriple=amdgcn-amd-amdhsa", "-O1", &format!("-mcpu={}", gpu.name())];
+    let output = run("llc-22", &target, source);
+    String::from_utf8([output.stdout, output.stderr].concat()).unwrap()
+}
+
+#[test]
+#[ignore = "needs LLVM 22"]
+fn the_limits_of_scratch_and_lds_agree_with_the_compiler() {
+    for gpu in Gpu::all() {
+        let features = gpu.features();
+        let source = format!(
+            "@lds = addrspace(3) global [{} x i8] poison
+            define amdgpu_kernel void @kernel(i32 %index) {{
+              %stack = alloca [{} x i8], addrspace(5)
+              %place = getelementptr i8, ptr addrspace(5) %stack, i32 %index
+              store volatile i8 0, ptr addrspace(5) %place
+              store volatile i8 0, ptr addrspace(3) @lds
+              ret void
+            }}",
+            features.lds_bytes + 1,
+            features.max_scratch_bytes + 1,
+        );
+        let listing = listing(gpu, &source);
+        for limit in [features.lds_bytes, features.max_scratch_bytes] {
+            assert!(listing.contains(&format!("exceeds limit ({limit})")), "{gpu}: {listing}");
+        }
+    }
+}
+
+/// The chips of one family differ in these.
+#[test]
+#[ignore = "needs LLVM 22"]
+fn each_chip_has_the_errata_that_the_compiler_works_around() {
+    let source = "
+        define amdgpu_kernel void @inputs(ptr addrspace(1) %out) #0 {
+          store i32 0, ptr addrspace(1) %out
+          ret void
+        }
+        define float @transcendental(float %x) {
+          %inverse = call float @llvm.amdgcn.rcp.f32(float %x)
+          %sum = fadd float %inverse, %x
+          call void @llvm.trap()
+          ret float %sum
+        }
+        attributes #0 = { \"amdgpu-no-workgroup-id-y\" \"amdgpu-no-workgroup-id-z\" }";
+    for gpu in Gpu::all() {
+        let (listing, features) = (listing(gpu, source), gpu.features());
+        let user_sgprs = listing.split_once(".amdhsa_user_sgpr_count ").unwrap().1;
+        let user_sgprs: u32 = user_sgprs.lines().next().unwrap().parse().unwrap();
+        assert_eq!(user_sgprs == 15, features.min_input_sgprs == 16, "{gpu}");
+        assert_eq!(listing.contains("depctr_va_vdst(0)"), features.hazards.trans_use, "{gpu}");
+        assert_eq!(listing.contains("s_sethalt"), features.trap_may_be_ignored, "{gpu}");
+
+        let overlap = "v_mad_u64_u32 v[0:1], null, v0, v1, v[2:3]";
+        let target = ["-triple=amdgcn-amd-amdhsa", &format!("-mcpu={}", gpu.name())];
+        let refusal = String::from_utf8(run("llvm-mc-22", &target, overlap).stderr).unwrap();
+        assert_eq!(refusal.contains("must be different"), features.hazards.mad64_overlap, "{gpu}");
+    }
+}

@@ -1,7 +1,9 @@
 //! An in-order queue of kernel launches, which turns a fault or a time-out into an error.
 //!
-//! One signal counts the launches in flight. Their arguments lie one after another in a block of
-//! host memory, which is reused whenever the queue has drained.
+//! The arguments of the launches in flight lie one after another in a block of host memory, and
+//! each has a signal of its own. Both are reused whenever the queue has drained. One signal could
+//! not count them all: without PCIe atomics, the GPU's decrement would race with the host's
+//! increment.
 
 use std::ffi::c_void;
 use std::sync::atomic::{AtomicU32, Ordering};
@@ -60,7 +62,8 @@ pub(super) struct Queue {
     session: Arc<Session>,
     agent: Handle,
     raw: *mut sys::Queue,
-    in_flight: Handle,
+    /// The completion signal of each launch of a batch.
+    signals: Vec<Handle>,
     mailbox: &'static Mailbox,
     poll_ticks: u64,
     kernarg_memory: Handle,
@@ -72,7 +75,7 @@ pub(super) struct Queue {
 /// The launches since the queue last drained.
 #[derive(Default)]
 struct Batch {
-    launches: u32,
+    launches: usize,
     kernarg_bytes: usize,
     /// The sum of their time-outs.
     timeout: Duration,
@@ -103,7 +106,7 @@ impl Queue {
                 session: session.clone(),
                 agent: agent.handle,
                 raw: std::ptr::null_mut(),
-                in_flight: query!(hsa, hsa_signal_create(0, 0, std::ptr::null()) -> Handle)?,
+                signals: Vec::new(),
                 mailbox,
                 poll_ticks: frequency / POLLS_PER_SECOND,
                 kernarg_memory: agent.kernarg_memory,
@@ -137,10 +140,13 @@ impl Queue {
         // SAFETY: the queue is alive, and these fields never change.
         let &sys::Queue { base_address, doorbell_signal, size, .. } = unsafe { &*self.raw };
         // The GPU may release a packet's slot a little after it signals, so half stay unused.
-        if self.batch.launches == size / 2 {
+        if self.batch.launches == size as usize / 2 {
             self.wait()?;
         }
-        let packet = packet(descriptor, self.place_arguments(dispatch)?, self.in_flight, dispatch);
+        // This may drain the queue, and so comes before the choice of a signal.
+        let arguments = self.place_arguments(dispatch)?;
+        let signal = self.unused_signal()?;
+        let packet = packet(descriptor, arguments, signal, dispatch);
         self.batch.launches += 1;
         let timeout = dispatch.launch.timeout.unwrap_or(Duration::MAX);
         self.batch.timeout = self.batch.timeout.saturating_add(timeout);
@@ -148,7 +154,7 @@ impl Queue {
         let hsa = &self.session.hsa;
         // SAFETY: the slot is free, and the GPU ignores it until its header is stored, last.
         unsafe {
-            (hsa.hsa_signal_add_screlease)(self.in_flight, 1);
+            (hsa.hsa_signal_store_screlease)(signal, 1);
             let index = (hsa.hsa_queue_add_write_index_relaxed)(self.raw, 1);
             let slot = base_address.add((index % u64::from(size)) as usize).cast::<u32>();
             let words = (&raw const packet).cast::<u32>();
@@ -157,6 +163,17 @@ impl Queue {
             (hsa.hsa_signal_store_screlease)(doorbell_signal, index as i64);
         }
         Ok(())
+    }
+
+    fn unused_signal(&mut self) -> Result<Handle, Error> {
+        if self.batch.launches == self.signals.len() {
+            let hsa = &self.session.hsa;
+            // SAFETY: with no consumers listed, any agent may use it.
+            let signal =
+                unsafe { query!(hsa, hsa_signal_create(0, 0, std::ptr::null()) -> Handle)? };
+            self.signals.push(signal);
+        }
+        Ok(self.signals[self.batch.launches])
     }
 
     fn place_arguments(&mut self, dispatch: &Dispatch) -> Result<*mut c_void, Error> {
@@ -190,7 +207,8 @@ impl Queue {
     pub fn wait(&mut self) -> Result<(), Error> {
         let Batch { launches, timeout, .. } = std::mem::take(&mut self.batch);
         let started = Instant::now();
-        while launches != 0 && !self.poll() {
+        // Launches run in order, so the last one speaks for all.
+        while launches != 0 && !self.poll(self.signals[launches - 1]) {
             if started.elapsed() > timeout {
                 self.mailbox.get_or_init(|| Failure::TimedOut(timeout));
             }
@@ -203,18 +221,12 @@ impl Queue {
         self.check_health()
     }
 
-    /// Waits a little, and says whether the queue has drained.
-    fn poll(&self) -> bool {
+    /// Waits a little, and says whether the launch with that signal has finished.
+    fn poll(&self, signal: Handle) -> bool {
         let wait = self.session.hsa.hsa_signal_wait_scacquire;
         // SAFETY: the signal is alive.
         unsafe {
-            wait(
-                self.in_flight,
-                HSA_SIGNAL_CONDITION_EQ,
-                0,
-                self.poll_ticks,
-                HSA_WAIT_STATE_BLOCKED,
-            ) == 0
+            wait(signal, HSA_SIGNAL_CONDITION_EQ, 0, self.poll_ticks, HSA_WAIT_STATE_BLOCKED) == 0
         }
     }
 
@@ -266,7 +278,9 @@ impl Drop for Queue {
         // SAFETY: nothing is in flight. ROCr refuses a null queue, left by a failed `new`.
         unsafe {
             let _ = (hsa.hsa_queue_destroy)(self.raw);
-            let _ = (hsa.hsa_signal_destroy)(self.in_flight);
+            for &signal in &self.signals {
+                let _ = (hsa.hsa_signal_destroy)(signal);
+            }
             let _ = (hsa.hsa_memory_free)(self.kernargs.cast());
         }
     }

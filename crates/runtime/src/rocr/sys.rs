@@ -176,7 +176,6 @@ functions! {
     hsa_amd_memory_fill(*mut c_void, u32, usize) -> Status;
     hsa_signal_create(i64, u32, *const Handle, *mut Handle) -> Status;
     hsa_signal_destroy(Handle) -> Status;
-    hsa_signal_add_screlease(Handle, i64) -> ();
     hsa_signal_store_screlease(Handle, i64) -> ();
     hsa_signal_wait_scacquire(Handle, u32, i64, u64, u32) -> i64;
     hsa_queue_create(Handle, u32, u32, QueueCallback, *mut c_void, u32, u32, *mut *mut Queue) -> Status;

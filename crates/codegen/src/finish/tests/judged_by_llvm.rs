@@ -34,13 +34,52 @@ const TEMPLATES: &str = "
 fn llvm_adds_nothing_to_random_code() {
     let seed = std::env::var("SEED").map_or(1, |seed| seed.parse().unwrap());
     let mut rng = Rng::with_seed(seed);
+    assert_llvm_adds_nothing(Gpu::all(), |gpu| {
+        [false, true].map(|branches| random_kernel(gpu, &mut rng, branches)).into()
+    });
+}
+
+/// Each MFMA, followed at once by each kind of access to its result or its addend.
+#[test]
+#[ignore = "needs LLVM 22"]
+fn llvm_adds_nothing_after_any_mfma() {
+    let registers = |first: u8, count: u8| format!("v[{first}:{}]", first + count - 1);
+    let mfma = |op: Op, [result, left, addend]: [u8; 3]| {
+        let [sum, factor] = [2, 0].map(|index| op.info().srcs[index].value.dwords(64));
+        let [result, addend] = [result, addend].map(|first| registers(first, sum));
+        let [left, right] = [left, 120].map(|first| registers(first, factor));
+        format!("{} {result} = {left} {right} {addend}", op.name())
+    };
+    assert_llvm_adds_nothing(Gpu::all().filter(|gpu| gpu.features().agprs), |gpu| {
+        let is_mfma = |&op: &Op| gpu.has(op) && gpu.mfma_passes(op).is_some();
+        let ops = Op::ALL.iter().copied().filter(is_mfma);
+        let others = "v_not_b32 v100 = v1; v_not_b32 v1 = v100; v_not_b32 v33 = v100
+            global_store_b32 v[100:101] v1; ds_load_b32 v1 = v100; ds_load_b32 v33 = v100";
+        let mut followers: Vec<String> = text::lines(others).map(String::from).collect();
+        for operands in [[0, 112, 0], [64, 112, 0], [64, 112, 2], [64, 0, 64]] {
+            followers.extend(ops.clone().map(|op| mfma(op, operands)));
+        }
+        // Distance, so that each pair stands alone.
+        let gap = "v_nop;".repeat(20);
+        let pairs = |op| {
+            let first = mfma(op, [0, 112, 32]);
+            followers.iter().map(|second| format!("{first}; {second}; {gap}")).collect()
+        };
+        ops.clone().map(pairs).collect()
+    });
+}
+
+fn assert_llvm_adds_nothing(
+    gpus: impl Iterator<Item = Gpu>,
+    mut sources: impl FnMut(Gpu) -> Vec<String>,
+) {
     let directory = tempfile::tempdir().unwrap();
     let mut findings = String::new();
-    for gpu in Gpu::representatives() {
+    for gpu in gpus {
         let settings = Settings { optimize: true, ..Settings::default() };
-        let kernels = [("straight", false), ("branching", true)].map(|(name, branches)| {
-            (name, finish(gpu, settings, &random_kernel(gpu, &mut rng, branches)))
-        });
+        let kernels: Vec<_> = (sources(gpu).iter().enumerate())
+            .map(|(index, source)| (format!("kernel{index}"), finish(gpu, settings, source)))
+            .collect();
         let specs: Vec<_> = kernels
             .iter()
             .map(|(name, code)| KernelSpec { name, code: &code.bytes, ..Default::default() })

@@ -67,6 +67,25 @@ fn independent_operations_issue_in_pairs() {
 }
 
 #[test]
+fn corresponding_sources_of_a_pair_differ_in_parity_on_rdna3() {
+    let source = "v_mul_f32 v0 = v2 v5; v_mul_f32 v1 = v4 v7";
+    check_with(
+        "gfx1100",
+        OPTIMIZE,
+        source,
+        "v_dual_mul_f32 v0, v2, v5 :: v_dual_mul_f32 v1, v7, v4",
+    );
+    check_with(
+        "gfx1201",
+        OPTIMIZE,
+        source,
+        "v_dual_mul_f32 v0, v2, v5 :: v_dual_mul_f32 v1, v4, v7",
+    );
+    let source = "v_mov_b32 v0 = v2; v_mov_b32 v1 = v4";
+    check_with("gfx1151", OPTIMIZE, source, "v_mov_b32_e32 v0, v2; v_mov_b32_e32 v1, v4");
+}
+
+#[test]
 fn dependent_operations_get_a_delay() {
     check_with(
         "gfx1151",

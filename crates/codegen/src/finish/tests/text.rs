@@ -44,7 +44,12 @@ fn item(gpu: Gpu, words: &[&str]) -> Item {
     match *words {
         ["drain", ref kinds @ ..] => {
             let [loads, stores, lds] = ["loads", "stores", "lds"].map(|kind| kinds.contains(&kind));
-            pseudo(Pseudo::Drain(Drain { loads, stores, lds }))
+            pseudo(Pseudo::Drain(Drain {
+                loads,
+                stores,
+                lds,
+                scalar_loads: kinds.contains(&"scalar_loads"),
+            }))
         }
         ["trap_if", test] => pseudo(Pseudo::TrapIf(condition(test))),
         ["address_of", def, "=", variable, offset] => Item::Pseudo {

@@ -76,3 +76,9 @@ fn a_store_can_await_scalar_loads() {
     let listing = super::listing("gfx1100", settings, &format!("s_load_b32 s4 = s[0:1]; {STORE}"));
     assert_eq!(listing[1], "s_waitcnt lgkmcnt(0)");
 }
+
+#[test]
+fn a_barrier_waits_for_scalar_loads() {
+    check_pauses("gfx942", "s_load_b32 s0 = s[2:3]; s_barrier", ". s_waitcnt lgkmcnt(0) .");
+    check_pauses("gfx1201", "s_load_b32 s0 = s[2:3]; s_barrier_signal -1", ". s_wait_kmcnt 0 .");
+}

@@ -132,6 +132,10 @@ fn check_inst(subject: Subject, item: &Item, defs: &[Pair], srcs: &[Pair]) -> Ve
     if hazards.mad64_overlap && matches!(inst.op, Op::v_mad_u64_u32 | Op::v_mad_i64_i32) {
         require(!overlaps.contains(&true), "the result overlaps a source")?;
     }
+    if subject.gpu.may_replay() && inst.op.unit() == isa::Unit::ScalarMemory {
+        let is_wide = inst.op.info().defs.first().is_some_and(|def| def.value.dwords(64) > 1);
+        require(!(is_wide && overlaps.contains(&true)), "a wide load overwrites its address")?;
+    }
     if hazards.shift_amount_in_last_vgpr && inst.op.is(Flags::WIDE_SHIFT) {
         let is_last = matches!(inst.srcs[0], isa::Operand::Vector(regs) if regs.first % 8 == 7);
         require(!is_last, "the shift amount is in the last register of eight")?;

@@ -64,8 +64,15 @@ struct Builder<'a> {
     rebuild_constants: bool,
     may_name_vcc: bool,
     position: u32,
-    /// The result of the last instruction that could issue with another, unless it has one.
-    uncoupled: Option<u32>,
+    /// The last instruction that could issue with another, unless it has one.
+    uncoupled: Option<Half>,
+}
+
+/// The VGPR operands of a possible half of a dual-issue pair, as indices in [`Program::dwords`].
+#[derive(Clone, Copy)]
+struct Half {
+    result: u32,
+    sources: [Option<u32>; 2],
 }
 
 impl Builder<'_> {
@@ -141,7 +148,7 @@ impl Builder<'_> {
         let mut fresh = self.rebuild_constants.then(|| self.rebuild(inst.srcs));
         let has_result = defs.first().and_then(in_bank).is_some();
         let start = self.mark();
-        let (mut tied, mut addend) = (None, None);
+        let (mut tied, mut addend, mut leading_sources) = (None, None, [None; 2]);
         for (index, source) in srcs.iter().enumerate() {
             let Some(part) = in_bank(source) else { continue };
             if rules::repeated_source(function, inst, index).is_some() {
@@ -153,6 +160,9 @@ impl Builder<'_> {
             }
             let first = self
                 .operand(inst.srcs.start + index as u32, constraints.mask_source == Some(index));
+            if let Some(source) = leading_sources.get_mut(index) {
+                *source = Some(first);
+            }
             if constraints.addend == Some(index) {
                 addend = Some(first);
             }
@@ -183,7 +193,7 @@ impl Builder<'_> {
             self.program.affinities.push((addend, first_def));
         }
         if constraints.can_pair && has_result {
-            self.couple(start..first_def);
+            self.couple(Half { result: first_def, sources: leading_sources }, start..first_def);
         }
         if names_vcc {
             self.note_vcc(defs, srcs, block_start);
@@ -195,14 +205,27 @@ impl Builder<'_> {
         );
     }
 
-    /// Takes the run of an instruction's sources in [`Program::dwords`], which its result follows.
-    fn couple(&mut self, sources: Range<u32>) {
-        let dwords = &self.program.dwords;
+    /// Asks for the parities that let an instruction, which `reads` those dwords, pair with the last.
+    fn couple(&mut self, half: Half, reads: Range<u32>) {
+        let Program { dwords, couples, .. } = self.program;
         let is_independent =
-            |&earlier: &u32| !dwords[span(&sources)].contains(&dwords[earlier as usize]);
-        match self.uncoupled.take().filter(is_independent) {
-            Some(earlier) => self.program.couples.push((earlier, sources.end)),
-            None => self.uncoupled = Some(sources.end),
+            |earlier: &Half| !dwords[span(&reads)].contains(&dwords[earlier.result as usize]);
+        let Some(earlier) = self.uncoupled.take().filter(is_independent) else {
+            self.uncoupled = Some(half);
+            return;
+        };
+        couples.push((earlier.result, half.result));
+        if self.file.gpu.hazards().dual_source_parity {
+            // A short form takes its only VGPR second, and a value that both read must cross over.
+            let [ours, mut theirs] = [half, earlier].map(|half| match half.sources {
+                [only, None] => [None, only],
+                both => both,
+            });
+            let value = |source: Option<u32>| source.map(|index| dwords[index as usize]);
+            if (0..2).any(|side| ours[side].is_some() && value(ours[side]) == value(theirs[side])) {
+                theirs.reverse();
+            }
+            couples.extend((0..2).filter_map(|side| theirs[side].zip(ours[side])));
         }
     }
 

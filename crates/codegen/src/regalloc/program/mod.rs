@@ -121,7 +121,7 @@ pub(super) struct Program {
     pub masks: Vec<u32>,
     /// Pairs of indices in `dwords` that give a shorter instruction if they share a register.
     pub affinities: Vec<(u32, u32)>,
-    /// Pairs of results, likewise, whose instructions can issue as one if they differ in parity.
+    /// Pairs of operands, likewise, whose instructions can issue as one if they differ in parity.
     pub couples: Vec<(u32, u32)>,
     /// Stretches of steps over which instructions name VCC themselves.
     pub vcc_taken: Vec<(u32, u32)>,

@@ -34,6 +34,9 @@ use crate::types::{Type, TypeId, space};
 /// The trap code of `llvm.trap`.
 const TRAP: TrapCode = TrapCode::unwrap_user(1);
 
+/// The bits of `vmcnt` in the immediate of CDNA's `s_waitcnt`. With all set, it does not wait.
+const CDNA_VMCNT: u64 = 0xc00f;
+
 const OPENCL_ATOMICITY: Atomicity = Atomicity { order: Order::Relaxed, scope: Scope::Device };
 
 #[derive(Clone, Copy, PartialEq)]
@@ -60,6 +63,8 @@ enum Builtin {
     StaticLdsSize,
     /// An operation on nothing that returns nothing.
     Effect(GpuOp),
+    /// `s.waitcnt`.
+    WaitCounts,
     /// Whether a flat pointer is in some address space.
     IsIn(GpuOp),
     WorkItem(WorkItemFn),
@@ -133,6 +138,13 @@ impl Lowering<'_, '_> {
             Builtin::Bulk(bulk) => self.bulk(bulk, call, arguments)?,
             Builtin::VectorStore(format) => self.vector_store(format, arguments)?,
             Builtin::Effect(op) => self.emit.gpu_effect(op, &[]),
+            // A workgroup fence waits for every counter, except for `vmcnt` on CDNA.
+            Builtin::WaitCounts => {
+                if self.immediate_at(arguments, 0)? & CDNA_VMCNT != CDNA_VMCNT {
+                    self.emit.gpu_effect(GpuOp::WaitForMemory, &[]);
+                }
+                self.emit.gpu_effect(GpuOp::Fence(Order::AcqRel, Scope::Workgroup), &[]);
+            }
             _ if call.ty == TypeId::VOID => bail!(callee.at, "`@{name}` does not return `void`"),
             _ => return self.builtin_value(builtin, call, arguments).map(Some),
         }

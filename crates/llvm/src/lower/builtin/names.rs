@@ -1,6 +1,6 @@
 //! Finds a built-in function by its name, and lists the intrinsics of LLVM.
 
-use cranelift_amdgpu::{AtomicOp, Axis, GpuOp, MathFn, MatrixOp, Order, ReduceOp, Scope};
+use cranelift_amdgpu::{AtomicOp, Axis, GpuOp, MathFn, MatrixOp, ReduceOp};
 
 use super::Builtin;
 use super::float::{FloatFn, MixedFn};
@@ -209,8 +209,12 @@ fn amdgcn(name: &str) -> Option<Builtin> {
 
         "s.barrier" => Effect(GpuOp::BarrierUnfenced),
         "wave.barrier" => Effect(GpuOp::WaveBarrier),
-        // Registers get their waits anyway, so what a program wants from this is order.
-        "s.waitcnt" => Effect(GpuOp::Fence(Order::AcqRel, Scope::Workgroup)),
+        "s.waitcnt" => Builtin::WaitCounts,
+        "s.wait.loadcnt" | "s.wait.storecnt" | "s.wait.dscnt" | "s.wait.kmcnt" => {
+            Effect(GpuOp::WaitForMemory)
+        }
+        // Nothing that these count is ever emitted.
+        "s.wait.expcnt" | "s.wait.samplecnt" | "s.wait.bvhcnt" => Builtin::Nothing,
         "sched.barrier"
         | "sched.group.barrier"
         | "iglp.opt"

@@ -1,14 +1,18 @@
 //! The failures that only hardware causes, on a stand-in for ROCr.
 
+mod without_atomics;
+
 use std::cell::{Cell, RefCell};
 use std::ffi::{c_char, c_void};
 use std::ptr::null_mut;
 
+use cranelift_amdgpu::{Compiler, Module, Options};
+
 use super::Rocr;
 use super::agent::{Session, open_library};
 use super::sys::*;
-use crate::backend::Backend;
-use crate::{Error, ErrorKind};
+use crate::backend::{Backend, Dispatch};
+use crate::{Error, ErrorKind, Launch};
 
 const OK: Status = Status(HSA_STATUS_SUCCESS);
 const TARGET: &str = "amdgcn-amd-amdhsa--gfx1100";
@@ -140,6 +144,21 @@ fn a_queue_error_lasts_until_the_device_is_opened_again() {
         assert_eq!(device.allocate(4).unwrap_err().kind(), kind);
         drop(device);
         assert_eq!(CALLS.take(), ["create", "destroy", "shut down"]);
+    }
+}
+
+#[test]
+fn a_wait_outlasts_every_launch_without_pcie_atomics() {
+    let module = Module::parse("function %k() {\nblock0:\nreturn\n}").unwrap();
+    let code = Compiler::new(TARGET.parse().unwrap(), Options::new()).compile(&module).unwrap();
+    let kernel = &amdgpu_object::CodeObject::parse(code.bytes()).unwrap().kernels[0];
+    let launch = &Launch::new([1; 3], [1; 3]);
+    let dispatch = Dispatch { program: 0, kernel, launch, arguments: &[], kernarg: &[] };
+    let (mut device, _) = Rocr::in_session(Session { hsa: without_atomics::hsa() }, 1).unwrap();
+    for launches in [3, 1, 200] {
+        (0..launches).for_each(|_| device.queue.submit(0, &dispatch).unwrap());
+        device.wait().unwrap();
+        assert_eq!(without_atomics::LATE_STORES.take(), []);
     }
 }
 
