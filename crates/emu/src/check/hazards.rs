@@ -134,7 +134,12 @@ impl Pair<'_> {
         let is_permlane = matches!(second, Op::v_permlane16_b32 | Op::v_permlanex16_b32);
         let feeds_matrix =
             first.is(Flags::MATRIX) && second.is(Flags::MATRIX) && self.feeds_a_or_b();
-        if rules.trans_use && first.is(Flags::TRANSCENDENTAL) && self.reads_result_bits() {
+        // DPP reads its old result, for the lanes that it does not write.
+        let keeps_result = self.is_dpp() && self.second.writes_any_of(self.first.inst().defs[0]);
+        if rules.trans_use
+            && first.is(Flags::TRANSCENDENTAL)
+            && (self.reads_result_bits() || keeps_result)
+        {
             Some("a wait for va_vdst(0)")
         } else if rules.cmpx_to_permlane && first.is(Flags::WRITES_EXEC) && is_permlane {
             Some("a vector operation other than v_nop")

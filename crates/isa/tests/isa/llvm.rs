@@ -214,8 +214,8 @@ fn occupancy_and_elf_flags_agree_with_the_compiler() {
 }
 
 /// What `llc-22` prints for a module, errors included.
-fn listing(gpu: Gpu, source: &str) -> String {
-    let target = ["-mtriple=amdgcn-amd-amdhsa", "-O1", &format!("-mcpu={}", gpu.name())];
+fn listing(gpu: Gpu, option: &str, source: &str) -> String {
+    let target = ["-mtriple=amdgcn-amd-amdhsa", option, &format!("-mcpu={}", gpu.name())];
     let output = run("llc-22", &target, source);
     String::from_utf8([output.stdout, output.stderr].concat()).unwrap()
 }
@@ -237,7 +237,7 @@ fn the_limits_of_scratch_and_lds_agree_with_the_compiler() {
             features.lds_bytes + 1,
             features.max_scratch_bytes + 1,
         );
-        let listing = listing(gpu, &source);
+        let listing = listing(gpu, "-O1", &source);
         for limit in [features.lds_bytes, features.max_scratch_bytes] {
             assert!(listing.contains(&format!("exceeds limit ({limit})")), "{gpu}: {listing}");
         }
@@ -249,7 +249,7 @@ fn the_limits_of_scratch_and_lds_agree_with_the_compiler() {
 #[ignore = "needs LLVM 22"]
 fn each_chip_has_the_errata_that_the_compiler_works_around() {
     let source = "
-        define amdgpu_kernel void @inputs(ptr addrspace(1) %out) #0 {
+        define amdgpu_kernel void @inputs(ptr addrspace(1) %out) {
           store i32 0, ptr addrspace(1) %out
           ret void
         }
@@ -259,18 +259,21 @@ fn each_chip_has_the_errata_that_the_compiler_works_around() {
           call void @llvm.trap()
           ret float %sum
         }
-        attributes #0 = { \"amdgpu-no-workgroup-id-y\" \"amdgpu-no-workgroup-id-z\" }";
+        define i64 @product(i64 %x, i64 %y) {
+          %product = mul i64 %x, %y
+          ret i64 %product
+        }";
     for gpu in Gpu::all() {
-        let (listing, features) = (listing(gpu, source), gpu.features());
+        let (selected, features) =
+            (listing(gpu, "-stop-after=finalize-isel", source), gpu.features());
+        let listing = listing(gpu, "-O1", source);
         let user_sgprs = listing.split_once(".amdhsa_user_sgpr_count ").unwrap().1;
         let user_sgprs: u32 = user_sgprs.lines().next().unwrap().parse().unwrap();
-        assert_eq!(user_sgprs == 15, features.min_input_sgprs == 16, "{gpu}");
+        // The three workgroup IDs follow them.
+        assert_eq!(user_sgprs + 3 == 16, features.min_input_sgprs == 16, "{gpu}");
         assert_eq!(listing.contains("depctr_va_vdst(0)"), features.hazards.trans_use, "{gpu}");
         assert_eq!(listing.contains("s_sethalt"), features.trap_may_be_ignored, "{gpu}");
-
-        let overlap = "v_mad_u64_u32 v[0:1], null, v0, v1, v[2:3]";
-        let target = ["-triple=amdgcn-amd-amdhsa", &format!("-mcpu={}", gpu.name())];
-        let refusal = String::from_utf8(run("llvm-mc-22", &target, overlap).stderr).unwrap();
-        assert_eq!(refusal.contains("must be different"), features.hazards.mad64_overlap, "{gpu}");
+        let keeps_apart = selected.contains("V_MAD_U64_U32_gfx11");
+        assert_eq!(keeps_apart, features.hazards.mad64_overlap, "{gpu}");
     }
 }

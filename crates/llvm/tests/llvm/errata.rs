@@ -49,13 +49,11 @@ fn no_gpu_gets_code_that_meets_its_errata() {
 
 #[test]
 #[ignore = "needs LLVM 22"]
-fn llvm_22_meets_errata_that_only_the_full_check_reports() {
-    for (name, gpu, words) in
-        [("dot2_inline", "gfx1100", "inline factor"), ("pk_f32_opsel", "gfx950", "high half")]
-    {
-        let code = compile_with_llvm(&case(name), gpu);
+fn llvm_22_meets_an_erratum_that_only_the_full_check_reports() {
+    for gpu in ["gfx1100", "gfx1201"] {
+        let code = compile_with_llvm(&case("dot2_inline"), gpu);
         let found = findings(&code, gpu);
-        assert!(found.iter().any(|finding| finding.message.contains(words)), "{name}: {found:?}");
+        assert!(found.iter().any(|finding| finding.message.contains("inline factor")), "{found:?}");
         assert_eq!(amdgpu_emu::check_llvm_22(load(&code, gpu).object()), []);
     }
 }

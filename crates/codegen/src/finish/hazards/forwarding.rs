@@ -6,10 +6,10 @@
 //! | A WMMA's result is a factor of the next vector instruction, a WMMA | `v_nop` |
 //! | The next vector instruction after `v_cmpx` is `v_permlane` | a move, as `v_nop` does not count |
 
-use amdgpu_isa::{AluWait, Flags, Format, Gpu, Inst, Op, Operand, Unit};
+use amdgpu_isa::{AluWait, Flags, Form, Format, Gpu, Inst, Op, Operand, Unit};
 use smallvec::SmallVec;
 
-use crate::finish::code::{Code, Filler, Pause, Step, reads};
+use crate::finish::code::{Code, Filler, Pause, Step, reads, writes};
 use crate::finish::flow::{Flow, Unfinished};
 
 pub(super) fn run(gpu: Gpu, code: &mut Code, flow: &mut Flow<Recent>) {
@@ -48,6 +48,11 @@ fn trigger(gpu: Gpu, inst: &Inst) -> Option<Trigger> {
     }
 }
 
+/// DPP reads its old result, for the lanes that it does not write.
+fn keeps(inst: &Inst, registers: Operand) -> bool {
+    matches!(inst.form, Form::Dpp | Form::FullDpp) && writes(inst, registers)
+}
+
 #[derive(Clone, Default)]
 pub(super) struct Recent(SmallVec<[Trigger; 4]>);
 
@@ -76,7 +81,9 @@ impl Recent {
         for &trigger in &self.0 {
             match (trigger, inst.srcs) {
                 (Trigger::Transcendental { result, .. }, _)
-                    if steps.iter().any(|step| reads(&step.inst, result)) =>
+                    if steps
+                        .iter()
+                        .any(|step| reads(&step.inst, result) || keeps(&step.inst, result)) =>
                 {
                     pause.alu_waits = AluWait::VectorVgpr as u16;
                 }

@@ -40,6 +40,8 @@ fn a_transcendental_result_is_waited_for_while_it_is_near() {
     check_pauses("gfx1100", &source(5), ". . . . . . s_waitcnt_depctr 0xfff .");
     check_pauses("gfx1100", &source(6), ". . . . . . . .");
     check_pauses("gfx1151", &source(0), ". .");
+    let overwritten = "v_rcp_f32 v0 = v1; dpp v_mov_b32 v0 = v2";
+    check_pauses("gfx1100", overwritten, ". s_waitcnt_depctr 0xfff .");
 }
 
 #[test]
