@@ -17,7 +17,7 @@ use crate::expand::routines::Routines;
 use crate::expand::{atomics, int128, vectors, wide};
 use crate::finish::{self, Finisher, MachineCode};
 use crate::ir::edit::{self, resolve_aliases};
-use crate::ir::selection::Selection;
+use crate::ir::mir::{allocated, selection::Selection};
 use crate::ir::symbols::Symbols;
 use crate::link::CompiledKernel;
 use crate::lower::{Inputs, Lowerer, Source};
@@ -29,7 +29,7 @@ use crate::prepare::link::Linker;
 use crate::prepare::{check, control_flow, narrow_stack, operations};
 use crate::regalloc::{Allocator, Limits};
 use crate::schedule::{Footprint, Scheduler};
-use crate::{Error, Kernel, Module, OptLevel, Options, Target, machine, scratch_setup};
+use crate::{Error, Kernel, Module, OptLevel, Options, Target, scratch_setup};
 
 /// Is told each pass's name as it finishes, and given the function as it is then.
 pub(crate) type Hook<'a> = &'a mut dyn FnMut(&'static str, &dyn Display);
@@ -229,7 +229,7 @@ struct MachinePasses {
     masker: Masker,
     scheduler: Scheduler,
     allocator: Allocator,
-    allocated: machine::Kernel,
+    allocated: allocated::Kernel,
     finisher: Finisher,
 }
 

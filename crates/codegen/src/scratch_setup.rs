@@ -3,7 +3,7 @@
 use amdgpu_isa::{self as isa, Gpu, Inst, Op, Operand, ScratchSetup};
 use amdgpu_object::{InputSgpr, SgprLayout};
 
-use crate::machine::{Item, Kernel};
+use crate::ir::mir::allocated::{Item, Kernel};
 
 /// The inputs that [`insert`] needs.
 pub(crate) const INPUTS: [InputSgpr; 2] =

@@ -12,7 +12,7 @@ use smallvec::SmallVec;
 
 use super::order::Orderer;
 use crate::ir::edges::Edge;
-pub(crate) use crate::mir::LaneBlockId as Node;
+pub(crate) use crate::ir::mir::LaneBlockId as Node;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) struct Loop(u32);

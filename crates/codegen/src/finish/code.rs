@@ -8,7 +8,7 @@ use std::ops::Range;
 use amdgpu_isa::{Form, Inst, NULL, Op, Operand, Unit};
 use cranelift_codegen::entity::PrimaryMap;
 
-use crate::machine::{BlockId, Drain};
+use crate::ir::mir::{BlockId, Drain};
 
 #[derive(Default)]
 pub(super) struct Code {

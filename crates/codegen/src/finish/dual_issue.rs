@@ -7,7 +7,7 @@ use amdgpu_isa::{Flags, Form, Gpu, Inst, Operand, Unit};
 
 use super::code::{Code, Role, Step, reads, writes};
 use super::shrink::swapped;
-use crate::machine::Drain;
+use crate::ir::mir::Drain;
 
 /// How many instructions ahead a partner may be.
 const WINDOW: usize = 16;

@@ -7,7 +7,7 @@ use cranelift_codegen::entity::EntityRef;
 
 use super::code::{Code, Pause, Role, Step};
 use super::worklist::Worklist;
-use crate::machine::BlockId;
+use crate::ir::mir::BlockId;
 
 /// What earlier instructions have left unfinished. The default is nothing.
 pub(super) trait Unfinished: Clone + Default {

@@ -11,7 +11,8 @@ use cranelift_codegen::entity::EntityRef;
 
 use super::code::{Block, Code, Role, Step};
 use super::order::Orderer;
-use crate::machine::{BlockId, Condition, Drain, Exit, Item, Kernel, Pseudo};
+use crate::ir::mir::allocated::{Exit, Item, Kernel};
+use crate::ir::mir::{BlockId, Condition, Drain, Pseudo};
 
 /// What the runtime's trap handler takes as a fault of the kernel.
 const FATAL_TRAP: i32 = 2;

@@ -24,7 +24,7 @@ use amdgpu_isa::Gpu;
 use amdgpu_object::CodeFixup;
 
 use crate::Error;
-use crate::machine::Kernel;
+use crate::ir::mir::allocated::Kernel;
 
 /// Choices that change the code but not its meaning.
 #[derive(Clone, Copy, Debug, Default)]

@@ -8,7 +8,8 @@
 
 use cranelift_codegen::entity::EntityRef;
 
-use crate::machine::{BlockId, Condition, Exit, Kernel};
+use crate::ir::mir::allocated::{Exit, Kernel};
+use crate::ir::mir::{BlockId, Condition};
 
 /// A block's place, relative to the block of this number.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

@@ -10,7 +10,7 @@ use amdgpu_isa::{Counters, Flags, Format, Gpu, Inst, Op, Operand, Regs, Unit};
 use super::Settings;
 use super::code::{Code, Counts, Pause, Role, Step, scalar_bits};
 use super::flow::{Flow, Unfinished};
-use crate::machine::Drain;
+use crate::ir::mir::Drain;
 
 const ANY: u8 = Counts::ANY;
 /// The largest count of vector memory operations. Like each counter's limit, it does not wait.

@@ -4,6 +4,6 @@ pub(crate) mod edges;
 pub(crate) mod edit;
 pub(crate) mod inline;
 pub(crate) mod memory;
-pub(crate) mod selection;
+pub(crate) mod mir;
 pub(crate) mod ssa;
 pub(crate) mod symbols;

@@ -7,8 +7,8 @@ use super::builder::{Action, Recipe};
 use super::known::Known;
 use super::operands::{Sgpr, Src, Vgpr};
 use super::rules::{self, Address};
-use crate::ir::selection::{AccessForms, TwoAddress};
-use crate::mir::{Bank, Effect, Kind, Operand};
+use crate::ir::mir::selection::{AccessForms, TwoAddress};
+use crate::ir::mir::{Bank, Effect, Kind, Operand};
 
 impl Lowering<'_> {
     /// An LDS or vector memory instruction. Gives what it loads, if `returns`.

@@ -13,8 +13,8 @@ use super::known::Known;
 use super::operands::{Place, Pool, Src};
 use crate::analysis::graph::{Graph, Node};
 use crate::analysis::uniformity::Uniformity;
-use crate::ir::selection::Selection;
-use crate::mir::{self, Bank, Effect, Kind, Operand};
+use crate::ir::mir::selection::Selection;
+use crate::ir::mir::{self, Bank, Effect, Kind, Operand};
 
 /// How many dominators up a result may move.
 const MAX_LIFT: usize = 4;

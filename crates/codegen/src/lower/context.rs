@@ -17,8 +17,7 @@ use super::operands::{Arg, Mask, Place, Sgpr, Src, Vgpr};
 use super::rules::*;
 use super::{Lowering, dwords_of};
 use crate::analysis::pointers::Space;
-use crate::machine::{Condition, Drain, Pseudo};
-use crate::mir::{Bank, Effect, Kind, Operand};
+use crate::ir::mir::{Bank, Condition, Drain, Effect, Kind, Operand, Pseudo};
 use crate::{AtomicOp, Axis, GpuOp, Mode, Order};
 
 /// Defines terms that are one expression each. `$this` names the lowering in them.

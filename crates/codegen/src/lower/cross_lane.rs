@@ -5,7 +5,7 @@ use amdgpu_isa::{self as isa, Dpp, Flags, Form, Format, Gpu, Mods, Op};
 use super::builder::{Action, Builder, Recipe};
 use super::legalise::Operands;
 use super::operands::{Place, Src};
-use crate::mir::{Bank, Effect, Kind, Operand};
+use crate::ir::mir::{Bank, Effect, Kind, Operand};
 
 impl Builder<'_> {
     /// Its result may be dropped, but is neither shared nor moved to another node.

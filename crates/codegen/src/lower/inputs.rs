@@ -12,7 +12,7 @@ use super::operands::Src;
 use super::rules::{self, Output, Sum};
 use super::{Lowering, dwords_of};
 use crate::ArgumentKind;
-use crate::mir::{self, Bank, Effect, Kind, Operand, Part, VReg};
+use crate::ir::mir::{self, Bank, Effect, Kind, Operand, Part, VReg};
 use crate::module::KernargLayout;
 
 /// The longest run of arguments that one instruction loads. Its registers must all be free at once.

@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 use super::builder::{Action, Builder, Recipe};
 use super::operands::{Dword, Place, Src};
-use crate::mir::{Bank, Effect, Kind, Operand, Part};
+use crate::ir::mir::{Bank, Effect, Kind, Operand, Part};
 
 pub(super) type Operands = SmallVec<[Operand; 4]>;
 

@@ -3,7 +3,7 @@
 use amdgpu_isa as isa;
 
 use super::known::Known;
-use crate::mir::{Bank, Part, VReg};
+use crate::ir::mir::{Bank, Part, VReg};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Place {
@@ -16,7 +16,7 @@ pub(super) enum Place {
     Undefined,
     /// A whole scalar operand such as EXEC, however wide that is.
     Special(isa::Operand),
-    /// See [`Operand::WholeWave`](crate::mir::Operand::WholeWave).
+    /// See [`Operand::WholeWave`](crate::ir::mir::Operand::WholeWave).
     WholeWave(u8),
 }
 

@@ -11,7 +11,7 @@ use cranelift_codegen::ir::{
 
 use super::operands::{Arg, Mask, Sgpr, Src, Vgpr};
 use crate::analysis::pointers::Space;
-use crate::ir::selection::TwoAddress;
+use crate::ir::mir::selection::TwoAddress;
 use crate::{AtomicOp, Axis, GpuOp, MatrixOp, Mode, Order, ReduceOp, Scope};
 
 pub(super) use generated::*;

@@ -16,9 +16,10 @@ use smallvec::SmallVec;
 
 use crate::analysis::graph::{Graph, Node, Terminator};
 use crate::analysis::uniformity::Uniformity;
-use crate::ir::selection::{Decision, Selection};
-use crate::machine::{BlockId, Condition};
-use crate::mir::{Bank, Block, Exit, Inst, Kind, LaneBlock, LaneExit, List, Operand};
+use crate::ir::mir::selection::{Decision, Selection};
+use crate::ir::mir::{
+    Bank, Block, BlockId, Condition, Exit, Inst, Kind, LaneBlock, LaneExit, List, Operand,
+};
 use arrival::{Arrival, Arrivals};
 
 /// Jumping over fewer instructions than this takes longer than running them with no lanes.

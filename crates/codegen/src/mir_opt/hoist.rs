@@ -7,8 +7,8 @@
 use cranelift_codegen::entity::SecondaryMap;
 
 use crate::analysis::graph::{Graph, Loop, Node};
-use crate::ir::selection::{Selection, is_movable};
-use crate::mir::{Bank, Inst};
+use crate::ir::mir::selection::{Selection, is_movable};
+use crate::ir::mir::{Bank, Inst};
 
 const SCALAR_ALLOWANCE: u32 = 32;
 const VECTOR_ALLOWANCE: u32 = 12;

@@ -9,8 +9,8 @@ use cranelift_codegen::entity::SecondaryMap;
 use smallvec::SmallVec;
 
 use crate::analysis::graph::{Graph, Node};
-use crate::ir::selection::{AccessForms, Selection, TwoAddress};
-use crate::mir::{Bank, Effect, Function, Inst, Kind, Operand, Part, VReg};
+use crate::ir::mir::selection::{AccessForms, Selection, TwoAddress};
+use crate::ir::mir::{Bank, Effect, Function, Inst, Kind, Operand, Part, VReg};
 
 /// These two bound the work per access, and how far a value is moved from its user.
 const MAX_OPEN_GROUPS: usize = 8;

@@ -7,8 +7,8 @@ use amdgpu_isa::{self as isa, Flags, Gpu};
 use cranelift_codegen::entity::{EntitySet, SecondaryMap};
 
 use crate::analysis::graph::{Graph, Node};
-use crate::ir::selection::{Decision, Selection};
-use crate::mir::{Effect, Function, Inst, Kind, List, Operand, VReg};
+use crate::ir::mir::selection::{Decision, Selection};
+use crate::ir::mir::{Effect, Function, Inst, Kind, List, Operand, VReg};
 
 #[derive(Clone, Copy, Default)]
 enum Definer {

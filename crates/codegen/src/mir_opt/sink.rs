@@ -5,8 +5,8 @@
 use cranelift_codegen::entity::SecondaryMap;
 
 use crate::analysis::graph::Graph;
-use crate::ir::selection::{Decision, Selection, is_movable};
-use crate::mir::{Kind, Operand, VReg};
+use crate::ir::mir::selection::{Decision, Selection, is_movable};
+use crate::ir::mir::{Kind, Operand, VReg};
 
 #[derive(Clone, Copy, Default)]
 struct Usage {

@@ -9,8 +9,7 @@ use super::pools::{Pools, Supply};
 use super::program::{Outside, Program};
 use super::ranges::{self, PieceId, Ranges};
 use super::rules::{self, File};
-use crate::machine::BlockId;
-use crate::mir::{Bank, Function, LaneBlockId};
+use crate::ir::mir::{Bank, BlockId, Function, LaneBlockId};
 
 /// How many ever smaller supplies are tried before everything is spilled.
 const TIGHT_ATTEMPTS: u32 = 4;

@@ -8,8 +8,8 @@ use super::bank::{Home, Move};
 use super::frame::{self, Frame};
 use super::program::Outside;
 use super::rules;
-use crate::machine::{self, Item, Kernel};
-use crate::mir::{self, Bank, Function, Kind, LaneBlockId};
+use crate::ir::mir::allocated::{self, Item, Kernel};
+use crate::ir::mir::{self, Bank, Function, Kind, LaneBlockId};
 
 /// Why an item is in the kernel.
 #[derive(Clone, Copy, Debug)]
@@ -63,14 +63,14 @@ impl Emitter<'_> {
                 }
             }
             let exit = match block.exit {
-                mir::Exit::Jump { target, .. } => machine::Exit::Jump(target),
+                mir::Exit::Jump { target, .. } => allocated::Exit::Jump(target),
                 mir::Exit::Branch { condition, taken, other } => {
-                    machine::Exit::Branch { condition, taken, other }
+                    allocated::Exit::Branch { condition, taken, other }
                 }
-                mir::Exit::End => machine::Exit::End,
+                mir::Exit::End => allocated::Exit::End,
             };
             let items = start..self.kernel.items.len() as u32;
-            self.kernel.blocks.push(machine::Block { items, exit, loop_depth: block.loop_depth });
+            self.kernel.blocks.push(allocated::Block { items, exit, loop_depth: block.loop_depth });
         }
         debug_assert!(vector_moves.is_empty(), "a lane block lies outside the block that holds it");
         self.kernel.sgprs = self.frame.sgprs;

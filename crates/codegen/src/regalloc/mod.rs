@@ -1,4 +1,4 @@
-//! Register allocation: from a [`mir::Function`](Function) to a [`machine::Kernel`](Kernel).
+//! Register allocation: from a [`mir::Function`](Function) to a [`allocated::Kernel`](Kernel).
 //!
 //! SGPRs are allocated on the wave's graph, and then VGPRs on the lane's. A lane's VGPRs are its
 //! own and writes to them are masked, so a copy or spill on the lane's graph is right for exactly
@@ -33,8 +33,8 @@ mod view;
 
 use amdgpu_isa::{self as isa, Gpu};
 
-use crate::machine::Kernel;
-use crate::mir::{Bank, Function};
+use crate::ir::mir::allocated::Kernel;
+use crate::ir::mir::{Bank, Function};
 use bank::{BankAllocator, Outcome};
 use emit::{Emitter, Origin};
 use frame::{Frame, ScalarSpills, Usage};

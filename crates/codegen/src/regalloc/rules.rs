@@ -3,7 +3,7 @@
 use amdgpu_isa::{self as isa, Flags, Form, Gpu, Mods, Op, Regs, VCC, Value};
 
 use super::program::Role;
-use crate::mir::{Bank, Effect, Function, Inst, Kind, Operand, Part};
+use crate::ir::mir::{Bank, Effect, Function, Inst, Kind, Operand, Part};
 
 /// The registers that one bank may use: those below `limit`.
 #[derive(Clone, Copy)]

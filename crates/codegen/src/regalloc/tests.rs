@@ -4,9 +4,9 @@ use amdgpu_isa::{self as isa, Gpu, Op};
 
 use super::emit::Purpose;
 use super::{Allocator, Error, Limits, check};
-use crate::machine::{Item, Kernel};
-use crate::mir::Bank::{Scalar, Vector};
-use crate::mir::{Function, Operand, Part};
+use crate::ir::mir::Bank::{Scalar, Vector};
+use crate::ir::mir::allocated::{Item, Kernel};
+use crate::ir::mir::{Function, Operand, Part};
 use crate::sample_mir::{Writer, ZERO, random, slice};
 
 const ALL: Limits = Limits { sgprs: 106, vgprs: 256 };
@@ -93,7 +93,7 @@ fn many_random_programs() {
 }
 
 /// Loads registers of these widths, and then reads them all.
-fn crowd(gpu: Gpu, bank: crate::mir::Bank, widths: impl Iterator<Item = u8>) -> Writer {
+fn crowd(gpu: Gpu, bank: crate::ir::mir::Bank, widths: impl Iterator<Item = u8>) -> Writer {
     let mut writer = Writer::new(gpu);
     let loaded: Vec<Part> = widths.map(|width| writer.load(bank, width)).collect();
     loaded.into_iter().for_each(|part| writer.consume(part));

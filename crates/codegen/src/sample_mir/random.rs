@@ -4,7 +4,7 @@ use amdgpu_isa::{self as isa, Gpu, Op};
 use fastrand::Rng;
 
 use super::writer::{Writer, ZERO, slice};
-use crate::mir::{Bank, Function, Kind, Operand, Part};
+use crate::ir::mir::{Bank, Function, Kind, Operand, Part};
 
 const WIDTHS: [u8; 10] = [1, 1, 1, 2, 2, 3, 4, 8, 16, 32];
 

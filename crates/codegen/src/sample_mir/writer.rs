@@ -2,9 +2,9 @@
 
 use amdgpu_isa::{self as isa, Form, Gpu, Mods, Op};
 
-use crate::machine::{BlockId, Condition};
-use crate::mir::{
-    Bank, Block, Exit, Function, Kind, LaneBlock, LaneBlockId, LaneExit, List, Operand, Part,
+use crate::ir::mir::{
+    Bank, Block, BlockId, Condition, Exit, Function, Kind, LaneBlock, LaneBlockId, LaneExit, List,
+    Operand, Part,
 };
 
 pub const ZERO: Operand = Operand::Fixed(isa::Operand::ZERO);

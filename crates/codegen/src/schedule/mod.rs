@@ -16,7 +16,7 @@ mod units;
 
 use amdgpu_isa::Gpu;
 
-use crate::mir::{Function, Inst};
+use crate::ir::mir::{Function, Inst};
 use hoist::Hoister;
 use pressure::{Load, Pressure};
 use relieve::Reliever;

@@ -8,7 +8,7 @@ use std::ops::{Add, AddAssign, Range, Sub, SubAssign};
 use cranelift_codegen::entity::EntityRef;
 
 use super::units::Units;
-use crate::mir::{Bank, Exit, Function, LaneExit, List, VReg};
+use crate::ir::mir::{Bank, Exit, Function, LaneExit, List, VReg};
 
 /// A number of dwords in each bank.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -5,7 +5,7 @@
 
 use super::pressure::Pressure;
 use super::units::{Class, Units};
-use crate::mir::{Exit, Function, Kind, LaneExit, VReg};
+use crate::ir::mir::{Exit, Function, Kind, LaneExit, VReg};
 
 /// How many units a definition may move down. This keeps the pass linear.
 const WINDOW: usize = 32;

@@ -13,7 +13,7 @@ use cranelift_codegen::entity::SecondaryMap;
 
 use super::pressure::{Load, Pressure};
 use super::units::{Class, Units};
-use crate::mir::VReg;
+use crate::ir::mir::VReg;
 
 const NONE: u32 = u32::MAX;
 

@@ -1,9 +1,9 @@
 use amdgpu_isa::{self as isa, Flags, Gpu, Op};
 
 use super::{Footprint, Scheduler};
-use crate::machine::{Condition, Kernel, Pseudo};
-use crate::mir::Bank::{Scalar, Vector};
-use crate::mir::{Effect, Function, Inst, Kind, Operand, Part};
+use crate::ir::mir::Bank::{Scalar, Vector};
+use crate::ir::mir::allocated::Kernel;
+use crate::ir::mir::{Condition, Effect, Function, Inst, Kind, Operand, Part, Pseudo};
 use crate::regalloc::{Allocator, Limits};
 use crate::sample_mir::{Writer, ZERO, random, slice};
 

@@ -8,8 +8,7 @@ use std::ops::Range;
 
 use amdgpu_isa::{self as isa, Flags, Format, NULL, Op, Unit as Pipe, VCC};
 
-use crate::machine::{Condition, Pseudo};
-use crate::mir::{Effect, Exit, Function, Inst, Kind, Operand, VReg};
+use crate::ir::mir::{Condition, Effect, Exit, Function, Inst, Kind, Operand, Pseudo, VReg};
 
 /// Where in memory an access may fall.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -7,7 +7,8 @@
 use amdgpu_isa::{Dpp, Form, Format, Gpu, Inst, Op, Operand, Value};
 use cranelift_codegen::entity::EntityRef;
 
-use crate::machine::{Block, BlockId, Condition, Drain, Exit, Item, Kernel, Pseudo};
+use crate::ir::mir::allocated::{Block, Exit, Item, Kernel};
+use crate::ir::mir::{BlockId, Condition, Drain, Pseudo};
 
 pub fn lines(text: &str) -> impl Iterator<Item = &str> {
     text.split([';', '\n']).map(str::trim).filter(|line| !line.is_empty())

@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 
 use super::effects::{self, EXEC_BITS, Logic, SCC_BIT};
 use crate::finish::code::scalar_bits;
-use crate::machine::{Exit, Item, Kernel};
+use crate::ir::mir::allocated::{Exit, Item, Kernel};
 
 /// Older copies are forgotten, which bounds the work for each instruction.
 const MAX_COPIES: usize = 8;

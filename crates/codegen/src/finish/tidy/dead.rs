@@ -8,7 +8,8 @@ use cranelift_codegen::entity::EntityRef;
 use super::effects::{self, Logic};
 use crate::finish::code::scalar_bits;
 use crate::finish::worklist::Worklist;
-use crate::machine::{BlockId, Exit, Item, Kernel};
+use crate::ir::mir::BlockId;
+use crate::ir::mir::allocated::{Exit, Item, Kernel};
 
 #[derive(Default)]
 pub(super) struct Sweeper {

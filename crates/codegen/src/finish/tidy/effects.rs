@@ -3,7 +3,8 @@
 use amdgpu_isa::{EXEC, Flags, Gpu, NULL, Op, Operand, Unit, VCC};
 
 use crate::finish::code::scalar_bits;
-use crate::machine::{Condition, Item, Pseudo};
+use crate::ir::mir::allocated::Item;
+use crate::ir::mir::{Condition, Pseudo};
 
 /// In a set of scalar registers SCC takes the bit of `null`, which holds nothing.
 pub(super) const SCC_BIT: u128 = 1 << NULL;

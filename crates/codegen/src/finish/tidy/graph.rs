@@ -7,7 +7,8 @@ use std::mem;
 
 use cranelift_codegen::entity::{EntityRef, PrimaryMap};
 
-use crate::machine::{Block, BlockId, Exit, Item, Kernel};
+use crate::ir::mir::BlockId;
+use crate::ir::mir::allocated::{Block, Exit, Item, Kernel};
 
 #[derive(Default)]
 pub(super) struct Simplifier {

@@ -12,7 +12,7 @@ mod saveexec;
 
 use amdgpu_isa::Gpu;
 
-use crate::machine::Kernel;
+use crate::ir::mir::allocated::Kernel;
 
 /// When a branch goes, its masks die, which may empty the branch around it. Otherwise one round
 /// finds all there is.

@@ -6,7 +6,7 @@ use amdgpu_isa::{Gpu, Inst, Op, Operand};
 
 use super::effects::{self, EXEC_BITS, Logic};
 use crate::finish::code::scalar_bits;
-use crate::machine::{Item, Kernel};
+use crate::ir::mir::allocated::{Item, Kernel};
 
 /// How far ahead of a copy of EXEC its change is looked for.
 const WINDOW: usize = 16;

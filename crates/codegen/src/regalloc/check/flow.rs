@@ -14,8 +14,8 @@ use smallvec::{SmallVec, smallvec};
 
 use super::names::{Name, Names, source_dwords};
 use super::{Subject, Verdict};
-use crate::machine::Item;
-use crate::mir::{Bank, Exit, Kind, LaneExit, List, Operand};
+use crate::ir::mir::allocated::Item;
+use crate::ir::mir::{Bank, Exit, Kind, LaneExit, List, Operand};
 use crate::regalloc::emit::Purpose;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -15,8 +15,8 @@ mod shape;
 use amdgpu_isa::{self as isa, Gpu};
 
 use super::emit::Origin;
-use crate::machine::{Item, Kernel};
-use crate::mir::{self, Function};
+use crate::ir::mir::allocated::{Item, Kernel};
+use crate::ir::mir::{self, Function};
 
 type Verdict = Result<(), String>;
 

@@ -3,7 +3,7 @@
 use amdgpu_isa::{self as isa, Form, Op, Value};
 use cranelift_codegen::entity::SecondaryMap;
 
-use crate::mir::{Effect, Function, Inst, Kind, Operand, Part, VReg};
+use crate::ir::mir::{Effect, Function, Inst, Kind, Operand, Part, VReg};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Name {

@@ -5,8 +5,8 @@ use rustc_hash::FxHashMap;
 
 use super::names::is_copy;
 use super::{Pair, Subject, Verdict};
-use crate::machine::Item;
-use crate::mir::{Bank, Kind, Operand};
+use crate::ir::mir::allocated::Item;
+use crate::ir::mir::{Bank, Kind, Operand};
 use crate::regalloc::emit::Purpose;
 
 /// What a VGPR is used for. No VGPR may have two uses, since lanes on other paths rely on theirs.

@@ -6,8 +6,7 @@ use amdgpu_isa as isa;
 use cranelift_codegen::entity::EntityRef;
 
 use super::{Action, Block, Mention, Outside, Program, Role, Step, Value, ValueInfo, span};
-use crate::machine::BlockId;
-use crate::mir::{self, Bank, Function, Kind, LaneExit, List, Operand, Part};
+use crate::ir::mir::{self, Bank, BlockId, Function, Kind, LaneExit, List, Operand, Part};
 use crate::regalloc::rules::{self, Constraints, File};
 
 pub(super) fn translate(

@@ -12,8 +12,7 @@ use amdgpu_isa as isa;
 use cranelift_codegen::entity::{EntityRef, entity_impl};
 
 use super::rules::File;
-use crate::machine::BlockId;
-use crate::mir::Function;
+use crate::ir::mir::{BlockId, Function};
 
 /// One dword, defined once.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

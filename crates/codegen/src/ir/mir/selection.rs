@@ -6,8 +6,7 @@ use amdgpu_isa::{Flags, Format, Op, Unit};
 use cranelift_codegen::entity::{EntitySet, SecondaryMap};
 
 use crate::analysis::graph::{Graph, Node};
-use crate::machine::Pseudo;
-use crate::mir::{self, Effect, Function, Inst, Kind, List, Operand, VReg};
+use crate::ir::mir::{self, Effect, Function, Inst, Kind, List, Operand, Pseudo, VReg};
 
 /// What decides a node's branch. The first target is taken where the outcome equals `holds`.
 #[derive(Clone, Copy, Debug, Default)]

@@ -10,12 +10,13 @@
 //! copy or spill placed there is right for exactly the lanes that pass. SCC and a
 //! [`Operand::Fixed`] VCC are never live from one block to the next.
 
+pub(crate) mod allocated;
+pub(crate) mod selection;
+
 use std::ops::Range;
 
 use amdgpu_isa::{self as isa, Form, Mods, Op};
 use cranelift_codegen::entity::{PrimaryMap, entity_impl};
-
-use crate::machine::{BlockId, Condition, Pseudo};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Bank {
@@ -135,6 +136,59 @@ impl Inst {
             _ => false,
         }
     }
+}
+
+/// A block on the path of the wave. Blocks are numbered in the order they will be laid out.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) struct BlockId(u32);
+entity_impl!(BlockId, "wave");
+
+/// What a branch can test.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Condition {
+    SccSet,
+    SccClear,
+    NoLaneActive,
+    AnyLaneActive,
+}
+
+impl Condition {
+    pub fn inverse(self) -> Self {
+        match self {
+            Self::SccSet => Self::SccClear,
+            Self::SccClear => Self::SccSet,
+            Self::NoLaneActive => Self::AnyLaneActive,
+            Self::AnyLaneActive => Self::NoLaneActive,
+        }
+    }
+
+    pub fn tests_scc(self) -> bool {
+        matches!(self, Self::SccSet | Self::SccClear)
+    }
+}
+
+/// The kinds of earlier memory operation that the memory model wants finished.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Drain {
+    /// Vector memory loads, and atomics that return a value.
+    pub loads: bool,
+    /// Vector memory stores, and other atomics.
+    pub stores: bool,
+    /// LDS accesses, also through flat instructions.
+    pub lds: bool,
+    pub scalar_loads: bool,
+}
+
+/// A step that becomes instructions only when the kernel is finished.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Pseudo {
+    /// Waits for whichever of these operations may still be in flight.
+    Drain(Drain),
+    /// Traps if the condition holds, and otherwise changes nothing.
+    TrapIf(Condition),
+    /// Puts the address of the code object's variable of this index, plus `mods.imm`, in a scalar
+    /// pair. Destroys SCC.
+    AddressOf(u32),
 }
 
 /// How the wave leaves a block.
