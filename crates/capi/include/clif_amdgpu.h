@@ -21,6 +21,9 @@
 // A flag: atomics may reach host memory over PCIe.
 #define CLIF_AMDGPU_PCIE_ATOMICS 2
 
+// A flag: atomics reach only the device's own coarse-grained memory, whatever they say.
+#define CLIF_AMDGPU_DEVICE_MEMORY_ATOMICS 4
+
 // The kind of a null error.
 #define CLIF_AMDGPU_ERROR_NONE 0
 

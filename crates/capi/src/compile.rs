@@ -11,6 +11,8 @@ use crate::pointers::{c_string, exclusive, free, give, slice, string};
 pub const CLIF_AMDGPU_NO_OPTIMISATION: u32 = 1;
 /// A flag: atomics may reach host memory over PCIe.
 pub const CLIF_AMDGPU_PCIE_ATOMICS: u32 = 2;
+/// A flag: atomics reach only the device's own coarse-grained memory, whatever they say.
+pub const CLIF_AMDGPU_DEVICE_MEMORY_ATOMICS: u32 = 4;
 
 /// A compiler for one GPU. It keeps its memory between kernels, so reuse it.
 pub struct ClifAmdgpuCompiler {
@@ -55,14 +57,20 @@ pub unsafe extern "C" fn clif_amdgpu_compiler_new(
     out: *mut *mut ClifAmdgpuCompiler,
 ) -> *mut ClifAmdgpuError {
     guard(|| unsafe {
-        if flags & !(CLIF_AMDGPU_NO_OPTIMISATION | CLIF_AMDGPU_PCIE_ATOMICS) != 0 {
+        if flags
+            & !(CLIF_AMDGPU_NO_OPTIMISATION
+                | CLIF_AMDGPU_PCIE_ATOMICS
+                | CLIF_AMDGPU_DEVICE_MEMORY_ATOMICS)
+            != 0
+        {
             let message = format!("the flags {flags:#x} include an unknown one");
             return Err(ClifAmdgpuError::bad_input(&message));
         }
         let optimise = flags & CLIF_AMDGPU_NO_OPTIMISATION == 0;
         let options = Options::new()
             .with_opt_level(if optimise { OptLevel::Speed } else { OptLevel::None })
-            .with_pcie_atomics(flags & CLIF_AMDGPU_PCIE_ATOMICS != 0);
+            .with_pcie_atomics(flags & CLIF_AMDGPU_PCIE_ATOMICS != 0)
+            .with_device_memory_atomics(flags & CLIF_AMDGPU_DEVICE_MEMORY_ATOMICS != 0);
         give(
             out,
             ClifAmdgpuCompiler {

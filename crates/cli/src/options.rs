@@ -27,6 +27,9 @@ pub struct CompilerOptions {
     /// compare-and-swap.
     #[arg(long)]
     pcie_atomics: bool,
+    /// Promise that atomics reach only the device's own coarse-grained memory, whatever they say.
+    #[arg(long, conflicts_with = "pcie_atomics")]
+    device_memory_atomics: bool,
 }
 
 impl CompilerOptions {
@@ -35,7 +38,10 @@ impl CompilerOptions {
             Level::None => OptLevel::None,
             Level::Speed => OptLevel::Speed,
         };
-        let options = Options::new().with_opt_level(level).with_pcie_atomics(self.pcie_atomics);
+        let options = Options::new()
+            .with_opt_level(level)
+            .with_pcie_atomics(self.pcie_atomics)
+            .with_device_memory_atomics(self.device_memory_atomics);
         Compiler::new(*target, options)
     }
 }

@@ -36,7 +36,9 @@ pub use cranelift_frontend;
 pub use code_object::{CodeObject, Resources};
 pub use compiler::Compiler;
 pub use error::{Error, ErrorKind};
-pub use gpu::{AtomicOp, Axis, GpuBuilder, GpuOp, MathFn, MatrixOp, Order, ReduceOp, Scope};
+pub use gpu::{
+    AtomicMemory, AtomicOp, Axis, GpuBuilder, GpuOp, MathFn, MatrixOp, Order, ReduceOp, Scope,
+};
 pub use module::{Argument, ArgumentKind, Kernel, Mode, Module, Variable, VariableKind};
 pub use options::{OptLevel, Options};
 pub use target::Target;

@@ -12,11 +12,12 @@ pub enum OptLevel {
 }
 
 /// A compiler's settings. The default optimises, verifies its input, and assumes that atomics go
-/// to the device's own memory.
+/// to the device's own memory unless they say otherwise, as LLVM's do.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Options {
     opt_level: OptLevel,
     pcie_atomics: bool,
+    device_memory_atomics: bool,
     verifier: bool,
     pub(crate) forced_waits: bool,
     pub(crate) register_checks: bool,
@@ -29,6 +30,7 @@ impl Default for Options {
         Self {
             opt_level: OptLevel::Speed,
             pcie_atomics: false,
+            device_memory_atomics: false,
             verifier: true,
             forced_waits: false,
             register_checks: false,
@@ -56,6 +58,15 @@ impl Options {
     #[must_use]
     pub fn with_pcie_atomics(mut self, enable: bool) -> Self {
         self.pcie_atomics = enable;
+        self
+    }
+
+    /// Promises that every atomic reaches only the device's own coarse-grained memory, whatever it
+    /// says itself. LLVM IR without AMDGPU's metadata then needs fewer compare-and-swap loops.
+    /// [`Self::with_pcie_atomics`] overrides this.
+    #[must_use]
+    pub fn with_device_memory_atomics(mut self, enable: bool) -> Self {
+        self.device_memory_atomics = enable;
         self
     }
 
@@ -99,6 +110,11 @@ impl Options {
     /// Whether atomics may reach host memory over PCIe.
     pub fn pcie_atomics(&self) -> bool {
         self.pcie_atomics
+    }
+
+    /// Whether every atomic is promised to reach only the device's own coarse-grained memory.
+    pub fn device_memory_atomics(&self) -> bool {
+        self.device_memory_atomics
     }
 
     /// Whether Cranelift's verifier checks the input.

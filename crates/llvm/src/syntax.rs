@@ -139,6 +139,8 @@ pub struct FunctionAttributes {
     pub flush_f32_denormals: Option<bool>,
     /// Whether `target-features` asks for waves of 64 lanes.
     pub wave64: bool,
+    /// From `amdgpu-unsafe-fp-atomics`, which older tools write instead of metadata.
+    pub unsafe_float_atomics: bool,
     /// Whether the grid is a whole number of workgroups.
     pub uniform_workgroups: bool,
     /// From `local_unnamed_addr`, which front ends leave for LLVM's optimiser to infer.
@@ -263,6 +265,12 @@ bitflags! {
         const APPROXIMATE = 1 << 9;
         /// `!fpmath` allows an error of at least 2.5 ULP.
         const LOOSE = 1 << 10;
+        /// `!amdgpu.no.fine.grained.memory`.
+        const COARSE_MEMORY = 1 << 11;
+        /// `!amdgpu.no.remote.memory`.
+        const OWN_MEMORY = 1 << 12;
+        /// `!amdgpu.ignore.denormal.mode`.
+        const MAY_FLUSH = 1 << 13;
     }
 }
 
@@ -372,10 +380,6 @@ pub enum RmwOp {
     /// One that the back end has.
     Native(AtomicOp),
     FSub,
-    FMaximum,
-    FMinimum,
-    USubCond,
-    USubSat,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -2,18 +2,20 @@
 //!
 //! Scratch has no atomic instructions and needs none, being private. Elsewhere a compare-and-swap
 //! loop stands in. What remains is little-endian: integer loads and stores, 32- and 64-bit integer
-//! operations other than `nand`, and the float operations that the GPU has.
+//! operations other than `nand`, and the float operations that the GPU has. None says what memory it
+//! reaches any more.
 
 use crate::analysis::pointers::{Pointers, Space};
+use crate::ir::bfloat;
 use crate::ir::edit::resolve_aliases;
 use crate::ir::edit::{Emit, Values, cursor_at, instructions, is_big_endian, replace_inst};
 use crate::ir::memory::{Action, MemoryInst};
 use crate::ir::symbols::Symbols;
-use crate::{AtomicOp, Error, GpuOp, Kernel, Mode, Options, Order, Scope, Target};
+use crate::{AtomicMemory, AtomicOp, Error, GpuOp, Kernel, Mode, Options, Order, Scope, Target};
 use amdgpu_isa::Op;
 use cranelift_codegen::cursor::{Cursor, FuncCursor};
 use cranelift_codegen::ir::condcodes::IntCC;
-use cranelift_codegen::ir::types::{F16X2, F32, F64, I8, I32, I64};
+use cranelift_codegen::ir::types::{F16X2, F32, F64, I8, I16, I16X2, I32, I64};
 use cranelift_codegen::ir::{Block, Function, Inst, InstBuilder, MemFlagsData, Type, Value};
 
 /// What decides whether an atomic is native.
@@ -29,6 +31,8 @@ struct Atomic {
     action: Action,
     order: Order,
     scope: Scope,
+    /// What it may reach, if it says.
+    memory: Option<AtomicMemory>,
     ty: Type,
     big_endian: bool,
 }
@@ -52,11 +56,13 @@ pub(crate) fn expand(
         let updates = !matches!(atomic.action, Action::Load | Action::Store(_));
         let is_integer_only = !matches!(atomic.action, Action::Update(op, _) if op.is_float());
         let needs_casts = atomic.big_endian || is_integer_only && !atomic.ty.is_int();
+        let has_rule = atomic.memory.is_none()
+            && !matches!(atomic.action, Action::Update(AtomicOp::FlushingFadd, _));
         let mut expander = Expander { cursor: cursor_at(func, inst), symbols, inst, atomic };
         let result = match access.space {
             Space::Scratch => expander.private(atomic.address),
             _ if access.may_be_scratch && updates => Some(expander.by_aperture(is_native)),
-            _ if is_native && !needs_casts => continue,
+            _ if is_native && has_rule && !needs_casts => continue,
             _ => expander.shared(is_native),
         };
         replace_inst(func, inst, result.as_slice());
@@ -70,32 +76,60 @@ fn describe(func: &Function, symbols: &Symbols, inst: Inst) -> Option<Atomic> {
     let (order, scope) = memory.atomic?;
     let ty = func.dfg.value_type(memory.stored().unwrap_or_else(|| func.dfg.first_result(inst)));
     let big_endian = ty != I8 && is_big_endian(func, inst);
-    Some(Atomic { address, action, order, scope, ty, big_endian })
+    let memory = match symbols.op_of(func, inst) {
+        Some(GpuOp::AtomicRmwIn(.., memory)) => Some(memory),
+        _ => None,
+    };
+    Some(Atomic { address, action, order, scope, memory, ty, big_endian })
 }
 
 impl Hardware<'_> {
     fn is_native(&self, atomic: &Atomic, space: Space) -> bool {
-        let over_pcie = self.options.pcie_atomics() && space != Space::Lds;
         match atomic.action {
             Action::Load | Action::Store(_) => true,
             _ if atomic.ty.bits() < 32 => false,
             Action::CompareAndSwap { .. } | Action::Update(AtomicOp::Xchg, _) => true,
             _ if atomic.big_endian => false,
             Action::Update(AtomicOp::Add, _) => true,
-            Action::Update(op, _) if over_pcie || op == AtomicOp::Nand => false,
+            Action::Update(AtomicOp::Nand | AtomicOp::UsubCond | AtomicOp::UsubSat, _) => false,
+            Action::Update(op, _) if space != Space::Lds && !self.memory_obeys(op, atomic) => false,
             Action::Update(op, _) if op.is_float() => self.has_float(op, atomic, space),
             Action::Update(..) => true,
         }
     }
 
+    /// Whether all the memory that an update may reach carries out its instruction. Add, exchange and
+    /// compare-and-swap work everywhere, and aren't asked about.
+    fn memory_obeys(&self, op: AtomicOp, atomic: &Atomic) -> bool {
+        if self.options.pcie_atomics() {
+            return false;
+        }
+        let promised = self.options.device_memory_atomics().then_some(AtomicMemory::Coarse);
+        let fine_grained = self.target.0.features().fine_grained_atomics;
+        match promised.or(atomic.memory) {
+            Some(AtomicMemory::Coarse) => true,
+            Some(AtomicMemory::Own) => fine_grained || !op.is_float(),
+            Some(AtomicMemory::Any) => fine_grained && atomic.scope != Scope::System,
+            // Only the scope hints at memory that is coherent with the host.
+            None => !op.is_float() || atomic.scope != Scope::System,
+        }
+    }
+
     fn has_float(&self, op: AtomicOp, atomic: &Atomic, space: Space) -> bool {
-        use AtomicOp::{Fadd, Fmax, Fmin};
+        use AtomicOp::{Fadd, FlushingFadd, Fmax, Fmin};
         let [lds, global, flat] = match (op, atomic.ty) {
-            (Fadd, F16X2) => {
+            (Fadd | FlushingFadd, I16X2) => {
+                [Op::ds_pk_add_bf16, Op::global_atomic_pk_add_bf16, Op::flat_atomic_pk_add_bf16]
+            }
+            (Fadd | FlushingFadd, F16X2) => {
                 [Op::ds_pk_add_f16, Op::global_atomic_pk_add_f16, Op::flat_atomic_pk_add_f16]
             }
-            (Fadd, F32) => [Op::ds_add_f32, Op::global_atomic_add_f32, Op::flat_atomic_add_f32],
-            (Fadd, F64) => [Op::ds_add_f64, Op::global_atomic_add_f64, Op::flat_atomic_add_f64],
+            (Fadd | FlushingFadd, F32) => {
+                [Op::ds_add_f32, Op::global_atomic_add_f32, Op::flat_atomic_add_f32]
+            }
+            (Fadd | FlushingFadd, F64) => {
+                [Op::ds_add_f64, Op::global_atomic_add_f64, Op::flat_atomic_add_f64]
+            }
             (Fmin | Fmax, F32) => {
                 [Op::ds_min_f32, Op::global_atomic_min_f32, Op::flat_atomic_min_f32]
             }
@@ -110,8 +144,7 @@ impl Hardware<'_> {
             && !self.kernel.has_mode(Mode::FlushF32Denormals);
         match space {
             Space::Lds => gpu.has(lds),
-            // Memory that is coherent with the host ignores float atomics on most GPUs.
-            _ if atomic.scope == Scope::System || flushes_unasked => false,
+            _ if flushes_unasked => false,
             Space::Flat => gpu.has(flat),
             _ => gpu.has(global),
         }
@@ -185,6 +218,7 @@ impl Expander<'_> {
                 return None;
             }
             Action::Update(op, value) if op.is_float() => {
+                let op = if op == AtomicOp::FlushingFadd { AtomicOp::Fadd } else { op };
                 let op = GpuOp::AtomicRmw(op, order, scope);
                 return Some(self.cursor.op(self.symbols, op, &[address, value], ty));
             }
@@ -252,6 +286,29 @@ impl Expander<'_> {
                 return cursor.ins().select(matches, replacement, old);
             }
         };
+        if !op.is_float() || ty.lane_type() != I16 {
+            return self.combine(op, old, value);
+        }
+        if !ty.is_vector() {
+            return self.combine_bfloats(op, [old, value]);
+        }
+        let lane = |lane| {
+            let operands = [old, value].map(|vector| self.cursor.ins().extractlane(vector, lane));
+            self.combine_bfloats(op, operands)
+        };
+        let lanes: Values = (0..ty.lane_count() as u8).map(lane).collect();
+        self.cursor.vector(&lanes)
+    }
+
+    fn combine_bfloats(&mut self, op: AtomicOp, operands: [Value; 2]) -> Value {
+        let [old, value] = operands.map(|operand| bfloat::to_f32(&mut self.cursor, operand));
+        let new = self.combine(op, old, value);
+        bfloat::from_f32(&mut self.cursor, new)
+    }
+
+    fn combine(&mut self, op: AtomicOp, old: Value, value: Value) -> Value {
+        let cursor = &mut self.cursor;
+        let ty = cursor.type_of(old);
         match op {
             AtomicOp::Add => cursor.ins().iadd(old, value),
             AtomicOp::Sub => cursor.ins().isub(old, value),
@@ -279,7 +336,15 @@ impl Expander<'_> {
                 let previous = cursor.ins().isub(old, one);
                 cursor.ins().umin(previous, value)
             }
-            AtomicOp::Fadd => cursor.ins().fadd(old, value),
+            AtomicOp::UsubCond | AtomicOp::UsubSat => {
+                let fits = cursor.ins().icmp(IntCC::UnsignedGreaterThanOrEqual, old, value);
+                let difference = cursor.ins().isub(old, value);
+                let otherwise = if op == AtomicOp::UsubCond { old } else { cursor.bits(ty, 0) };
+                cursor.ins().select(fits, difference, otherwise)
+            }
+            AtomicOp::Fadd | AtomicOp::FlushingFadd => cursor.ins().fadd(old, value),
+            AtomicOp::Fminimum => cursor.ins().fmin(old, value),
+            AtomicOp::Fmaximum => cursor.ins().fmax(old, value),
             AtomicOp::Fmin => cursor.op(self.symbols, GpuOp::FminNum, &[old, value], ty),
             AtomicOp::Fmax => cursor.op(self.symbols, GpuOp::FmaxNum, &[old, value], ty),
         }

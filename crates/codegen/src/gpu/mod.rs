@@ -10,6 +10,6 @@ mod table;
 
 pub use builder::GpuBuilder;
 pub(crate) use builder::has_types;
-pub use parts::{AtomicOp, Axis, MathFn, MatrixOp, Order, ReduceOp, Scope};
+pub use parts::{AtomicMemory, AtomicOp, Axis, MathFn, MatrixOp, Order, ReduceOp, Scope};
 pub(crate) use signature::{Effect, Uniformity};
 pub use table::GpuOp;

@@ -47,6 +47,8 @@ keywords! {
 
 keywords! {
     /// What an atomic read-modify-write stores, given the `old` contents and its `value`.
+    ///
+    /// The float operations take `i16` lanes as the bits of bfloat16s.
     pub enum AtomicOp {
         Add = "add",
         Sub = "sub",
@@ -68,6 +70,29 @@ keywords! {
         Fmin = "fmin",
         /// The greater, ignoring a NaN.
         Fmax = "fmax",
+        /// The lesser, or a NaN if either is one.
+        Fminimum = "fminimum",
+        /// The greater, or a NaN if either is one.
+        Fmaximum = "fmaximum",
+        /// `Fadd`, which may take denormals as zero whatever the kernel's modes.
+        FlushingFadd = "flushing_fadd",
+        /// `if old >= value { old - value } else { old }`, unsigned.
+        UsubCond = "usub_cond",
+        /// `if old >= value { old - value } else { 0 }`, unsigned.
+        UsubSat = "usub_sat",
+    }
+}
+
+keywords! {
+    /// The memory that an atomic may reach. Outside coarse-grained memory, the instructions for most
+    /// operations can silently do nothing, so compare-and-swap loops stand in for them.
+    pub enum AtomicMemory {
+        /// Any, including the host's and another device's.
+        Any = "in_any_memory",
+        /// The device's own, which may be fine-grained: coherent with the host during a launch.
+        Own = "in_own_memory",
+        /// Coarse-grained memory, such as `hipMalloc` gives.
+        Coarse = "in_coarse_memory",
     }
 }
 
@@ -89,7 +114,8 @@ impl AtomicOp {
     }
 
     pub(crate) fn is_float(self) -> bool {
-        matches!(self, Self::Fadd | Self::Fmin | Self::Fmax)
+        use AtomicOp::{Fadd, FlushingFadd, Fmax, Fmaximum, Fmin, Fminimum};
+        matches!(self, Fadd | Fmin | Fmax | Fminimum | Fmaximum | FlushingFadd)
     }
 }
 

@@ -1,6 +1,6 @@
 //! The table of GPU operations: each one's name, signature, effect and uniformity.
 
-use super::parts::{AtomicOp, Axis, MathFn, MatrixOp, Order, ReduceOp, Scope};
+use super::parts::{AtomicMemory, AtomicOp, Axis, MathFn, MatrixOp, Order, ReduceOp, Scope};
 use super::signature::Operand::{self, Address, Constant, Integer, Is, PerLane, T};
 use super::signature::Uniformity::{self, Divergent, Operands, Uniform};
 use super::signature::{Effect, Row};
@@ -253,6 +253,9 @@ operations! {
     /// `(T) -> T` or `(T, T) -> T`. It has the [`MathFn`]'s name.
     Math(function: MathFn) = "" =>
         pure(if function.is_binary() { &[T, T] } else { &[T] }, T).over_lanes_of(FLOATS);
+    /// `AtomicRmw`, saying what memory it may reach, as in `%atomic_or_system_in_any_memory`.
+    AtomicRmwIn(op: AtomicOp, order: Order, scope: Scope, reach: AtomicMemory) = "atomic" =>
+        memory(&[Address, T], Some(T), Divergent).over(atomic_types(op));
 }
 
 const INTEGERS: &[Type] = &[I8, I16, I32, I64];
@@ -280,7 +283,9 @@ fn input(ty: Type, uniformity: Uniformity) -> Row {
 fn atomic_types(op: AtomicOp) -> &'static [Type] {
     match op {
         AtomicOp::Xchg => SCALARS,
-        _ if op.is_float() => &[F16, F16X2, F32, F64],
+        _ if op.is_float() => {
+            &[F16, F16X2, F16X4, F16X8, F32, F32X2, F32X4, F64, F64X2, I16, I16X2, I16X4, I16X8]
+        }
         _ => ALL_INTEGERS,
     }
 }
@@ -364,6 +369,11 @@ mod tests {
             for &scope in Scope::ALL {
                 ops.push(GpuOp::Fence(order, scope));
                 ops.extend(AtomicOp::ALL.iter().map(|&op| GpuOp::AtomicRmw(op, order, scope)));
+                ops.extend(
+                    AtomicMemory::ALL
+                        .iter()
+                        .map(|&reach| GpuOp::AtomicRmwIn(AtomicOp::UsubSat, order, scope, reach)),
+                );
             }
         }
         for op in ops {

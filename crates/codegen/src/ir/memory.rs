@@ -45,7 +45,8 @@ impl MemoryInst {
                         (Action::Store(args[1]), Some((order, scope)))
                     }
                     GpuOp::AtomicCas(order, scope) => (swap(args), Some((order, scope))),
-                    GpuOp::AtomicRmw(op, order, scope) => {
+                    GpuOp::AtomicRmw(op, order, scope)
+                    | GpuOp::AtomicRmwIn(op, order, scope, _) => {
                         (Action::Update(op, args[1]), Some((order, scope)))
                     }
                     _ => return None,

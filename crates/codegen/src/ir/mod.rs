@@ -1,5 +1,6 @@
 //! What the passes work on, and the helpers that edit it.
 
+pub(crate) mod bfloat;
 pub(crate) mod edges;
 pub(crate) mod edit;
 pub(crate) mod inline;

@@ -139,13 +139,15 @@ fn resolve_callee(func: &Function, func_ref: FuncRef, names: &Names) -> Result<C
 }
 
 fn note_needs(callee: Callee, symbols: &mut Symbols) {
-    use GpuOp::{AtomicCas, AtomicLoad, AtomicRmw, AtomicStore, LdsToFlat, Math};
+    use GpuOp::{AtomicCas, AtomicLoad, AtomicRmw, AtomicRmwIn, AtomicStore, LdsToFlat, Math};
     let needs = &mut symbols.needs;
     match callee {
         Callee::Function(_) => needs.helpers = true,
         Callee::Op(LdsToFlat) => needs.lds_apertures = true,
         Callee::Op(Math(_)) => needs.routines = true,
-        Callee::Op(AtomicCas(..) | AtomicLoad(..) | AtomicRmw(..) | AtomicStore(..)) => {
+        Callee::Op(
+            AtomicCas(..) | AtomicLoad(..) | AtomicRmw(..) | AtomicRmwIn(..) | AtomicStore(..),
+        ) => {
             needs.atomics = true;
         }
         Callee::Op(op) => needs.constant_operands |= op.constant_operands().next().is_some(),

@@ -5,13 +5,13 @@
 //! Vectors have been split by now, except for pairs of `f16`.
 
 use crate::analysis::arithmetic::constant;
+use crate::ir::bfloat;
 use crate::ir::edit::{Emit, cursor_at, definition, operands, replace_inst};
 use crate::ir::symbols::{Symbol, Symbols};
 use crate::{GpuOp, Kernel, Mode, Target};
 use cranelift_codegen::cursor::FuncCursor;
 use cranelift_codegen::entity::EntityRef;
-use cranelift_codegen::ir::condcodes::FloatCC;
-use cranelift_codegen::ir::types::{F16, F32, I16, I32};
+use cranelift_codegen::ir::types::{F16, F32, I32};
 use cranelift_codegen::ir::{
     ExternalName, Function, GlobalValue, GlobalValueData, Inst, InstBuilder, InstructionData,
     Opcode, Type, Value,
@@ -109,12 +109,8 @@ impl Simplifier<'_> {
             UdivUnchecked if is_safe => cursor.ins().udiv(args[0], args[1]),
             SremUnchecked if is_safe => cursor.ins().srem(args[0], args[1]),
             UremUnchecked if is_safe => cursor.ins().urem(args[0], args[1]),
-            GpuOp::Bf16ToF32 => {
-                let wide = cursor.ins().uextend(I32, args[0]);
-                let bits = cursor.ins().ishl_imm_u(wide, 16);
-                cursor.reinterpret(F32, bits)
-            }
-            GpuOp::F32ToBf16 => round_to_bf16(cursor, args[0]),
+            GpuOp::Bf16ToF32 => bfloat::to_f32(cursor, args[0]),
+            GpuOp::F32ToBf16 => bfloat::from_f32(cursor, args[0]),
             _ => return None,
         })
     }
@@ -210,19 +206,4 @@ impl Simplifier<'_> {
     ) -> Option<Value> {
         (ty == F32 || ty == F16).then(|| cursor.op(self.symbols, GpuOp::NativeSqrt, args, ty))
     }
-}
-
-/// Adds just under half a unit, or half where that makes the result even. A NaN is made quiet
-/// instead, since rounding could carry its payload into the exponent.
-fn round_to_bf16(cursor: &mut FuncCursor, value: Value) -> Value {
-    let bits = cursor.reinterpret(I32, value);
-    let upper = cursor.ins().ushr_imm_u(bits, 16);
-    let odd = cursor.ins().band_imm_u(upper, 1);
-    let biased = cursor.ins().iadd(bits, odd);
-    let rounded = cursor.ins().iadd_imm_u(biased, 0x7fff);
-    let quiet = cursor.ins().bor_imm_u(bits, 0x40_0000);
-    let is_nan = cursor.ins().fcmp(FloatCC::Unordered, value, value);
-    let chosen = cursor.ins().select(is_nan, quiet, rounded);
-    let result = cursor.ins().ushr_imm_u(chosen, 16);
-    cursor.ins().ireduce(I16, result)
 }

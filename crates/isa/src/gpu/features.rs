@@ -75,6 +75,9 @@ pub struct Features {
     pub loads_write_in_order: bool,
     /// Whether an atomic `f32` addition in global memory flushes denormals, whatever the mode.
     pub atomic_add_f32_flushes: bool,
+    /// Whether every atomic instruction works on fine-grained memory: the device's own at any scope,
+    /// and remote memory below system scope.
+    pub fine_grained_atomics: bool,
     pub cache_policy: CachePolicy,
     pub hazards: Hazards,
 

@@ -130,6 +130,7 @@ const CDNA2: Features = Features {
     flat_in_order: false,
     loads_write_in_order: true,
     atomic_add_f32_flushes: true,
+    fine_grained_atomics: false,
     cache_policy: CachePolicy::GlcAndL2,
     hazards: Hazards {
         valu_sgpr_to_vmem: 5,
@@ -169,6 +170,7 @@ const CDNA3: Features = Features {
         ..CDNA2.scratch
     },
     cache_policy: CachePolicy::ScopeBits,
+    fine_grained_atomics: true,
     atomic_add_f32_flushes: false,
     hazards: Hazards {
         valu_sgpr_to_valu: 2,
@@ -284,6 +286,7 @@ const RDNA3_5: Features = Features {
 
 const RDNA4: Features = Features {
     instruction_set: InstructionSet::Rdna4,
+    fine_grained_atomics: true,
     max_scratch_bytes: 2_097_144,
     dual_moves_share_banks: true,
     global_offsets: signed(24),

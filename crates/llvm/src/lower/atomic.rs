@@ -1,13 +1,14 @@
-//! Atomic accesses and fences. They become GPU operations, which carry the order and the scope.
+//! Atomic accesses and fences. They become GPU operations, which carry the order, the scope and
+//! what memory an update may reach. The back end decides which need compare-and-swap loops.
 
 use cranelift_amdgpu::cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_amdgpu::cranelift_codegen::ir::{InstBuilder, Value};
-use cranelift_amdgpu::{AtomicOp, GpuOp, Order};
+use cranelift_amdgpu::{AtomicMemory, AtomicOp, GpuOp, Order};
 
 use super::Lowering;
-use super::value::{Lanes, Lowered, Scalar};
+use super::value::{Lowered, Scalar};
 use crate::error::{Result, bail, unsupported};
-use crate::syntax::{Atomicity, Instruction, Operand, RmwOp};
+use crate::syntax::{Atomicity, Flags, Instruction, Operand, RmwOp};
 use crate::types::{Type, TypeId};
 
 impl Lowering<'_, '_> {
@@ -94,108 +95,64 @@ impl Lowering<'_, '_> {
         let ty = values[0].ty;
         let (address, integer) = self.atomic_address(&operands[0], ty, exchange.align)?;
         let [expected, replacement] = values.map(|value| self.encode(value, integer));
-        let (found, swapped) = self.swap(atomicity, address, expected, replacement);
+        let swap = GpuOp::AtomicCas(atomicity.order, atomicity.scope);
+        let found = self.emit.gpu(swap, self.clif_type(integer), &[address, expected, replacement]);
+        let swapped = self.emit.ins().icmp(IntCC::Equal, found, expected);
         let parts =
             [self.decode(found, integer, ty), self.single(TypeId::I1, Scalar::Value(swapped))];
         let result = self.types.derive(|types| types.literal_struct(vec![ty, TypeId::I1], false));
         Ok(self.join(result, &parts))
     }
 
-    /// Returns what memory held, and whether that was expected.
-    fn swap(
-        &mut self,
-        atomicity: Atomicity,
-        address: Value,
-        expected: Value,
-        replacement: Value,
-    ) -> (Value, Value) {
-        let op = GpuOp::AtomicCas(atomicity.order, atomicity.scope);
-        let found =
-            self.emit.gpu(op, self.emit.type_of(expected), &[address, expected, replacement]);
-        (found, self.emit.ins().icmp(IntCC::Equal, found, expected))
-    }
-
     /// The operands are a pointer and a value.
     pub(super) fn atomic_rmw(
         &mut self,
         op: RmwOp,
-        atomicity: Atomicity,
+        Atomicity { order, scope }: Atomicity,
+        mut flags: Flags,
         align: Option<u32>,
         operands: &[Operand],
     ) -> Result<Lowered> {
-        use AtomicOp::{Fadd, Fmax, Fmin, Xchg};
+        use AtomicOp::{Fadd, FlushingFadd, Fmax, Fmaximum, Fmin, Fminimum, Xchg};
         let mut value = self.operand(&operands[1])?;
         let (address, integer) = self.atomic_address(&operands[0], value.ty, align)?;
-        let is_float = matches!(
-            op,
-            RmwOp::Native(Fadd | Fmax | Fmin) | RmwOp::FSub | RmwOp::FMaximum | RmwOp::FMinimum
-        );
-        if is_float {
-            self.float_type(&operands[1])?;
-        } else if op != RmwOp::Native(Xchg) && value.ty != integer {
-            return Err(self.wrong_type(&operands[1], "an integer"));
-        }
-        let op = if op == RmwOp::FSub {
-            value = self.negated(value);
-            RmwOp::Native(Fadd)
-        } else {
-            op
+        let mut native = match op {
+            RmwOp::Native(op) => op,
+            RmwOp::FSub => Fadd,
         };
-        let back_end_has_type = matches!(
-            self.types.lanes(value.ty),
-            (1, TypeId::FLOAT | TypeId::DOUBLE) | (1 | 2, TypeId::HALF)
-        );
-        let gpu_op = |op| GpuOp::AtomicRmw(op, atomicity.order, atomicity.scope);
-        Ok(match op {
-            RmwOp::Native(op) if !is_float => {
-                let word = self.encode(value, integer);
-                let old = self.emit.gpu(gpu_op(op), self.clif_type(integer), &[address, word]);
-                self.decode(old, integer, value.ty)
+        if !matches!(native, Fadd | Fmax | Fmin | Fmaximum | Fminimum) {
+            if native != Xchg && value.ty != integer {
+                return Err(self.wrong_type(&operands[1], "an integer"));
             }
-            RmwOp::Native(op) if back_end_has_type => {
-                let packed = self.pack(value);
-                let old = self.emit.gpu(gpu_op(op), self.emit.type_of(packed), &[address, packed]);
-                self.unpack(value.ty, old)
-            }
-            _ => self.swap_loop(op, atomicity, address, integer, value),
-        })
+            let word = self.encode(value, integer);
+            let update = GpuOp::AtomicRmwIn(native, order, scope, reach(flags));
+            let old = self.emit.gpu(update, self.clif_type(integer), &[address, word]);
+            return Ok(self.decode(old, integer, value.ty));
+        }
+        self.float_type(&operands[1])?;
+        if self.function.attributes.unsafe_float_atomics {
+            flags |= Flags::COARSE_MEMORY | Flags::MAY_FLUSH;
+        }
+        if op == RmwOp::FSub {
+            value = self.negated(value);
+        }
+        if native == Fadd && flags.contains(Flags::MAY_FLUSH) {
+            native = FlushingFadd;
+        }
+        let (update, packed) =
+            (GpuOp::AtomicRmwIn(native, order, scope, reach(flags)), self.pack(value));
+        let old = self.emit.gpu(update, self.emit.type_of(packed), &[address, packed]);
+        Ok(self.unpack(value.ty, old))
     }
+}
 
-    fn swap_loop(
-        &mut self,
-        op: RmwOp,
-        atomicity: Atomicity,
-        address: Value,
-        integer: TypeId,
-        value: Lowered,
-    ) -> Lowered {
-        let word = self.clif_type(integer);
-        let guess =
-            self.emit.gpu(GpuOp::AtomicLoad(Order::Relaxed, atomicity.scope), word, &[address]);
-        let dfg = &mut self.emit.func.dfg;
-        let (retry, done) = (dfg.make_block(), dfg.make_block());
-        let expected = dfg.append_block_param(retry, word);
-        self.emit.ins().jump(retry, &[guess.into()]);
-
-        self.emit.switch_to(retry);
-        let old = self.decode(expected, integer, value.ty);
-        let new = self.map_floats([old, value], Lanes::Singly, |emit, [old, value]| match op {
-            RmwOp::Native(AtomicOp::Fmax) => emit.gpu_like(GpuOp::FmaxNum, &[old, value]),
-            RmwOp::Native(AtomicOp::Fmin) => emit.gpu_like(GpuOp::FminNum, &[old, value]),
-            RmwOp::Native(_) | RmwOp::FSub => emit.ins().fadd(old, value),
-            RmwOp::FMaximum => emit.ins().fmax(old, value),
-            RmwOp::FMinimum => emit.ins().fmin(old, value),
-            RmwOp::USubCond | RmwOp::USubSat => {
-                let fits = emit.ins().icmp(IntCC::UnsignedGreaterThanOrEqual, old, value);
-                let difference = emit.ins().isub(old, value);
-                let otherwise = if op == RmwOp::USubCond { old } else { emit.like(old, 0) };
-                emit.ins().select(fits, difference, otherwise)
-            }
-        });
-        let replacement = self.encode(new, integer);
-        let (found, swapped) = self.swap(atomicity, address, expected, replacement);
-        self.emit.ins().brif(swapped, done, &[], retry, &[found.into()]);
-        self.emit.switch_to(done);
-        old
+/// Without a promise, an atomic may reach the host's memory.
+fn reach(flags: Flags) -> AtomicMemory {
+    if flags.contains(Flags::COARSE_MEMORY) {
+        AtomicMemory::Coarse
+    } else if flags.contains(Flags::OWN_MEMORY) {
+        AtomicMemory::Own
+    } else {
+        AtomicMemory::Any
     }
 }

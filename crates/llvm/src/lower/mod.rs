@@ -225,7 +225,7 @@ impl<'a, 'text> Lowering<'a, 'text> {
             Opcode::Load(None) => self.load(instruction, &operands[0]),
             Opcode::Load(Some(atomicity)) => self.atomic_load(instruction, atomicity, &operands[0]),
             Opcode::AtomicRmw(op, atomicity) => {
-                self.atomic_rmw(op, atomicity, instruction.align, operands)
+                self.atomic_rmw(op, atomicity, instruction.flags, instruction.align, operands)
             }
             Opcode::CmpXchg(atomicity) => self.compare_exchange(instruction, atomicity, operands),
             Opcode::ExtractElement => self.extract_element(operands),

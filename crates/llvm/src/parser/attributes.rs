@@ -216,6 +216,7 @@ impl FunctionAttributes {
             "denormal-fp-math" => self.flush_denormals = flushes(),
             "denormal-fp-math-f32" => self.flush_f32_denormals = flushes(),
             "target-features" => self.wave64 = value.contains("+wavefrontsize64"),
+            "amdgpu-unsafe-fp-atomics" => self.unsafe_float_atomics = value == "true",
             "uniform-work-group-size" => self.uniform_workgroups = value == "true",
             _ => {}
         }
@@ -227,6 +228,7 @@ impl FunctionAttributes {
         self.flush_denormals = self.flush_denormals.or(group.flush_denormals);
         self.flush_f32_denormals = self.flush_f32_denormals.or(group.flush_f32_denormals);
         self.wave64 |= group.wave64;
+        self.unsafe_float_atomics |= group.unsafe_float_atomics;
         self.uniform_workgroups |= group.uniform_workgroups;
     }
 }

@@ -149,11 +149,11 @@ fn rmw_op(word: &str) -> Option<RmwOp> {
         "fmin" => AtomicOp::Fmin,
         "uinc_wrap" => AtomicOp::Inc,
         "udec_wrap" => AtomicOp::Dec,
+        "fmaximum" => AtomicOp::Fmaximum,
+        "fminimum" => AtomicOp::Fminimum,
+        "usub_cond" => AtomicOp::UsubCond,
+        "usub_sat" => AtomicOp::UsubSat,
         "fsub" => return Some(RmwOp::FSub),
-        "fmaximum" => return Some(RmwOp::FMaximum),
-        "fminimum" => return Some(RmwOp::FMinimum),
-        "usub_cond" => return Some(RmwOp::USubCond),
-        "usub_sat" => return Some(RmwOp::USubSat),
         _ => return None,
     }))
 }
@@ -334,9 +334,13 @@ impl Parser<'_> {
         if !self.cursor.eat(Token::Metadata) {
             return Err(self.cursor.unexpected("`align` or metadata"));
         }
-        if kind == "!invariant.load" {
-            instruction.flags |= Flags::INVARIANT;
-        }
+        instruction.flags |= match kind {
+            "!invariant.load" => Flags::INVARIANT,
+            "!amdgpu.no.fine.grained.memory" => Flags::COARSE_MEMORY,
+            "!amdgpu.no.remote.memory" => Flags::OWN_MEMORY,
+            "!amdgpu.ignore.denormal.mode" | "!atomic.ignore.denormal.mode" => Flags::MAY_FLUSH,
+            _ => Flags::empty(),
+        };
         self.attachment(match kind {
             "!range" if self.depth == 0 => Some(Reference::Range(index)),
             "!fpmath" if self.depth == 0 => Some(Reference::Accuracy(index)),

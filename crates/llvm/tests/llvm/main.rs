@@ -1,5 +1,6 @@
 //! Tests of the LLVM IR front end. Most compile what it makes and run that on the emulator.
 
+mod atomics;
 mod errata;
 mod errors;
 mod harness;

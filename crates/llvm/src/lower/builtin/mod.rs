@@ -209,7 +209,13 @@ impl Lowering<'_, '_> {
                 let one = Operand { ty, at: call.at, term: Term::Bits(1) };
                 let operands =
                     [*self.argument_at(arguments, 0)?, *arguments.get(1).unwrap_or(&one)];
-                self.atomic_rmw(RmwOp::Native(op), OPENCL_ATOMICITY, None, &operands)?
+                self.atomic_rmw(
+                    RmwOp::Native(op),
+                    OPENCL_ATOMICITY,
+                    Flags::COARSE_MEMORY,
+                    None,
+                    &operands,
+                )?
             }
             Builtin::OpenClCompareExchange => {
                 self.argument_at(arguments, 2)?;
@@ -225,7 +231,8 @@ impl Lowering<'_, '_> {
         })
     }
 
-    /// The scope argument never had a meaning: LLVM upgrades these calls with device scope.
+    /// The scope argument never had a meaning: LLVM upgrades these calls with device scope, and with
+    /// the metadata that keeps them one instruction.
     fn old_atomic(&mut self, op: AtomicOp, arguments: &[Operand]) -> Result<Lowered> {
         self.argument_at(arguments, 1)?;
         let order = match arguments.get(2).map(|order| order.term) {
@@ -238,6 +245,7 @@ impl Lowering<'_, '_> {
         self.atomic_rmw(
             RmwOp::Native(op),
             Atomicity { order, scope: Scope::Device },
+            Flags::COARSE_MEMORY | Flags::MAY_FLUSH,
             None,
             arguments,
         )
