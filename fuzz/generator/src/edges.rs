@@ -2,7 +2,7 @@
 //! so that they are often equal or adjacent.
 
 use cranelift_codegen::ir::Type;
-use cranelift_codegen::ir::types::{F16, F32, I128};
+use cranelift_codegen::ir::types::{F16, F32, F64, I128};
 use half::f16;
 
 use crate::choices::Choices;
@@ -49,7 +49,7 @@ fn scalar(choices: &mut Choices, ty: Type) -> u128 {
 
 fn integer(choices: &mut Choices, bits: u32) -> u128 {
     let nearby = |choices: &mut Choices| choices.pick(&[0, -1, 1]) as u128;
-    match choices.below(10) {
+    match choices.below(11) {
         0 | 1 => (i128::from(choices.below(5)) - 1) as u128,
         2 => (i128::from(choices.below(84)) - 17) as u128,
         3 => (1u128 << choices.below(bits)).wrapping_add(nearby(choices)),
@@ -61,9 +61,14 @@ fn integer(choices: &mut Choices, bits: u32) -> u128 {
         6 if bits >= 32 => integer(choices, bits / 2) << (bits / 2) | half_of(choices, bits),
         7 if bits >= 16 => {
             let same_width = Type::int(bits.min(64) as u16).expect("a power of two");
-            float(choices, crate::build::float_like(same_width)).into()
+            float(choices, float_like(same_width)).into()
         }
         8 => u128::from(choices.bits() >> choices.below(64)),
+        // Next to a tie between two floats.
+        9 if bits >= 32 => {
+            let top = 1u128 << choices.within(25..=bits - 1);
+            (top | top >> choices.pick(&[8, 24, 53])).wrapping_add(nearby(choices))
+        }
         _ => u128::from(choices.bits()) << 64 | u128::from(choices.bits()),
     }
 }
@@ -89,7 +94,7 @@ fn float(choices: &mut Choices, ty: Type) -> u64 {
         }
         // Next to a tie between two narrower floats, where rounding twice goes wrong.
         5 => {
-            let unit = choices.pick(&[-11.0f64, -24.0]).exp2();
+            let unit = choices.pick(&[-11.0f64, -24.0, -8.0]).exp2();
             let tie = 1.0 + f64::from(2 * choices.below(8) + 1) * unit;
             encode(tie).wrapping_add_signed(choices.pick(&[0, -1, 1]))
         }
@@ -97,4 +102,26 @@ fn float(choices: &mut Choices, ty: Type) -> u64 {
         _ => choices.bits(),
     };
     magnitude ^ u64::from(choices.one_in(3)) << (ty.bits() - 1)
+}
+
+/// The float type of the same shape as an integer type.
+pub fn float_like(ty: Type) -> Type {
+    let lane = match ty.lane_bits() {
+        16 => F16,
+        32 => F32,
+        _ => F64,
+    };
+    lane.by(ty.lane_count()).expect("the shape exists")
+}
+
+/// Any number of up to `bits` but 0 and -1, since each divisor has its own reciprocal.
+pub fn divisor(choices: &mut Choices, bits: u32) -> i128 {
+    let power = 1i128 << choices.below(bits.min(65) - 1);
+    let size = match choices.below(4) {
+        0 => choices.pick(&[3, 5, 6, 7, 10, 14, 25, 100, 641, 1000]),
+        1 => power + i128::from(choices.below(3)) - 1,
+        _ => power + i128::from(choices.bits()) % power,
+    };
+    let number = (if choices.one_in(4) { -size } else { size }) << (128 - bits) >> (128 - bits);
+    if matches!(number, 0 | -1) { 3 } else { number }
 }

@@ -1,23 +1,21 @@
-//! The one generator behind every fuzz target.
+//! The generators behind every fuzz target.
 //!
-//! [`Case::generate`] turns any bytes into a valid kernel with a defined result, and a way to
-//! compile and launch it. [`Case::check`] runs it lane by lane in `cranelift-interpreter`, runs its
-//! code on the emulator, and compares memory. [`reduce`] makes a failing case small. [`parsers`]
-//! has the targets that take the bytes as they are.
+//! [`clif`] and [`llvm`] turn any bytes into a valid kernel with one right result, and have someone
+//! else's code say what that is. [`parsers`] has the targets that take the bytes as they are.
 
-mod build;
-mod case;
 mod choices;
-mod compare;
+pub mod clif;
+mod counting;
 mod edges;
-mod inputs;
+mod failure;
+pub mod llvm;
 pub mod parsers;
-mod reduce;
-mod reference;
+mod setup;
 
-pub use case::{Case, Focus};
-pub use compare::Failure;
-pub use reduce::reduce;
+use clif::Case;
+pub use clif::Focus;
+pub use failure::Failure;
+pub use setup::Setup;
 
 /// What a differential fuzz target does with its input.
 ///

@@ -1,6 +1,8 @@
 //! Runs the fuzz targets on seeded input, with stable Rust and no instrumentation.
 
+use std::cell::RefCell;
 use std::collections::BTreeMap;
+use std::fmt::Display;
 use std::fs;
 use std::panic::catch_unwind;
 use std::path::{Path, PathBuf};
@@ -10,16 +12,23 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, anyhow};
 use clap::{Args, Parser as _, ValueEnum};
 use cranelift_amdgpu::Target;
+use generator::clif::{self, Focus};
+use generator::llvm::{self, Host};
 use generator::parsers::Parser;
-use generator::{Case, Focus, reduce, seeded_bytes};
+use generator::{Failure, seeded_bytes};
 
 #[derive(clap::Parser)]
 #[command(about)]
 enum Command {
-    /// Compares generated kernels with the interpreter, and saves failures, reduced.
+    /// Compares generated CLIF kernels with the interpreter, and saves failures, reduced.
     Kernels {
         /// All of them in turn, if none is given.
         focus: Vec<Focus>,
+        #[command(flatten)]
+        search: Search,
+    },
+    /// Compares generated LLVM IR kernels with LLVM's code for the host, and saves failures, reduced.
+    LlvmKernels {
         #[command(flatten)]
         search: Search,
     },
@@ -33,6 +42,8 @@ enum Command {
     Replay { cases: Vec<PathBuf> },
     /// Prints the reduced case for an input that `cargo fuzz` has saved.
     Reduce { focus: Focus, artifact: PathBuf },
+    /// Does the same for the `llvm_kernels` target.
+    ReduceLlvm { artifact: PathBuf },
     /// Writes the code objects of generated kernels as SEED.hsaco, for other tools to judge.
     Sample {
         target: Target,
@@ -48,6 +59,9 @@ struct Search {
     first_seed: u64,
     #[arg(long, default_value_t = 10)]
     seconds: u64,
+    /// Tries this many seeds, however long they take.
+    #[arg(long, conflicts_with = "seconds")]
+    count: Option<u64>,
     /// How many failures of one kind are saved.
     #[arg(long, default_value_t = 3)]
     keep: u64,
@@ -62,27 +76,84 @@ struct Search {
 impl Search {
     fn seeds(&self) -> impl Iterator<Item = u64> {
         let deadline = Instant::now() + Duration::from_secs(self.seconds);
-        (self.first_seed..).take_while(move |_| Instant::now() < deadline)
+        (self.first_seed..).take_while(move |seed| match self.count {
+            Some(count) => seed - self.first_seed < count,
+            None => Instant::now() < deadline,
+        })
+    }
+
+    /// Checks the case of each seed, and says whether all passed.
+    fn run<Case>(
+        &self,
+        extension: &str,
+        generate: impl Fn(u64) -> Case,
+        check: impl Fn(&Case) -> Result<(), Failure>,
+        reduce: impl Fn(&Case, &Failure, Duration) -> Case,
+    ) -> anyhow::Result<bool>
+    where
+        Case: Display,
+    {
+        // A panic is reported as a failure, and reducing it would print hundreds.
+        std::panic::set_hook(Box::new(|_| {}));
+        let (mut compared, mut failures) = (0, BTreeMap::<String, u64>::new());
+        for seed in self.seeds() {
+            let case = generate(seed);
+            compared += 1;
+            let Err(failure) = check(&case) else { continue };
+            let count = failures.entry(failure.kind.clone()).or_default();
+            *count += 1;
+            if *count <= self.keep {
+                let path = self.findings.join(format!("{seed}.{extension}"));
+                println!("{}: {failure}", path.display());
+                let case = reduce(&case, &failure, Duration::from_secs(self.reduce_seconds));
+                let failure = check(&case).err().unwrap_or(failure).to_string();
+                save(&path, format!("; {}\n{case}", failure.replace('\n', "\n; ")).as_bytes())?;
+            }
+        }
+        failures.iter().for_each(|(kind, count)| println!("{count:>7} {kind}"));
+        println!("{compared} kernels, {} failed", failures.values().sum::<u64>());
+        Ok(failures.is_empty())
     }
 }
 
+/// The most time spent on reducing an input that `cargo fuzz` has saved.
+const PATIENCE: Duration = Duration::from_secs(600);
+
 fn main() -> anyhow::Result<ExitCode> {
     let is_clean = match Command::parse() {
-        Command::Kernels { focus, search } if focus.is_empty() => {
-            kernels(Focus::value_variants(), &search)?
+        Command::Kernels { focus, search } => {
+            let focuses = if focus.is_empty() { Focus::value_variants() } else { &focus };
+            search.run("clif", |seed| generate(focuses, seed), clif::Case::check, clif::reduce)?
         }
-        Command::Kernels { focus, search } => kernels(&focus, &search)?,
+        Command::LlvmKernels { search } => {
+            let host = RefCell::new(Host::start()?);
+            search.run(
+                "ll",
+                |seed| llvm::Case::generate(&seeded_bytes(seed)),
+                |case| case.check(&mut host.borrow_mut()),
+                |case, failure, patience| {
+                    llvm::reduce(case, failure, patience, &mut host.borrow_mut())
+                },
+            )?
+        }
         Command::Parser { parser, search } => parse(parser, &search)?,
         Command::Replay { cases } => replay(&cases)?,
         Command::Reduce { focus, artifact } => {
-            let case = Case::generate(focus, &fs::read(artifact)?);
+            let case = clif::Case::generate(focus, &fs::read(artifact)?);
             let failure = case.check().err().context("the case passes")?;
-            print!("{}", reduced(&case, &failure, Duration::from_secs(600)));
+            print!("{}", clif::reduce(&case, &failure, PATIENCE));
+            false
+        }
+        Command::ReduceLlvm { artifact } => {
+            let (case, mut host) = (llvm::Case::generate(&fs::read(artifact)?), Host::start()?);
+            let failure = case.check(&mut host).err().context("the case passes")?;
+            print!("{}", llvm::reduce(&case, &failure, PATIENCE, &mut host));
             false
         }
         Command::Sample { target, directory, count } => {
             for seed in 0..count {
-                let case = Case { target, ..generate(Focus::value_variants(), seed) };
+                let mut case = generate(Focus::value_variants(), seed);
+                case.setup.target = target;
                 let object = case.compile().map_err(|failure| anyhow!("seed {seed}: {failure}"))?;
                 save(&directory.join(format!("{seed}.hsaco")), &object)?;
             }
@@ -92,38 +163,8 @@ fn main() -> anyhow::Result<ExitCode> {
     Ok(if is_clean { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
-fn generate(focuses: &[Focus], seed: u64) -> Case {
-    Case::generate(focuses[seed as usize % focuses.len()], &seeded_bytes(seed))
-}
-
-fn kernels(focuses: &[Focus], search: &Search) -> anyhow::Result<bool> {
-    // A panic is reported as a failure, and reducing it would print hundreds.
-    std::panic::set_hook(Box::new(|_| {}));
-    let (mut compared, mut failures) = (0, BTreeMap::<String, u64>::new());
-    for seed in search.seeds() {
-        let case = generate(focuses, seed);
-        compared += 1;
-        let Err(failure) = case.check() else { continue };
-        let count = failures.entry(failure.kind.clone()).or_default();
-        *count += 1;
-        if *count <= search.keep {
-            let path = search.findings.join(format!("{seed}.clif"));
-            println!("{}: {failure}", path.display());
-            save(
-                &path,
-                reduced(&case, &failure, Duration::from_secs(search.reduce_seconds)).as_bytes(),
-            )?;
-        }
-    }
-    failures.iter().for_each(|(kind, count)| println!("{count:>7} {kind}"));
-    println!("{compared} kernels, {} failed", failures.values().sum::<u64>());
-    Ok(failures.is_empty())
-}
-
-fn reduced(case: &Case, failure: &generator::Failure, patience: Duration) -> String {
-    let case = reduce(case, failure, patience);
-    let failure = case.check().err().unwrap_or(failure.clone());
-    format!("; {}\n{case}", failure.to_string().replace('\n', "\n; "))
+fn generate(focuses: &[Focus], seed: u64) -> clif::Case {
+    clif::Case::generate(focuses[seed as usize % focuses.len()], &seeded_bytes(seed))
 }
 
 fn parse(parser: Parser, search: &Search) -> anyhow::Result<bool> {
@@ -148,12 +189,19 @@ fn parse(parser: Parser, search: &Search) -> anyhow::Result<bool> {
 fn replay(paths: &[PathBuf]) -> anyhow::Result<bool> {
     let mut is_clean = true;
     for path in paths {
-        let case: Case =
-            fs::read_to_string(path)?.parse().with_context(|| path.display().to_string())?;
-        if let Ok(object) = case.compile() {
+        let name = || path.display().to_string();
+        let text = fs::read_to_string(path).with_context(name)?;
+        let (object, verdict) = if path.extension().is_some_and(|extension| extension == "ll") {
+            let case: llvm::Case = text.parse().with_context(name)?;
+            (case.compile(), case.check(&mut Host::start()?))
+        } else {
+            let case: clif::Case = text.parse().with_context(name)?;
+            (case.compile(), case.check())
+        };
+        if let Ok(object) = object {
             save(&path.with_extension("hsaco"), &object)?;
         }
-        if let Err(failure) = case.check() {
+        if let Err(failure) = verdict {
             println!("{}: {failure}", path.display());
             is_clean = false;
         }

@@ -5,7 +5,8 @@ use amdgpu_object::CodeObject;
 use cranelift_amdgpu::{Compiler, Module, Options, Target};
 use fastrand::Rng;
 
-use crate::{Case, Focus, seeded_bytes};
+use crate::clif::{Case, Focus};
+use crate::{Setup, seeded_bytes};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Parser {
@@ -26,7 +27,7 @@ impl Parser {
     ///
     /// If the parser does, or breaks its promise.
     pub fn check(self, bytes: &[u8]) {
-        let targets: Vec<Target> = Case::families().collect();
+        let targets: Vec<Target> = Setup::families().collect();
         let target = targets[bytes.len() % targets.len()];
         let text = String::from_utf8_lossy(bytes);
         match self {

@@ -23,8 +23,8 @@ impl Machine<'_> {
         let bits = match op {
             GpuOp::WorkitemId(_) => id.into(),
             GpuOp::WorkgroupId(_) => self.workgroup.into(),
-            GpuOp::WorkgroupSize(_) => self.case.workgroup_size.into(),
-            GpuOp::WorkgroupCount(_) => self.case.workgroups.into(),
+            GpuOp::WorkgroupSize(_) => self.case.setup.workgroup_size.into(),
+            GpuOp::WorkgroupCount(_) => self.case.setup.workgroups.into(),
             GpuOp::LdsToFlat => self.operand(inst, 0),
             GpuOp::Fence(..) => return Ok(None),
             GpuOp::VolatileLoad => {
@@ -52,10 +52,10 @@ impl Machine<'_> {
     pub(super) fn meet(&self, inst: Inst, present: &mut [WorkItem]) -> Result<(), Stop> {
         let op = self.gpu_op(inst).expect("a meeting is a GPU operation");
         if op == GpuOp::Barrier {
-            let is_complete = present.len() == self.case.workgroup_size as usize;
+            let is_complete = present.len() == self.case.setup.workgroup_size as usize;
             return is_complete.then_some(()).ok_or(Stop::Undefined("a barrier is missed".into()));
         }
-        let (dfg, wave_size) = (&self.function.dfg, self.case.target.wave_size());
+        let (dfg, wave_size) = (&self.function.dfg, self.case.setup.target.wave_size());
         let operand =
             |item: &WorkItem, index| bits_of(item.frames[0].get(dfg.inst_args(inst)[index]));
         let mut values: Vec<_> = present.iter().map(|item| (item.id, operand(item, 0))).collect();

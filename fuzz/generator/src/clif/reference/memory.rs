@@ -8,8 +8,8 @@ use cranelift_codegen::ir::types::{I8, I16, I32};
 use cranelift_codegen::ir::{Endianness, Inst, Opcode, Type};
 
 use super::{Machine, Stop, from_bits, sign_extend};
-use crate::Case;
-use crate::inputs::{Inputs, WINDOW_BYTES};
+use crate::clif::Case;
+use crate::clif::inputs::Inputs;
 
 const GAP: usize = 1024;
 
@@ -17,6 +17,9 @@ pub struct Map {
     pub buffers: [Range<usize>; 3],
     pub lds: Range<usize>,
     stacks: usize,
+    /// In each work-item's stack, one after another, as the interpreter has them.
+    slots: Vec<Range<usize>>,
+    stack_bytes: usize,
 }
 
 impl Map {
@@ -28,17 +31,23 @@ impl Map {
             memory.extend_from_slice(contents);
             start..memory.len()
         };
-        let stacks = vec![filler; (case.workgroup_size * WINDOW_BYTES) as usize];
+        let (mut slots, mut stack_bytes) = (Vec::new(), 0);
+        for slot in case.module.kernels()[0].function().sized_stack_slots.values() {
+            slots.push(stack_bytes..stack_bytes + slot.size as usize);
+            stack_bytes += slot.size as usize;
+        }
+        let stacks = vec![filler; case.setup.workgroup_size as usize * stack_bytes];
         Self {
             buffers: inputs.buffers.each_ref().map(|buffer| place(buffer)),
             lds: place(&inputs.lds),
             stacks: place(&stacks).start,
+            slots,
+            stack_bytes,
         }
     }
 
-    pub fn stack_of(&self, id: u32) -> Range<usize> {
-        let start = self.stacks + (id * WINDOW_BYTES) as usize;
-        start..start + WINDOW_BYTES as usize
+    pub fn stack_of(&self, id: u32) -> usize {
+        self.stacks + id as usize * self.stack_bytes
     }
 
     /// The bytes that an access touches.
@@ -51,7 +60,8 @@ impl Map {
     ) -> Result<Range<usize>, Stop> {
         let (start, bytes) = (address as usize, ty.bytes() as usize);
         let stack = self.stack_of(id);
-        let mut regions = self.buffers.iter().chain([&self.lds, &stack]);
+        let slots = self.slots.iter().map(|slot| stack + slot.start..stack + slot.end);
+        let mut regions = self.buffers.iter().chain([&self.lds]).cloned().chain(slots);
         if !regions.any(|region| region.contains(&start) && start + bytes <= region.end) {
             return Err(Stop::Undefined(format!("{address:#x} is out of bounds")));
         }

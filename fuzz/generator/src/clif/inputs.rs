@@ -1,12 +1,14 @@
 //! What every generated kernel is given, and the memory that it starts with.
 //!
-//! Its arguments are three pointers, a zero that the compiler can't know, and some numbers.
+//! Its arguments are three pointers, a zero that the compiler can't know, some numbers, and the
+//! third pointer again.
 
 use cranelift_codegen::ir::Type;
 use cranelift_codegen::ir::types::*;
 
 use crate::choices::Choices;
-use crate::{Case, edges};
+use crate::clif::Case;
+use crate::edges;
 
 /// Each work-item has a row of inputs, with a cell of each of these types.
 pub const INPUT_TYPES: &[Type] = &[
@@ -15,6 +17,7 @@ pub const INPUT_TYPES: &[Type] = &[
 ];
 /// The types of the arguments after the zero.
 pub const NUMBER_TYPES: &[Type] = &[I8, I16, I32, I32, I64, F32, F64];
+pub const ALIAS_ARGUMENT: usize = 4 + NUMBER_TYPES.len();
 pub const CELL_BYTES: u32 = 16;
 pub const INPUT_ROW_BYTES: u32 = INPUT_TYPES.len() as u32 * CELL_BYTES;
 /// Each work-item has a row of outputs as well.
@@ -34,19 +37,18 @@ pub struct Inputs {
     /// The outputs, the inputs and the shared buffer, in the order of the arguments.
     pub buffers: [Vec<u8>; 3],
     pub lds: Vec<u8>,
-    /// The other arguments.
-    pub numbers: Vec<(Type, u128)>,
+    numbers: Vec<(Type, u128)>,
 }
 
 impl Inputs {
     pub fn new(case: &Case) -> Self {
-        let mut rng = fastrand::Rng::with_seed(case.input_seed.into());
+        let mut rng = fastrand::Rng::with_seed(case.setup.input_seed.into());
         let mut random = |bytes: u32| {
             let mut buffer = vec![0; bytes as usize];
             rng.fill(&mut buffer);
             buffer
         };
-        let work_items = case.workgroups * case.workgroup_size;
+        let work_items = case.setup.work_items();
         let entropy = random((work_items + 1) * INPUT_ROW_BYTES);
         let mut choices = Choices::new(&entropy);
         let mut numbers = vec![(I32, 0)];
@@ -57,6 +59,16 @@ impl Inputs {
         }
         let outputs = vec![0; (work_items * OUTPUT_ROW_BYTES) as usize];
         let lds = random(LDS_BYTES);
-        Self { buffers: [outputs, rows, random(case.workgroups * WORKGROUP_BYTES)], lds, numbers }
+        // A tally of atomics' results follows the windows.
+        let shared = random(case.setup.workgroups * WORKGROUP_BYTES + CELL_BYTES);
+        Self { buffers: [outputs, rows, shared], lds, numbers }
+    }
+
+    /// For buffers at these addresses. A saved case may leave out the last.
+    pub fn arguments(&self, case: &Case, addresses: [u64; 3]) -> Vec<(Type, u128)> {
+        let pointers = addresses.map(|address| (I64, address.into()));
+        let mut arguments = [&pointers, &self.numbers[..], &pointers[2..]].concat();
+        arguments.truncate(case.module.kernels()[0].function().signature.params.len());
+        arguments
     }
 }

@@ -12,7 +12,8 @@ use cranelift_codegen::ir::{BlockArg, Function, Inst, InstBuilder, Value};
 use cranelift_codegen::settings::{self, Flags};
 use cranelift_codegen::{Context, verify_function};
 
-use crate::{Case, Failure};
+use super::Case;
+use crate::{Failure, Setup};
 
 /// Returns the smallest case that was found in time to fail as `case` does.
 pub fn reduce(case: &Case, failure: &Failure, patience: Duration) -> Case {
@@ -74,14 +75,18 @@ struct Reducer<'a> {
 
 impl Reducer<'_> {
     fn shrink_launch(&mut self) {
-        self.try_case(Case { registers: None, ..self.best.clone() });
-        self.try_case(Case { workgroups: 1, ..self.best.clone() });
+        self.try_setup(Setup { registers: None, ..self.best.setup.clone() });
+        self.try_setup(Setup { workgroups: 1, ..self.best.setup.clone() });
         for workgroup_size in [1, 2, 3, 5, 9, 17, 33, 65] {
-            if workgroup_size < self.best.workgroup_size {
-                let smaller = Case { workgroup_size, ..self.best.clone() };
-                self.try_case(with_function(&smaller, function_of(&self.best).clone()));
+            if workgroup_size < self.best.setup.workgroup_size {
+                self.try_setup(Setup { workgroup_size, ..self.best.setup.clone() });
             }
         }
+    }
+
+    fn try_setup(&mut self, setup: Setup) -> bool {
+        let case = Case { setup, ..self.best.clone() };
+        self.try_case(with_function(&case, function_of(&case).clone()))
     }
 
     fn try_edit(&mut self, inst: Inst, edit: Edit) -> bool {
@@ -171,7 +176,7 @@ fn with_function(case: &Case, function: Function) -> Case {
         kernel = kernel.with_argument(index, old.argument(index).clone());
     }
     if old.workgroup_size().is_some() {
-        kernel = kernel.with_workgroup_size([case.workgroup_size, 1, 1]);
+        kernel = kernel.with_workgroup_size([case.setup.workgroup_size, 1, 1]);
     }
     let mut module = Module::new();
     module.add_kernel(kernel);

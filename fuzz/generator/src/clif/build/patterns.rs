@@ -4,6 +4,7 @@ use cranelift_codegen::ir::types::*;
 use cranelift_codegen::ir::{InstBuilder, Opcode, Opcode::*, Type, Value};
 
 use super::Body;
+use crate::edges;
 
 /// An inner and an outer operation that one instruction may do.
 const FUSABLE: &[[Opcode; 2]] = &[
@@ -56,7 +57,12 @@ impl Body<'_> {
                 self.divide(dividend, divisor)
             }
             10 => {
-                let (dividend, divisor) = (self.operand(ty, depth), self.edge_constant(ty));
+                let dividend = match self.choices.one_in(3) {
+                    true => self.narrow(ty, depth),
+                    false => self.operand(ty, depth),
+                };
+                let divisor = edges::divisor(&mut self.choices, ty.bits());
+                let divisor = self.constant(ty, divisor as u128);
                 self.divide(dividend, divisor)
             }
             11 => {

@@ -9,7 +9,8 @@ use cranelift_codegen::ir::{
 };
 use cranelift_frontend::Variable;
 
-use super::Body;
+use super::{Body, MAX_REPEATS};
+use crate::clif::Focus;
 
 impl Body<'_> {
     pub(super) fn control_flow(&mut self) {
@@ -21,20 +22,32 @@ impl Body<'_> {
     }
 
     pub(super) fn region(&mut self, depth: u32) {
-        for _ in 0..self.choices.within(1..=2) {
-            self.statements();
-            match self.choices.below(14) {
-                1..=4 if depth > 0 => self.alternatives(depth - 1),
-                5..=8 if depth > 0 => self.repetition(depth - 1),
-                9 if depth > 0 && self.choices.one_in(2) => self.region_without_lanes(),
-                12 | 13 => self.counted_loop(depth.min(2)),
-                _ if !self.labels.is_empty() => self.early_exit(),
-                // A lane that returned would miss the barriers.
-                11 if self.memory.is_none() => self.early_return(),
-                _ => {}
+        self.nested(|body| {
+            let has_idioms = body.focus == Focus::Optimiser;
+            for _ in 0..body.choices.within(1..=2 + u32::from(has_idioms)) {
+                body.statements();
+                match has_idioms && !body.choices.one_in(4) {
+                    true => body.idiom(depth),
+                    false => body.nested(|body| body.compound_statement(depth)),
+                }
             }
+            body.statements();
+        });
+    }
+
+    fn compound_statement(&mut self, depth: u32) {
+        match self.choices.below(14) {
+            1..=4 if depth > 0 => self.alternatives(depth - 1),
+            5..=8 if depth > 0 => self.repetition(depth - 1),
+            9 if depth > 0 && self.choices.one_in(2) => self.region_without_lanes(),
+            12 | 13 if self.context.counters.len() < 3 => {
+                self.counted_loop(depth.saturating_sub(1))
+            }
+            _ if !self.context.labels.is_empty() => self.early_exit(),
+            // A lane that returned would miss the barriers.
+            11 if self.memory.is_none() => self.early_return(),
+            _ => {}
         }
-        self.statements();
     }
 
     pub(super) fn enter(&mut self, block: Block) {
@@ -49,7 +62,11 @@ impl Body<'_> {
     pub(super) fn branch_condition(&mut self) -> Value {
         self.is_uniform = self.choices.one_in(3);
         let depth = self.choices.below(2);
-        if self.choices.one_in(8) { self.value(I32, depth) } else { self.condition(depth) }
+        match self.choices.below(8) {
+            6 => self.short_circuit(),
+            7 => self.value(I32, depth),
+            _ => self.condition(depth),
+        }
     }
 
     /// Ends the block with a branch to one of `targets`.
@@ -75,6 +92,7 @@ impl Body<'_> {
     }
 
     fn alternatives(&mut self, depth: u32) {
+        self.context.is_converged = false;
         let count = self.choices.pick(&[1, 1, 2, 2, 3]);
         let (arms, join) = (self.blocks(count), self.builder.create_block());
         let mut targets = arms.clone();
@@ -91,6 +109,8 @@ impl Body<'_> {
     }
 
     fn repetition(&mut self, depth: u32) {
+        self.context.is_converged = false;
+        self.context.repeats = MAX_REPEATS.min(4 * self.context.repeats);
         let [header, body, latch, exit] = [(); 4].map(|()| self.builder.create_block());
         let (counter, tests_first) = (self.counter(), self.choices.one_in(3));
         // A second way in makes the loop irreducible.
@@ -106,9 +126,8 @@ impl Body<'_> {
             self.branch(&[body])
         }
         self.enter(body);
-        self.labels.extend([latch, exit]);
+        self.context.labels.extend([latch, exit]);
         self.region(depth);
-        self.labels.truncate(self.labels.len() - 2);
         self.ins().jump(latch, &[]);
         self.enter(latch);
         self.statements();
@@ -144,7 +163,7 @@ impl Body<'_> {
         self.branch(&[leave, stay]);
         self.enter(leave);
         self.statements();
-        let label = self.choices.pick(&self.labels);
+        let label = self.choices.pick(&self.context.labels);
         self.ins().jump(label, &[]);
         self.enter(stay);
     }

@@ -11,7 +11,6 @@ mod memory;
 
 use cranelift_amdgpu::GpuOp;
 use cranelift_codegen::data_value::DataValue;
-use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{ExternalName, Function, Inst, InstructionData, Opcode, Type};
 use cranelift_interpreter::frame::Frame;
 use cranelift_interpreter::instruction::DfgInstructionContext;
@@ -20,8 +19,8 @@ use cranelift_interpreter::state::State;
 use cranelift_interpreter::step::{ControlFlow, step};
 
 use self::memory::Map;
-use crate::Case;
-use crate::inputs::Inputs;
+use crate::clif::Case;
+use crate::clif::inputs::Inputs;
 
 /// How many instructions one work-item may take between two meetings.
 const FUEL: u32 = 200_000;
@@ -40,7 +39,7 @@ pub fn run(case: &Case, inputs: &Inputs, mirrored: bool) -> Result<[Vec<u8>; 3],
     let mut state = InterpreterState::default();
     let map = Map::new(case, inputs, mirrored, &mut state.stack);
     let mut machine = Machine { case, function, state, map, workgroup: 0 };
-    for workgroup in 0..case.workgroups {
+    for workgroup in 0..case.setup.workgroups {
         machine.workgroup = workgroup;
         machine.state.stack[machine.map.lds.clone()].copy_from_slice(&inputs.lds);
         machine.run_workgroup(inputs, mirrored)?;
@@ -68,19 +67,19 @@ impl<'a> Machine<'a> {
     fn run_workgroup(&mut self, inputs: &Inputs, mirrored: bool) -> Result<(), Stop> {
         let layout = &self.function.layout;
         let entry = layout.entry_block().expect("a kernel has a body");
-        let pointers = self.map.buffers.iter().map(|range| (I64, range.start as u128));
-        let arguments = pointers.chain(inputs.numbers.iter().copied());
+        let addresses = self.map.buffers.each_ref().map(|range| range.start as u64);
+        let arguments = inputs.arguments(self.case, addresses).into_iter();
         let arguments: Vec<_> = arguments.map(|(ty, bits)| from_bits(ty, bits)).collect();
         let mut waiting = Vec::new();
-        for index in 0..self.case.workgroup_size {
+        for index in 0..self.case.setup.workgroup_size {
             let mut frame = Frame::new(self.function);
             frame.set_all(self.function.dfg.block_params(entry), arguments.clone());
-            let id = if mirrored { self.case.workgroup_size - 1 - index } else { index };
+            let id = if mirrored { self.case.setup.workgroup_size - 1 - index } else { index };
             let next = layout.first_inst(entry).expect("a block has a terminator");
             waiting.extend(self.resume(WorkItem { id, frames: vec![frame], next })?);
         }
 
-        // Meetings are outside loops, so the earliest one can get no more work-items.
+        // In a loop all work-items meet, so the earliest meeting can get no more of them.
         let position = |item: &WorkItem| item.next;
         while let Some(meeting) = waiting.iter().map(position).min() {
             let mut present: Vec<_> = waiting.extract_if(.., |item| item.next == meeting).collect();
@@ -96,7 +95,7 @@ impl<'a> Machine<'a> {
     /// Returns the work-item if it stopped at a meeting.
     fn resume(&mut self, mut item: WorkItem<'a>) -> Result<Option<WorkItem<'a>>, Stop> {
         self.state.frame_stack = item.frames;
-        self.state.frame_offset = self.map.stack_of(item.id).start;
+        self.state.frame_offset = self.map.stack_of(item.id);
         let (dfg, layout) = (&self.function.dfg, &self.function.layout);
         for _ in 0..FUEL {
             let inst = item.next;

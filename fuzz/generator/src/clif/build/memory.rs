@@ -13,9 +13,14 @@ use cranelift_codegen::ir::{
 };
 
 use super::{Body, lds};
+use crate::clif::Focus;
+use crate::clif::inputs::{
+    ALIAS_ARGUMENT, INPUT_ROW_BYTES, TWIN_DISTANCE, WINDOW_BYTES, WORKGROUP_BYTES,
+};
 use crate::edges::OFFSETS;
-use crate::inputs::{INPUT_ROW_BYTES, TWIN_DISTANCE, WINDOW_BYTES, WORKGROUP_BYTES};
 
+/// The size and alignment of a place that is kept for reuse.
+const PLACE_BYTES: u32 = 16;
 const INTEGERS: &[Type] = &[I32, I64, I32, I64, I8, I16];
 const ORDERS: &[Order] =
     &[Order::Relaxed, Order::Acquire, Order::Release, Order::AcqRel, Order::SeqCst];
@@ -32,15 +37,19 @@ pub(super) struct Windows {
     /// The workgroup's common window in LDS and in the shared buffer. The others follow it.
     lds: Value,
     global: Value,
+    /// The same address as `global`, from another argument if that is allowed.
+    alias: Value,
     stack: Value,
     /// The byte offset of this work-item's window from the common one.
     own: Value,
     common_update: Option<(AtomicOp, Type)>,
+    /// Whether the updates' results are used. A tally is right only if it has them all.
+    has_tally: bool,
 }
 
 /// An address as a register and an offset.
 #[derive(Clone, Copy)]
-struct Place {
+pub(super) struct Place {
     base: Value,
     offset: i32,
 }
@@ -51,8 +60,9 @@ impl Body<'_> {
         let lds = self.builder.variable_address(&lds());
         let group = self.builder.workgroup_id(Axis::X);
         let start = self.with_constant(Imul, group, WORKGROUP_BYTES.into());
-        let (start, shared) = (self.ins().uextend(I64, start), self.arguments[2]);
-        let global = self.ins().iadd(shared, start);
+        let start = self.ins().uextend(I64, start);
+        let pointers = [2, if self.may_alias { ALIAS_ARGUMENT } else { 2 }];
+        let [global, alias] = pointers.map(|index| self.binary(Iadd, self.arguments[index], start));
 
         for phase in 0..self.choices.within(1..=3) {
             let mut owner = self.builder.workitem_id(Axis::X);
@@ -63,15 +73,16 @@ impl Body<'_> {
                 owner = self.with_constant(Iadd, owner, turn * i128::from(phase));
                 owner = self.ins().urem(owner, size);
             }
-            let own = self.with_constant(Iadd, owner, 1);
-            let own = self.with_constant(Imul, own, WINDOW_BYTES.into());
+            let own = self.window_offset(owner);
             let common_update = self
                 .choices
                 .one_in(2)
                 .then(|| (self.choices.pick(COMMUTATIVE), self.choices.pick(INTEGERS)));
-            self.memory = Some(Windows { lds, global, stack, own, common_update });
+            let has_tally = self.choices.one_in(2);
+            self.memory =
+                Some(Windows { lds, global, alias, stack, own, common_update, has_tally });
 
-            let depth = self.choices.below(3);
+            let depth = self.choices.below(3) + u32::from(self.focus == Focus::Optimiser);
             self.region(depth);
             match self.choices.below(6) {
                 3 => self.load_from_next_row(),
@@ -80,6 +91,32 @@ impl Body<'_> {
             }
         }
         self.observe_windows();
+    }
+
+    /// Statements on a neighbour's windows, after which each work-item has its own again.
+    pub(super) fn visit(&mut self, depth: u32) {
+        if !self.context.is_converged {
+            return;
+        }
+        let windows = self.windows();
+        let (id, size) = (self.builder.workitem_id(Axis::X), self.builder.workgroup_size(Axis::X));
+        let turn = self.choices.pick(&[1, 33, 67]);
+        let neighbour = self.with_constant(Iadd, id, turn);
+        let neighbour = self.ins().urem(neighbour, size);
+        let own = self.window_offset(neighbour);
+        self.builder.barrier();
+        self.memory = Some(Windows { own, ..windows });
+        self.nested(|body| {
+            body.context.places.clear();
+            body.region(depth);
+        });
+        self.memory = Some(windows);
+        self.builder.barrier();
+    }
+
+    fn window_offset(&mut self, owner: Value) -> Value {
+        let index = self.with_constant(Iadd, owner, 1);
+        self.with_constant(Imul, index, WINDOW_BYTES.into())
     }
 
     fn filled_stack_slot(&mut self) -> Value {
@@ -201,7 +238,7 @@ impl Body<'_> {
 
     /// Two accesses from one base, which may become one instruction.
     fn neighbours(&mut self) {
-        let (ty, flags) = (self.choices.pick(&[I32, I64, I16]), MemFlagsData::trusted());
+        let (ty, flags) = (self.choices.pick(&[I32, I64, I16, I8]), MemFlagsData::trusted());
         let (Place { base, offset }, step) = if self.choices.one_in(3) {
             let (Windows { lds, own, .. }, index) = (self.windows(), self.index(ty.bytes(), true));
             let own_index = self.ins().iadd(own, index);
@@ -256,7 +293,7 @@ impl Body<'_> {
     }
 
     fn common_access(&mut self) {
-        let Windows { lds, global, common_update, .. } = self.windows();
+        let Windows { lds, global, common_update, has_tally, .. } = self.windows();
         let ty = common_update.map_or_else(|| self.choices.pick(INTEGERS), |(_, ty)| ty);
         self.is_uniform = !self.choices.one_in(3);
         let (window, index) = (self.choices.pick(&[lds, global]), self.index(ty.bytes(), true));
@@ -265,21 +302,64 @@ impl Body<'_> {
             self.is_uniform = self.choices.one_in(3);
             let (address, operand) = (self.sum(place), self.value(ty, 0));
             let (order, scope) = (self.choices.pick(ORDERS), self.choices.pick(&SCOPES[..3]));
-            self.builder.atomic(op, order, scope, address, operand);
+            let old = self.builder.atomic(op, order, scope, address, operand);
+            if has_tally {
+                self.tally(op, old, operand);
+            }
         } else {
             let value = self.ins().load(ty, MemFlagsData::trusted(), place.base, place.offset);
             self.observe(value);
         }
     }
 
+    /// Which work-item gets which old value is open. But each update starts where another ended, so
+    /// the sum of all `new² - old²` is the same in any order.
+    fn tally(&mut self, op: AtomicOp, old: Value, operand: Value) {
+        let opcodes = [Iadd, Isub, Band, Bor, Bxor, Smin, Smax, Umin, Umax];
+        let position = COMMUTATIVE.iter().position(|&it| it == op).expect("it is commutative");
+        let new = self.binary(opcodes[position], old, operand);
+        let [new, old] = [new, old].map(|value| {
+            let wide =
+                if self.type_of(value) == I64 { value } else { self.ins().uextend(I64, value) };
+            self.ins().imul(wide, wide)
+        });
+        let (gain, groups) = (self.ins().isub(new, old), self.builder.workgroup_count(Axis::X));
+        let end = self.with_constant(Imul, groups, WORKGROUP_BYTES.into());
+        let end = self.ins().uextend(I64, end);
+        let address = self.binary(Iadd, self.arguments[2], end);
+        self.builder.atomic(AtomicOp::Add, Order::Relaxed, Scope::Device, address, gain);
+    }
+
+    pub(super) fn keep_place(&mut self) {
+        let place = self.new_place(PLACE_BYTES, true);
+        self.context.places.push(place);
+    }
+
+    pub(super) fn own_address(&mut self, ty: Type) -> Value {
+        let place = self.own_place(ty.bytes(), true);
+        self.sum(place)
+    }
+
     /// Room for `bytes` in one of the work-item's windows.
     fn own_place(&mut self, bytes: u32, is_aligned: bool) -> Place {
-        let Windows { lds, global, stack, own, .. } = self.windows();
+        match self.choices.pick_recent(&self.context.places) {
+            Some(Place { base, offset }) if bytes <= PLACE_BYTES && !self.choices.one_in(4) => {
+                let step = if is_aligned { bytes } else { 1 };
+                let within = self.choices.within(0..=(PLACE_BYTES - bytes) / step) * step;
+                Place { base, offset: offset + within as i32 }
+            }
+            _ => self.new_place(bytes, is_aligned),
+        }
+    }
+
+    fn new_place(&mut self, bytes: u32, is_aligned: bool) -> Place {
+        let Windows { lds, global, alias, stack, own, .. } = self.windows();
         let index = self.index(bytes, is_aligned);
         let own_index = self.ins().iadd(own, index);
         match self.choices.below(8) {
             0..=2 => self.biased(lds, own_index),
-            3 | 4 => self.biased(global, own_index),
+            3 => self.biased(global, own_index),
+            4 => self.biased(alias, own_index),
             5 | 6 => self.biased(stack, index),
             _ => {
                 let (in_lds, wide) = (self.ins().iadd(lds, own), self.ins().uextend(I64, own));
@@ -303,6 +383,11 @@ impl Body<'_> {
             let offset = self.choices.within(0..=WINDOW_BYTES - bytes);
             return self.constant(I32, offset.into());
         }
+        if self.choices.one_in(2)
+            && let Some(element) = self.counter_below(WINDOW_BYTES / bytes)
+        {
+            return self.with_constant(Imul, element, bytes.into());
+        }
         let element =
             if self.choices.one_in(2) { self.input(I32) } else { self.edge_constant(I32) };
         let element = self.with_constant(Band, element, (WINDOW_BYTES / bytes - 1).into());
@@ -320,10 +405,11 @@ impl Body<'_> {
     /// undo. The base may then be negative, or in another aperture.
     fn biased(&mut self, start: Value, index: Value) -> Place {
         let (ty, offset) = (self.type_of(start), self.choices.pick(OFFSETS));
+        let is_hidden = self.focus != Focus::Optimiser || self.choices.one_in(3);
         let widen =
             |body: &mut Self, value| if ty == I64 { body.ins().sextend(ty, value) } else { value };
         let hidden = self.with_constant(Bxor, self.opaque_zero(), offset.into());
-        let (index, offset) = match self.choices.below(4) {
+        let (index, offset) = match self.choices.below(4) * u32::from(is_hidden) {
             1 | 2 => (self.ins().isub(index, hidden), offset),
             // `(x + c) << k`, as an array's subscript gives.
             3 => {

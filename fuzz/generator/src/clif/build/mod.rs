@@ -4,9 +4,11 @@
 //! has one right result. It may trap. It computes on variables, and writes what is to be compared
 //! into its own row of the outputs.
 
+mod arrays;
 mod control;
 mod counted;
 mod floats;
+mod idioms;
 mod integers;
 mod memory;
 mod patterns;
@@ -17,35 +19,39 @@ mod vectors;
 use cranelift_amdgpu::{Argument, Axis, GpuBuilder, Kernel, Module, Variable as ModuleVariable};
 use cranelift_codegen::ir::types::*;
 use cranelift_codegen::ir::{
-    AbiParam, Block, Function, InstBuilder, MemFlagsData, Signature, Type, UserFuncName, Value,
+    AbiParam, Block, Function, InstBuilder, MemFlagsData, Opcode, Signature, Type, UserFuncName,
+    Value,
 };
 use cranelift_codegen::isa::CallConv;
 use cranelift_frontend::{FuncInstBuilder, FunctionBuilder, FunctionBuilderContext, Variable};
 
 use crate::choices::Choices;
-use crate::inputs::*;
-use crate::{Case, Focus};
-
-pub const KERNEL_NAME: &str = "kernel";
+use crate::clif::Focus;
+use crate::clif::inputs::*;
+use crate::edges::float_like;
+use crate::setup::{KERNEL_NAME, Setup};
 
 const COMMON_TYPES: &[Type] = &[I32, I32, I32, I64, I64, I8, I16, F32, F32, F64];
 const RARE_TYPES: &[Type] = &[I128, F16, I8X16, I16X8, I32X4, I64X2, F16X8, F32X4, F64X2];
 
+/// The most times that counted loops make one work-item run a statement.
+const MAX_REPEATS: u32 = 64;
+
 pub fn module(focus: Focus, workgroup_size: u32, mut choices: Choices) -> Module {
     let mut signature = Signature::new(CallConv::Fast);
-    signature
-        .params
-        .extend([I64, I64, I64, I32].iter().chain(NUMBER_TYPES).copied().map(AbiParam::new));
+    let types = [&[I64, I64, I64, I32], NUMBER_TYPES, &[I64]].concat();
+    signature.params.extend(types.into_iter().map(AbiParam::new));
     let mut function =
         Function::with_name_signature(UserFuncName::testcase(KERNEL_NAME), signature);
     let (knows_size, is_restricted) = (choices.one_in(3), !choices.one_in(3));
     let claims_preoptimised = choices.one_in(4);
 
     let mut context = FunctionBuilderContext::new();
-    let mut body = Body::new(FunctionBuilder::new(&mut function, &mut context), choices);
-    body.fill(focus);
+    let mut body = Body::new(FunctionBuilder::new(&mut function, &mut context), choices, focus);
+    body.may_alias = !is_restricted;
+    body.fill();
     body.builder.seal_all_blocks();
-    let target = Case::families().next().expect("there are GPUs");
+    let target = Setup::families().next().expect("there are GPUs");
     body.builder.finalize(target.frontend_config());
 
     let mut kernel = Kernel::new(KERNEL_NAME, function).with_preoptimised(claims_preoptimised);
@@ -56,6 +62,7 @@ pub fn module(focus: Focus, workgroup_size: u32, mut choices: Choices) -> Module
         kernel =
             kernel.with_argument(index, if is_input { pointer.with_readonly() } else { pointer });
     }
+    kernel = kernel.with_argument(ALIAS_ARGUMENT, Argument::pointer());
     if knows_size {
         kernel = kernel.with_workgroup_size([workgroup_size, 1, 1]);
     }
@@ -66,16 +73,6 @@ pub fn module(focus: Focus, workgroup_size: u32, mut choices: Choices) -> Module
 
 fn lds() -> ModuleVariable {
     ModuleVariable::lds("lds", LDS_BYTES.into()).with_align(16)
-}
-
-/// The float type of the same shape as an integer type.
-pub fn float_like(ty: Type) -> Type {
-    let lane = match ty.lane_bits() {
-        16 => F16,
-        32 => F32,
-        _ => F64,
-    };
-    lane.by(ty.lane_count()).expect("the shape exists")
 }
 
 /// A variable, with what may be assigned to it.
@@ -89,7 +86,25 @@ struct Local {
     is_boolean: bool,
 }
 
+/// What the statements around have set up. Its values dominate everything inside them.
+#[derive(Clone, Default)]
+struct Context {
+    /// The most times that a work-item gets here.
+    repeats: u32,
+    /// Whether all work-items get here together, as a barrier needs.
+    is_converged: bool,
+    /// Where `break` and `continue` may go.
+    labels: Vec<Block>,
+    counters: Vec<counted::Counter>,
+    /// Comparisons that a branch before has tested.
+    decided: Vec<idioms::Comparison>,
+    arrays: Vec<arrays::Array>,
+    /// Addresses in the work-item's windows that are used again and again.
+    places: Vec<memory::Place>,
+}
+
 struct Body<'a> {
+    focus: Focus,
     builder: FunctionBuilder<'a>,
     choices: Choices<'a>,
     arguments: Vec<Value>,
@@ -105,12 +120,13 @@ struct Body<'a> {
     /// Whether i128, f16 and vectors appear.
     has_rare_types: bool,
     memory: Option<memory::Windows>,
-    /// Blocks that any code may jump to.
-    labels: Vec<Block>,
+    /// Whether the shared buffer may be reached through its second argument too.
+    may_alias: bool,
+    context: Context,
 }
 
 impl<'a> Body<'a> {
-    fn new(mut builder: FunctionBuilder<'a>, mut choices: Choices<'a>) -> Self {
+    fn new(mut builder: FunctionBuilder<'a>, mut choices: Choices<'a>, focus: Focus) -> Self {
         let entry = builder.create_block();
         builder.append_block_params_for_function_params(entry);
         builder.switch_to_block(entry);
@@ -136,12 +152,14 @@ impl<'a> Body<'a> {
             recent: Vec::new(),
             is_uniform: false,
             memory: None,
-            labels: Vec::new(),
+            focus,
+            may_alias: false,
+            context: Context { repeats: 1, is_converged: true, ..Context::default() },
         }
     }
 
-    fn fill(&mut self, focus: Focus) {
-        match focus {
+    fn fill(&mut self) {
+        match self.focus {
             Focus::Rules => {
                 for _ in 0..self.choices.within(1..=5) {
                     self.is_uniform = self.choices.one_in(3);
@@ -158,7 +176,7 @@ impl<'a> Body<'a> {
                 self.declare_locals(8..=40);
                 if self.choices.one_in(3) { self.phases() } else { self.control_flow() }
             }
-            Focus::Memory => {
+            Focus::Memory | Focus::Optimiser => {
                 self.declare_locals(1..=4);
                 self.phases();
             }
@@ -189,12 +207,24 @@ impl<'a> Body<'a> {
         self.builder.def_var(local.variable, value);
     }
 
+    /// Builds in a context that `build` may change.
+    fn nested<T>(&mut self, build: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = self.context.clone();
+        let result = build(self);
+        self.context = outer;
+        result
+    }
+
     /// Code without branches.
     fn statements(&mut self) {
         for _ in 0..self.choices.below(4) {
             let local = self.choices.pick(&self.locals);
             self.is_uniform = false;
-            if self.memory.is_some() && !self.choices.one_in(3) {
+            if let Some(array) = self.choices.pick_recent(&self.context.arrays)
+                && self.choices.one_in(2)
+            {
+                self.access_array(array);
+            } else if self.memory.is_some() && !self.choices.one_in(3) {
                 self.memory_statement();
             } else if self.choices.one_in(6) {
                 let value = self.builder.use_var(local.variable);
@@ -206,9 +236,17 @@ impl<'a> Body<'a> {
     }
 
     fn observe(&mut self, value: Value) {
-        let value = self.without_nan_bits(value);
+        let mut value = self.without_nan_bits(value);
         let offset = (self.next_output % OUTPUT_CELLS * CELL_BYTES) as i32;
         self.next_output += 1;
+        // Otherwise only a loop's last trip would show.
+        if self.context.repeats > 1 && !self.type_of(value).is_vector() && !self.choices.one_in(4) {
+            let (ty, row) = (self.type_of(value).as_int(), self.output_row);
+            let old = self.ins().load(ty, MemFlagsData::trusted(), row, offset);
+            let turned = self.with_constant(Opcode::Imul, old, 3);
+            let bits = if self.type_of(value) == ty { value } else { self.bitcast(ty, value) };
+            value = self.ins().iadd(turned, bits);
+        }
         self.builder.ins().store(MemFlagsData::trusted(), value, self.output_row, offset);
     }
 

@@ -8,8 +8,8 @@ use cranelift_codegen::ir::types::*;
 use cranelift_codegen::ir::{Endianness, InstBuilder, MemFlagsData, Opcode, Type, Value};
 
 use super::Body;
+use crate::clif::inputs::{ALIAS_ARGUMENT, CELL_BYTES, INPUT_TYPES};
 use crate::edges;
-use crate::inputs::{CELL_BYTES, INPUT_TYPES};
 
 impl Body<'_> {
     pub(super) fn value(&mut self, ty: Type, depth: u32) -> Value {
@@ -47,6 +47,10 @@ impl Body<'_> {
             0..=2 => Some(self.edge_constant(ty)),
             3 => self.recent_value(ty),
             4 => self.argument(ty),
+            6 if ty.is_int() => {
+                let counter = self.choices.pick_recent(&self.context.counters);
+                counter.map(|counter| self.resize(ty, counter.value))
+            }
             5 if ty == I32 && self.is_uniform => Some(self.builder.workgroup_id(Axis::X)),
             5 if ty == I32 => Some(self.builder.workitem_id(Axis::X)),
             5..=8 => None,
@@ -62,8 +66,8 @@ impl Body<'_> {
         self.one_of_type(values, ty)
     }
 
-    fn argument(&mut self, ty: Type) -> Option<Value> {
-        self.one_of_type(self.arguments[3..].to_vec(), ty)
+    pub(super) fn argument(&mut self, ty: Type) -> Option<Value> {
+        self.one_of_type(self.arguments[3..ALIAS_ARGUMENT].to_vec(), ty)
     }
 
     fn one_of_type(&mut self, mut values: Vec<Value>, ty: Type) -> Option<Value> {
@@ -113,6 +117,11 @@ impl Body<'_> {
     /// An `i8` that is 0 or 1.
     pub(super) fn condition(&mut self, depth: u32) -> Value {
         match self.choices.below(8) {
+            2 | 3 => {
+                if let Some(related) = self.related_comparison() {
+                    return related;
+                }
+            }
             4 | 5 => {
                 let mut booleans = self.locals.clone();
                 booleans.retain(|local| local.is_boolean && (local.is_uniform || !self.is_uniform));

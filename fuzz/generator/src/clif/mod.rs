@@ -1,0 +1,72 @@
+//! Generated CLIF kernels, which `cranelift-interpreter` judges.
+//!
+//! [`Case::generate`] turns any bytes into a valid kernel with a defined result, and a way to
+//! compile and launch it. [`Case::check`] runs it lane by lane in the interpreter, runs its code on
+//! the emulator, and compares memory. [`reduce`] makes a failing case small.
+
+mod build;
+mod compare;
+mod inputs;
+mod reduce;
+mod reference;
+
+use std::fmt;
+use std::str::FromStr;
+
+use cranelift_amdgpu::Module;
+
+use self::inputs::MAX_WORKGROUP_SIZE;
+pub use self::reduce::reduce;
+use crate::Setup;
+use crate::choices::Choices;
+
+/// What a kernel is mostly made of.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Focus {
+    /// Expressions aimed at the lowering rules.
+    Rules,
+    /// Branches and loops, irreducible ones too.
+    ControlFlow,
+    /// Many live values, on few registers.
+    Registers,
+    /// Every address space, atomics, barriers and operations across lanes.
+    Memory,
+    /// Counted loops, small arrays, repeated accesses and conditions, as an optimiser wants them.
+    Optimiser,
+}
+
+#[derive(Clone)]
+pub struct Case {
+    pub setup: Setup,
+    pub module: Module,
+}
+
+impl Case {
+    pub fn generate(focus: Focus, bytes: &[u8]) -> Self {
+        let mut choices = Choices::new(bytes);
+        // The interpreter is slow, so most cases have part of a wave.
+        let sizes: &[u32] = match focus {
+            Focus::Memory => &[8, 70, MAX_WORKGROUP_SIZE],
+            Focus::Optimiser => &[3, 3, 3, 8, 8, 70],
+            _ => &[6, 12, 70],
+        };
+        let mut setup = Setup::choose(&mut choices, sizes);
+        setup.registers = (focus == Focus::Registers)
+            .then(|| [choices.within(24..=48) as u16, choices.within(20..=40) as u16]);
+        Self { module: build::module(focus, setup.workgroup_size, choices), setup }
+    }
+}
+
+impl fmt::Display for Case {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}\n{}", self.setup, self.module)
+    }
+}
+
+impl FromStr for Case {
+    type Err = anyhow::Error;
+
+    fn from_str(text: &str) -> anyhow::Result<Self> {
+        Ok(Self { setup: text.parse()?, module: Module::parse(text)? })
+    }
+}

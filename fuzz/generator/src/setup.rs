@@ -1,0 +1,125 @@
+//! How a kernel is compiled and launched, and the comment that says so in a saved case.
+
+use std::fmt;
+use std::str::FromStr;
+
+use amdgpu_emu::{Device, Launch};
+use amdgpu_object::CodeObject;
+use anyhow::{Context, bail};
+use cranelift_amdgpu::{Compiler, Module, OptLevel, Options, Target};
+
+use crate::choices::Choices;
+use crate::failure::{Failure, without_panic};
+
+pub const KERNEL_NAME: &str = "kernel";
+
+/// Far above what any generated kernel takes.
+const MAX_INSTRUCTIONS: u64 = 20_000_000;
+
+#[derive(Clone)]
+pub struct Setup {
+    pub target: Target,
+    pub opt_level: OptLevel,
+    /// The most SGPRs and VGPRs that the allocator may use.
+    pub registers: Option<[u16; 2]>,
+    pub workgroups: u32,
+    pub workgroup_size: u32,
+    pub input_seed: u32,
+}
+
+impl Setup {
+    /// The workgroup's size is at most one of `size_limits`.
+    pub(crate) fn choose(choices: &mut Choices, size_limits: &[u32]) -> Self {
+        let families: Vec<Target> = Self::families().collect();
+        let most = choices.pick(size_limits);
+        Self {
+            target: choices.pick(&families),
+            opt_level: if choices.one_in(5) { OptLevel::None } else { OptLevel::Speed },
+            registers: None,
+            workgroups: 1 + u32::from(choices.one_in(6)),
+            workgroup_size: choices.within(1..=most),
+            input_seed: choices.bits() as u32,
+        }
+    }
+
+    /// One GPU of each family.
+    pub fn families() -> impl Iterator<Item = Target> {
+        amdgpu_isa::Gpu::representatives().map(|gpu| gpu.name().parse().expect("a known GPU"))
+    }
+
+    pub(crate) fn work_items(&self) -> u32 {
+        self.workgroups * self.workgroup_size
+    }
+
+    /// The code object, which has passed the allocator's checkers and `check`.
+    pub(crate) fn compile(&self, module: &Module) -> Result<Vec<u8>, Failure> {
+        let mut options = Options::new().with_opt_level(self.opt_level).with_register_checks(true);
+        if let Some([sgprs, vgprs]) = self.registers {
+            options = options.with_register_limits(sgprs, vgprs);
+        }
+        let compile = || Compiler::new(self.target, options).compile(module);
+        let object = without_panic("the compiler", compile)??.into_bytes();
+        let parsed =
+            CodeObject::parse(&object).map_err(|error| Failure::new("unreadable", error))?;
+        match amdgpu_emu::check(&parsed).first() {
+            Some(finding) => Err(Failure::new("check", finding)),
+            None => Ok(object),
+        }
+    }
+
+    pub(crate) fn device(&self) -> Device {
+        Device::new(self.target.name().parse().expect("a known GPU"))
+    }
+
+    pub(crate) fn launch<'a>(&self, arguments: &'a [&'a [u8]]) -> Launch<'a> {
+        Launch {
+            max_instructions: MAX_INSTRUCTIONS,
+            garbage_seed: self.input_seed,
+            reversed: self.input_seed % 2 == 1,
+            ..Launch::new([self.workgroups, 1, 1], [self.workgroup_size, 1, 1], arguments)
+        }
+    }
+}
+
+const HEADER: &str = "; case ";
+
+impl fmt::Display for Setup {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { workgroups, workgroup_size, input_seed, .. } = self;
+        let level = if self.opt_level == OptLevel::None { 0 } else { 2 };
+        write!(f, "{HEADER}gpu={} opt={level} workgroups={workgroups} ", self.target.name())?;
+        write!(f, "size={workgroup_size} seed={input_seed}")?;
+        if let Some([sgprs, vgprs]) = self.registers {
+            write!(f, " registers={sgprs},{vgprs}")?;
+        }
+        Ok(())
+    }
+}
+
+/// Reads the first `; case` line of a text.
+impl FromStr for Setup {
+    type Err = anyhow::Error;
+
+    fn from_str(text: &str) -> anyhow::Result<Self> {
+        let Some(header) = text.lines().find_map(|line| line.strip_prefix(HEADER)) else {
+            bail!("no line starts with `{HEADER}`");
+        };
+        let field = |name: &str| {
+            let mut fields = header.split_whitespace().filter_map(|field| field.split_once('='));
+            let found = fields.find(|&(key, _)| key == name);
+            found.map(|(_, value)| value).with_context(|| format!("the case has no `{name}=`"))
+        };
+        let registers = match field("registers").ok().and_then(|pair| pair.split_once(',')) {
+            Some((sgprs, vgprs)) => Some([sgprs.parse()?, vgprs.parse()?]),
+            None => None,
+        };
+        Ok(Self {
+            target: field("gpu")?.parse()?,
+            opt_level: if field("opt")? == "0" { OptLevel::None } else { OptLevel::Speed },
+            registers,
+            workgroups: field("workgroups")?.parse()?,
+            workgroup_size: field("size")?.parse()?,
+            input_seed: field("seed")?.parse()?,
+        })
+    }
+}
