@@ -23,10 +23,7 @@ mod options;
 mod pipeline;
 mod prepare;
 mod regalloc;
-#[cfg(test)]
-mod sample_mir;
 mod schedule;
-mod scratch_setup;
 mod target;
 mod text;
 

@@ -3,9 +3,9 @@
 #[cfg(test)]
 mod tests;
 
-use std::fmt::Display;
+use std::fmt::{self, Display};
 
-use amdgpu_object::SgprLayout;
+use amdgpu_isa::Gpu;
 use cranelift_codegen::Context;
 use cranelift_codegen::settings::{self, Configurable, Flags};
 
@@ -15,9 +15,9 @@ use crate::analysis::uniformity::Uniformity;
 use crate::analysis::uses::Uses;
 use crate::expand::routines::Routines;
 use crate::expand::{atomics, int128, vectors, wide};
-use crate::finish::{self, Finisher, MachineCode};
+use crate::finish::{self, MachineCode, delay, dual_issue, scratch_setup, shrink};
 use crate::ir::edit::{self, resolve_aliases};
-use crate::ir::mir::{allocated, selection::Selection};
+use crate::ir::mir::{Stage, allocated, selection::Selection};
 use crate::ir::symbols::Symbols;
 use crate::link::CompiledKernel;
 use crate::lower::{Inputs, Lowerer, Source};
@@ -29,7 +29,7 @@ use crate::prepare::link::Linker;
 use crate::prepare::{check, control_flow, narrow_stack, operations};
 use crate::regalloc::{Allocator, Limits};
 use crate::schedule::{Footprint, Scheduler};
-use crate::{Error, Kernel, Module, OptLevel, Options, Target, scratch_setup};
+use crate::{Error, Kernel, Module, OptLevel, Options, Target};
 
 /// Is told each pass's name as it finishes, and given the function as it is then.
 pub(crate) type Hook<'a> = &'a mut dyn FnMut(&'static str, &dyn Display);
@@ -230,7 +230,7 @@ struct MachinePasses {
     scheduler: Scheduler,
     allocator: Allocator,
     allocated: allocated::Kernel,
-    finisher: Finisher,
+    finishing: FinishingPasses,
 }
 
 impl MachinePasses {
@@ -245,48 +245,53 @@ impl MachinePasses {
         let Self { uniformity, selection, .. } = self;
         let (gpu, optimise) = (source.gpu, options.opt_level() != OptLevel::None);
         let in_kernel = |error: Error| error.in_function(kernel.function());
+        let mut after = |pass, stage: &dyn Stage| {
+            done(pass, stage);
+            let verdict = if cfg!(debug_assertions) { stage.verify(gpu) } else { Ok(()) };
+            verdict.map_err(|fault| in_kernel(Error::internal(format!("after {pass}, {fault}"))))
+        };
 
         uniformity.compute(source.func, graph, |inst| source.variation(inst));
         let mut rules = self.lowerer.run(source, graph, uniformity, selection)?;
-        done("lower", &"");
+        after("lower", &selection.on(graph))?;
         self.pruner.run(selection, graph, gpu);
-        done("prune", &"");
-        self.hoister.hoist(selection, graph);
+        after("prune", &selection.on(graph))?;
+        self.hoister.run(selection, graph);
+        after("hoist", &selection.on(graph))?;
         self.sinker.run(selection, graph);
-        self.hoister.sort(selection, graph);
-        done("hoist-and-sink", &"");
+        after("sink", &selection.on(graph))?;
+        selection.sort(graph);
         self.merger.run(selection, graph, gpu, &mut rules);
-        done("merge-accesses", &"");
+        after("merge", &selection.on(graph))?;
         let mut needs = rules.into_needs();
-        needs.inputs.keep_live(&self.pruner.live);
+        needs.inputs.keep_live(&selection.func);
 
         self.masker.run(gpu, graph, uniformity, selection);
         needs.inputs.bind(gpu, &mut selection.func);
-        done("masks", &"");
+        after("masks", &selection.func)?;
         if optimise {
             let footprint = Footprint {
                 workgroup_size: kernel.max_workgroup_size(),
                 lds_bytes: needs.lds_bytes,
             };
             self.scheduler.run(&mut selection.func, gpu, footprint);
-            done("schedule", &"");
+            after("schedule", &selection.func)?;
         }
-        let layout = self.allocate(job, &mut needs.inputs).map_err(in_kernel)?;
-        done("allocate", &"");
+        self.allocate(job, &mut needs.inputs).map_err(in_kernel)?;
+        after("regalloc", &self.allocated)?;
 
         let settings = finish::Settings {
             optimize: optimise,
             force_waits: options.forced_waits,
             stores_await_scalar_loads: needs.overwrites_scalar_loads,
         };
-        let mut code = MachineCode::default();
         let allocated = &mut self.allocated;
-        self.finisher.run(gpu, settings, allocated, &mut code).map_err(in_kernel)?;
-        done("finish", &"");
+        let code = self.finishing.run(gpu, settings, allocated, &mut after).map_err(in_kernel)?;
+        done("emit", &fmt::from_fn(|out| out.write_str(&gpu.listing(&code.bytes, "label"))));
         Ok(CompiledKernel {
             code,
             needs,
-            sgprs: layout.count().max(allocated.sgprs.into()),
+            sgprs: allocated.sgprs.into(),
             vgprs: allocated.vgprs.into(),
             scratch_bytes: allocated.scratch_bytes,
         })
@@ -294,7 +299,7 @@ impl MachinePasses {
 
     /// Setting up scratch memory by hand takes more inputs, which moves the others. So where only
     /// spills turn out to need it, allocation runs again.
-    fn allocate(&mut self, job: Job, inputs: &mut Inputs) -> Result<SgprLayout, Error> {
+    fn allocate(&mut self, job: Job, inputs: &mut Inputs) -> Result<(), Error> {
         let gpu = job.target.0;
         let limits = Limits {
             sgprs: job.options.max_sgprs.min(gpu.features().sgprs as u16),
@@ -318,9 +323,54 @@ impl MachinePasses {
                 || self.allocated.scratch_bytes == 0
             {
                 scratch_setup::insert(gpu, &layout, &mut self.allocated);
-                return Ok(layout);
+                return Ok(());
             }
             sets_up_scratch = true;
         }
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct FinishingPasses {
+    tidier: finish::tidy::Tidier,
+    layout: finish::layout::Layout,
+    code: finish::code::Code,
+    waits: finish::waits::Waits,
+    hazards: finish::hazards::Hazards,
+    emitter: finish::emit::Emitter,
+}
+
+impl FinishingPasses {
+    pub fn run(
+        &mut self,
+        gpu: Gpu,
+        settings: finish::Settings,
+        kernel: &mut allocated::Kernel,
+        after: &mut dyn FnMut(&'static str, &dyn Stage) -> Result<(), Error>,
+    ) -> Result<MachineCode, Error> {
+        let code = &mut self.code;
+        let tune_issue = settings.optimize && gpu.features().dual_issue;
+
+        self.tidier.run(gpu, kernel);
+        after("tidy", kernel)?;
+        self.layout.run(gpu, kernel, code);
+        after("layout", code)?;
+        shrink::run(gpu, code);
+        after("shrink", code)?;
+        if tune_issue {
+            dual_issue::run(gpu, code);
+            after("dual-issue", code)?;
+        }
+        self.waits.run(gpu, settings, code);
+        after("waits", code)?;
+        self.hazards.run(gpu, code);
+        after("hazards", code)?;
+        if tune_issue {
+            delay::run(code);
+            after("delay", code)?;
+        }
+        let mut output = MachineCode::default();
+        self.emitter.run(gpu, code, &mut output)?;
+        Ok(output)
     }
 }

@@ -11,12 +11,12 @@ use cranelift_codegen::entity::PrimaryMap;
 use crate::ir::mir::{BlockId, Drain};
 
 #[derive(Default)]
-pub(super) struct Code {
+pub(crate) struct Code {
     /// Block after block, in the order of their numbers.
-    pub steps: Vec<Step>,
-    pub blocks: PrimaryMap<BlockId, Block>,
+    pub(super) steps: Vec<Step>,
+    pub(super) blocks: PrimaryMap<BlockId, Block>,
     /// The order of the blocks in memory.
-    pub order: Vec<BlockId>,
+    pub(super) order: Vec<BlockId>,
 }
 
 /// Entered only at its start, but left at any [`Role::Branch`].

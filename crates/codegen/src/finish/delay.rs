@@ -1,5 +1,7 @@
 //! Tells the hardware which vector instructions would stall, with `s_delay_alu`.
 //!
+//! Needs code with its waits and hazard cures. Leaves only hints changed.
+//!
 //! A stalled instruction blocks the vector ALU for every wave. The hint lets another wave run
 //! instead. It never changes a result, so each block is looked at alone.
 
@@ -49,7 +51,7 @@ struct InFlight {
     remaining: u8,
 }
 
-pub(super) fn run(code: &mut Code) {
+pub(crate) fn run(code: &mut Code) {
     for block in code.blocks.values() {
         let steps = &mut code.steps[block.steps.clone()];
         let mut in_flight = Pipeline::default();

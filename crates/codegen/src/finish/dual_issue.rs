@@ -1,5 +1,7 @@
 //! Pairs independent vector operations, so that two issue as one instruction.
 //!
+//! Needs shrunk code with no pauses yet. Leaves the halves of each pair side by side.
+//!
 //! A partner is looked for among the next few ALU instructions, and moves up to the first of the
 //! pair. Nothing moves past a memory access, a branch or a change of EXEC.
 
@@ -14,7 +16,7 @@ const WINDOW: usize = 16;
 /// Operations with a dual opcode from here up can only be the second half.
 const LEADING_OPCODES: u8 = 16;
 
-pub(super) fn run(gpu: Gpu, code: &mut Code) {
+pub(crate) fn run(gpu: Gpu, code: &mut Code) {
     for block in code.blocks.values() {
         let mut steps = &mut code.steps[block.steps.clone()];
         while let Some(first) = steps.iter().position(|step| can_be_half(gpu, &step.inst)) {

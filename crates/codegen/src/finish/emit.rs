@@ -1,4 +1,6 @@
 //! Encodes the steps and their pauses, and resolves the branches.
+//!
+//! Needs code with all its pauses. Leaves bytes that lack only the addresses of variables.
 
 use amdgpu_isa::{AluWait, Counters, Form, Gpu, Inst, NULL, Op, Operand, Waitcnt};
 use amdgpu_object::CodeFixup;
@@ -13,7 +15,7 @@ use crate::Error;
 const NOP_WAIT_STATES: u8 = 16;
 
 #[derive(Default)]
-pub(super) struct Emitter {
+pub(crate) struct Emitter {
     block_offsets: Vec<u32>,
     /// Until all blocks are placed, each target is a block's number.
     branches: Vec<Branch>,

@@ -1,5 +1,8 @@
 //! Turns a kernel's exits and pseudo-instructions into instructions.
 //!
+//! Needs an allocated kernel. Leaves [`Code`]: real instructions only, in blocks that have their
+//! places in memory.
+//!
 //! A jump to the next block in memory costs nothing, and a branch is inverted where that lets it
 //! fall through. All traps share one block after the kernel's own, so a check that passes costs
 //! one branch that is not taken.
@@ -18,7 +21,7 @@ use crate::ir::mir::{BlockId, Condition, Drain, Pseudo};
 const FATAL_TRAP: i32 = 2;
 
 #[derive(Default)]
-pub(super) struct Layout {
+pub(crate) struct Layout {
     orderer: Orderer,
     surroundings: Vec<Surroundings>,
 }

@@ -23,16 +23,16 @@ enum Side {
 
 #[derive(Default)]
 pub(super) struct Orderer {
-    entrances: Vec<u32>,
+    predecessors: Vec<u32>,
     places: Vec<(Place, BlockId)>,
 }
 
 impl Orderer {
     pub fn run(&mut self, kernel: &Kernel) -> impl Iterator<Item = BlockId> {
-        self.entrances.clear();
-        self.entrances.resize(kernel.blocks.len(), 0);
+        self.predecessors.clear();
+        self.predecessors.resize(kernel.blocks.len(), 0);
         for target in kernel.blocks.values().flat_map(|block| block.exit.targets()) {
-            self.entrances[target.index()] += 1;
+            self.predecessors[target.index()] += 1;
         }
         self.places.clear();
         self.places.extend(kernel.blocks.keys().map(|id| (Place(id.index(), Side::At), id)));
@@ -58,7 +58,7 @@ impl Orderer {
         let Exit::Jump(join) = kernel.blocks[edge].exit else { return None };
         let stays_in_loop = kernel.blocks[edge].loop_depth == kernel.blocks[from].loop_depth;
         let is_detour = from < edge && from < skipped && skipped < join && edge < join;
-        (self.entrances[edge.index()] == 1 && stays_in_loop && is_detour).then_some(edge)
+        (self.predecessors[edge.index()] == 1 && stays_in_loop && is_detour).then_some(edge)
     }
 
     /// The latch and header, if `test` chooses between that latch and the code after the loop.
@@ -70,7 +70,8 @@ impl Orderer {
         }
         let Exit::Jump(header) = kernel.blocks[latch].exit else { return None };
         // The entry has to come first.
-        let can_move = header <= test && header.index() != 0 && self.entrances[latch.index()] == 1;
+        let can_move =
+            header <= test && header.index() != 0 && self.predecessors[latch.index()] == 1;
         can_move.then_some((latch, header))
     }
 }

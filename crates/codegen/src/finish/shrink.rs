@@ -1,5 +1,8 @@
 //! Gives each instruction its shortest encoding.
 //!
+//! Needs laid-out code in which each instruction suits its full form or a short one. Leaves every
+//! instruction encodable.
+//!
 //! This is not only for size: on CDNA a literal fits nothing but a short form, and only short forms
 //! can issue in pairs.
 
@@ -7,7 +10,7 @@ use amdgpu_isa::{Flags, Form, Format, Gpu, Inst, Mods, Op, Operand, Place, Value
 
 use super::code::{Code, Role};
 
-pub(super) fn run(gpu: Gpu, code: &mut Code) {
+pub(crate) fn run(gpu: Gpu, code: &mut Code) {
     for step in code.steps.iter_mut().filter(|step| step.role == Role::Plain) {
         let shorter = match step.inst.op.info().format {
             Format::Valu if step.inst.form == Form::Full => vector(gpu, &step.inst),

@@ -1,5 +1,8 @@
 //! Waits for each load before its register is touched, and for what the memory model asks.
 //!
+//! Needs the instructions in their final order. Leaves no path that touches a pending register or
+//! passes a drain too early.
+//!
 //! The hardware only counts pending operations, and a wait names how many may remain. Vector loads
 //! finish in order, and so do LDS accesses. So a register is ready once no more remain than were
 //! issued after its load: its *age*. Where paths meet, the lower age holds. Scalar loads finish in
@@ -9,7 +12,7 @@ use amdgpu_isa::{Counters, Flags, Format, Gpu, Inst, Op, Operand, Regs, Unit};
 
 use super::Settings;
 use super::code::{Code, Counts, Pause, Role, Step, scalar_bits};
-use super::flow::{Flow, Unfinished};
+use super::dataflow::{Dataflow, Lattice};
 use crate::ir::mir::Drain;
 
 const ANY: u8 = Counts::ANY;
@@ -19,8 +22,8 @@ const MAX_VECTOR_COUNT: u8 = 63;
 const LOOP_SEARCH: usize = 4096;
 
 #[derive(Default)]
-pub(super) struct Waits {
-    flow: Flow<Pending>,
+pub(crate) struct Waits {
+    flow: Dataflow<Pending>,
 }
 
 impl Waits {
@@ -94,7 +97,7 @@ impl Queue {
         }
     }
 
-    fn absorb(&mut self, other: &Self) -> bool {
+    fn join(&mut self, other: &Self) -> bool {
         if !other.is_busy {
             return false;
         }
@@ -121,14 +124,14 @@ struct Pending {
     sgprs: u128,
 }
 
-impl Unfinished for Pending {
-    fn absorb(&mut self, other: &Self) -> bool {
+impl Lattice for Pending {
+    fn join(&mut self, other: &Self) -> bool {
         let before = (self.loads, self.stores, self.sgprs);
         self.loads |= other.loads;
         self.stores |= other.stores;
         self.sgprs |= other.sgprs;
-        self.vector.absorb(&other.vector)
-            | self.lds.absorb(&other.lds)
+        self.vector.join(&other.vector)
+            | self.lds.join(&other.lds)
             | (before != (self.loads, self.stores, self.sgprs))
     }
 }

@@ -2,7 +2,6 @@
 
 use amdgpu_isa::{self as isa, Gpu, Mods};
 use amdgpu_object::{InputSgpr, InputSgprs, SgprLayout};
-use cranelift_codegen::entity::EntitySet;
 use cranelift_codegen::ir::Value;
 use smallvec::SmallVec;
 
@@ -12,7 +11,7 @@ use super::operands::Src;
 use super::rules::{self, Output, Sum};
 use super::{Lowering, dwords_of};
 use crate::ArgumentKind;
-use crate::ir::mir::{self, Bank, Effect, Kind, Operand, Part, VReg};
+use crate::ir::mir::{self, Bank, Effect, Kind, Operand, Part};
 use crate::module::KernargLayout;
 
 /// The longest run of arguments that one instruction loads. Its registers must all be free at once.
@@ -64,6 +63,9 @@ impl Inputs {
                     Input::Vgpr(_) => builder.out.func.new_reg(Bank::Vector, 1),
                 };
                 self.registers.push((input, part));
+                let defs: SmallVec<[Operand; 8]> =
+                    self.registers.iter().map(|&(_, part)| Operand::Reg(part)).collect();
+                builder.out.func.insts[0].defs = builder.out.func.new_list(&defs);
                 part
             }
         };
@@ -84,8 +86,10 @@ impl Inputs {
         self.register(builder, Input::Ttmp(if axis == 0 { 9 } else { 7 }))
     }
 
-    pub fn keep_live(&mut self, live: &EntitySet<VReg>) {
-        self.registers.retain(|(_, part)| live.contains(part.vreg));
+    /// Forgets the inputs that the entry instruction no longer defines.
+    pub fn keep_live(&mut self, func: &mir::Function) {
+        let live = func.list(func.insts[0].defs);
+        self.registers.retain(|&mut (_, part)| live.contains(&Operand::Reg(part)));
         self.sgprs.insert(InputSgpr::WorkgroupIdX);
         for &(input, _) in &self.registers {
             if let Input::Sgpr(input) = input {

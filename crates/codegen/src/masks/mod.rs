@@ -1,5 +1,8 @@
 //! Lane masks: from the path of one lane to the path of the wave.
 //!
+//! Needs a sorted selection, and the uniformity that it was lowered with. Leaves a function with
+//! both graphs, in which EXEC holds exactly the lanes that are in each lane block.
+//!
 //! The wave visits nodes in their order, each under the mask of the lanes that reach it. A uniform
 //! branch stays a branch. A masked one goes to its first target with the lanes for it, and the
 //! others wait. Where no lane may be active, a node is jumped over unless running it is harmless.
@@ -9,6 +12,8 @@
 //! dropped after register allocation, when it is known which edges need copies.
 
 mod arrival;
+#[cfg(test)]
+mod tests;
 
 use amdgpu_isa::{self as isa, Form, Gpu, Mods, Op, Unit};
 use cranelift_codegen::entity::{EntityRef, SecondaryMap};
@@ -25,20 +30,19 @@ use arrival::{Arrival, Arrivals};
 /// Jumping over fewer instructions than this takes longer than running them with no lanes.
 const WORTH_SKIPPING: usize = 7;
 
-/// Something that is bound for a node which the wave has not reached yet.
+/// A scalar that is set on the way to a node and read there. The walk puts these in SSA form.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Cargo {
+enum Variable {
     /// The lanes that wait there. Absent means none.
     Lanes(Node),
     /// Its scalar parameter of that index. Absent means that no lane cares.
     Param(Node, u32),
 }
 
-/// Sorted by cargo.
-type Hold = SmallVec<[(Cargo, Operand); 4]>;
+/// The definitions that reach a place, sorted by variable.
+type Definitions = SmallVec<[(Variable, Operand); 4]>;
 
-/// What a block's parameters carry.
-type Manifest = SmallVec<[Cargo; 4]>;
+type Variables = SmallVec<[Variable; 4]>;
 
 /// An edge of the wave's graph whose target has no block yet.
 #[derive(Clone)]
@@ -46,7 +50,7 @@ struct OpenEdge {
     from: BlockId,
     /// Whether it is the taken side, if `from` ends in a branch.
     side: Option<bool>,
-    hold: Hold,
+    reaching: Definitions,
 }
 
 /// Keeps its storage from one kernel to the next.
@@ -59,8 +63,8 @@ pub(crate) struct Masker {
     saved: SecondaryMap<Node, Option<Operand>>,
     /// The nodes whose instructions may run with no lane active.
     may_run_empty: SecondaryMap<Node, bool>,
-    /// For a loop's header, its block and that block's manifest.
-    headers: SecondaryMap<Node, Option<(BlockId, Manifest)>>,
+    /// For a loop's header, its block and the variables that are that block's parameters.
+    headers: SecondaryMap<Node, Option<(BlockId, Variables)>>,
 }
 
 impl Masker {
@@ -78,7 +82,8 @@ impl Masker {
         self.selected.clear();
         std::mem::swap(&mut self.selected, &mut selection.func.insts);
 
-        let mut walk = Walk { gpu, graph, uniformity, selection, state: self, hold: Hold::new() };
+        let mut walk =
+            Walk { gpu, graph, uniformity, selection, state: self, reaching: Definitions::new() };
         walk.start_block(0, List::default());
         for node in graph.nodes.keys() {
             walk.visit(node);
@@ -96,8 +101,8 @@ struct Walk<'a> {
     uniformity: &'a Uniformity,
     selection: &'a mut Selection,
     state: &'a mut Masker,
-    /// What is under way in the current block.
-    hold: Hold,
+    /// At the end of the current block.
+    reaching: Definitions,
 }
 
 impl Walk<'_> {
@@ -106,7 +111,7 @@ impl Walk<'_> {
             self.join_edges(node);
         }
         let may_be_empty = self.set_exec(node);
-        self.hold.retain(|(Cargo::Lanes(to) | Cargo::Param(to, _), _)| *to != node);
+        self.reaching.retain(|(Variable::Lanes(to) | Variable::Param(to, _), _)| *to != node);
         if may_be_empty && !self.is_harmless(node) {
             self.skip_if_empty(node);
         } else {
@@ -138,7 +143,7 @@ impl Walk<'_> {
                 self.state.may_run_empty[after]
             }
             Arrival::Gather => {
-                let lanes = held(&self.hold, Cargo::Lanes(node));
+                let lanes = definition_of(&self.reaching, Variable::Lanes(node));
                 let none = Operand::Fixed(isa::Operand::ZERO);
                 self.mask_instruction(Op::s_mov_b32, exec, &[lanes.unwrap_or(none)]);
                 true
@@ -232,7 +237,7 @@ impl Walk<'_> {
             (Terminator::Jump { target, .. }, _) => {
                 let args: SmallVec<[Operand; 8]> = self.in_bank(code.args, Bank::Scalar).collect();
                 for (index, arg) in (0..).zip(args) {
-                    load(&mut self.hold, Cargo::Param(target, index), arg);
+                    define(&mut self.reaching, Variable::Param(target, index), arg);
                 }
                 if target <= node {
                     return self.close_loop(target);
@@ -265,7 +270,7 @@ impl Walk<'_> {
 
     /// Adds the lanes that an instruction computes to those that wait at `target`.
     fn gather(&mut self, target: Node, op: Op, srcs: &[Operand]) {
-        let lanes = match (held(&self.hold, Cargo::Lanes(target)), srcs) {
+        let lanes = match (definition_of(&self.reaching, Variable::Lanes(target)), srcs) {
             (None, _) => self.new_mask(op, srcs),
             (Some(waiting), &[more]) => self.new_mask(Op::s_or_b32, &[waiting, more]),
             (Some(waiting), _) => {
@@ -273,7 +278,7 @@ impl Walk<'_> {
                 self.new_mask(Op::s_or_b32, &[waiting, more])
             }
         };
-        load(&mut self.hold, Cargo::Lanes(target), lanes);
+        define(&mut self.reaching, Variable::Lanes(target), lanes);
     }
 
     fn jump(&mut self, target: Node) {
@@ -285,15 +290,19 @@ impl Walk<'_> {
     }
 
     fn close_loop(&mut self, header: Node) {
-        let (target, cargo) =
+        let (target, variables) =
             self.state.headers[header].take().expect("a header precedes its latch");
-        let hold = std::mem::take(&mut self.hold);
-        let args = self.arguments(&hold, &cargo);
+        let reaching = std::mem::take(&mut self.reaching);
+        let args = self.arguments(&reaching, &variables);
         self.end_block(Exit::Jump { target, args });
     }
 
     fn open_edge(&mut self, from: BlockId, side: Option<bool>, target: Node) {
-        self.state.open_edges[target].push(OpenEdge { from, side, hold: self.hold.clone() });
+        self.state.open_edges[target].push(OpenEdge {
+            from,
+            side,
+            reaching: self.reaching.clone(),
+        });
     }
 
     /// Starts the block for `node`, with a parameter for whatever its edges disagree about.
@@ -301,8 +310,8 @@ impl Walk<'_> {
         let edges = std::mem::take(&mut self.state.open_edges[node]);
         let is_end = node == self.graph.end();
         let depth = if is_end { 0 } else { self.graph.loop_depth(node) };
-        let varying = if is_end { SmallVec::new() } else { self.varying_cargo(node, &edges) };
-        self.hold.clone_from(&edges[0].hold);
+        let varying = if is_end { SmallVec::new() } else { self.varying_variables(node, &edges) };
+        self.reaching.clone_from(&edges[0].reaching);
 
         if let ([edge], true) = (edges.as_slice(), varying.is_empty())
             && (is_end || self.graph.loop_headed_by(node).is_none())
@@ -321,7 +330,8 @@ impl Walk<'_> {
 
         // An edge needs a block of its own if it leaves a branch, or has a value to make up.
         let is_split = |edge: &&OpenEdge| {
-            edge.side.is_some() || varying.iter().any(|&cargo| held(&edge.hold, cargo).is_none())
+            edge.side.is_some()
+                || varying.iter().any(|&variable| definition_of(&edge.reaching, variable).is_none())
         };
         let target =
             BlockId::new(self.next_block().index() + edges.iter().filter(is_split).count());
@@ -330,18 +340,18 @@ impl Walk<'_> {
                 self.connect(edge, self.next_block(), List::default());
                 let depth = depth.min(self.selection.func.blocks[edge.from].loop_depth);
                 self.start_block(depth, List::default());
-                let args = self.arguments(&edge.hold, &varying);
+                let args = self.arguments(&edge.reaching, &varying);
                 self.end_block(Exit::Jump { target, args });
             } else {
-                let args = self.arguments(&edge.hold, &varying);
+                let args = self.arguments(&edge.reaching, &varying);
                 self.connect(edge, target, args);
             }
         }
 
         let params: SmallVec<[Operand; 8]> =
-            varying.iter().map(|&cargo| self.param(node, cargo)).collect();
-        for (&cargo, &param) in varying.iter().zip(&params) {
-            load(&mut self.hold, cargo, param);
+            varying.iter().map(|&variable| self.param(node, variable)).collect();
+        for (&variable, &param) in varying.iter().zip(&params) {
+            define(&mut self.reaching, variable, param);
         }
         let params = self.selection.func.new_list(&params);
         self.start_block(depth, params);
@@ -350,34 +360,39 @@ impl Walk<'_> {
         }
     }
 
-    fn varying_cargo(&self, node: Node, edges: &[OpenEdge]) -> Manifest {
+    fn varying_variables(&self, node: Node, edges: &[OpenEdge]) -> Variables {
         let own = self.in_bank(self.selection.nodes[node].params, Bank::Scalar);
-        let mut varying: Manifest =
-            (0..).zip(own).map(|(index, _)| Cargo::Param(node, index)).collect();
+        let mut varying: Variables =
+            (0..).zip(own).map(|(index, _)| Variable::Param(node, index)).collect();
         if let Some(lp) =
             self.graph.loop_headed_by(node).filter(|&lp| self.uniformity.is_divergent_loop(lp))
         {
             let gathers = |&&exit: &&Node| self.state.arrivals.of(exit) == Arrival::Gather;
             varying.extend(
-                self.graph.loops[lp].exits.iter().filter(gathers).map(|&exit| Cargo::Lanes(exit)),
+                self.graph.loops[lp]
+                    .exits
+                    .iter()
+                    .filter(gathers)
+                    .map(|&exit| Variable::Lanes(exit)),
             );
         }
-        for pair in edges.windows(2).filter(|pair| pair[0].hold != pair[1].hold) {
-            let all = pair.iter().flat_map(|edge| &edge.hold).map(|&(cargo, _)| cargo);
-            varying.extend(
-                all.filter(|&cargo| held(&pair[0].hold, cargo) != held(&pair[1].hold, cargo)),
-            );
+        for pair in edges.windows(2).filter(|pair| pair[0].reaching != pair[1].reaching) {
+            let all = pair.iter().flat_map(|edge| &edge.reaching).map(|&(variable, _)| variable);
+            varying.extend(all.filter(|&variable| {
+                definition_of(&pair[0].reaching, variable)
+                    != definition_of(&pair[1].reaching, variable)
+            }));
         }
         varying.sort_unstable();
         varying.dedup();
         varying
     }
 
-    /// The register that holds `cargo` from the start of `node` on.
-    fn param(&mut self, node: Node, cargo: Cargo) -> Operand {
-        match cargo {
-            Cargo::Param(to, index) if to == node => self.scalar_param(node, index),
-            _ => self.new_register_for(cargo),
+    /// The register that holds `variable` from the start of `node` on.
+    fn param(&mut self, node: Node, variable: Variable) -> Operand {
+        match variable {
+            Variable::Param(to, index) if to == node => self.scalar_param(node, index),
+            _ => self.new_register_for(variable),
         }
     }
 
@@ -386,10 +401,10 @@ impl Walk<'_> {
         params.nth(index as usize).expect("each argument has a parameter")
     }
 
-    fn new_register_for(&mut self, cargo: Cargo) -> Operand {
-        let width = match cargo {
-            Cargo::Lanes(_) => self.gpu.mask_dwords(),
-            Cargo::Param(node, index) => {
+    fn new_register_for(&mut self, variable: Variable) -> Operand {
+        let width = match variable {
+            Variable::Lanes(_) => self.gpu.mask_dwords(),
+            Variable::Param(node, index) => {
                 self.scalar_param(node, index).part().map_or(1, |part| part.width)
             }
         };
@@ -397,18 +412,20 @@ impl Walk<'_> {
     }
 
     /// What is absent is made up in the current block: no lanes, or an undefined value.
-    fn arguments(&mut self, hold: &Hold, wanted: &[Cargo]) -> List {
+    fn arguments(&mut self, reaching: &Definitions, wanted: &[Variable]) -> List {
         let args: SmallVec<[Operand; 8]> = (wanted.iter())
-            .map(|&cargo| held(hold, cargo).unwrap_or_else(|| self.make_up(cargo)))
+            .map(|&variable| {
+                definition_of(reaching, variable).unwrap_or_else(|| self.default_value(variable))
+            })
             .collect();
         self.selection.func.new_list(&args)
     }
 
-    fn make_up(&mut self, cargo: Cargo) -> Operand {
-        let register = self.new_register_for(cargo);
-        let dword = match cargo {
-            Cargo::Lanes(_) => Operand::Fixed(isa::Operand::ZERO),
-            Cargo::Param(..) => Operand::NONE,
+    fn default_value(&mut self, variable: Variable) -> Operand {
+        let register = self.new_register_for(variable);
+        let dword = match variable {
+            Variable::Lanes(_) => Operand::Fixed(isa::Operand::ZERO),
+            Variable::Param(..) => Operand::NONE,
         };
         let width = register.part().map_or(1, |part| part.width);
         let dwords = SmallVec::<[Operand; 4]>::from_elem(dword, width.into());
@@ -472,13 +489,16 @@ impl Walk<'_> {
     }
 }
 
-fn held(hold: &Hold, cargo: Cargo) -> Option<Operand> {
-    hold.binary_search_by_key(&cargo, |&(cargo, _)| cargo).ok().map(|index| hold[index].1)
+fn definition_of(reaching: &Definitions, variable: Variable) -> Option<Operand> {
+    reaching
+        .binary_search_by_key(&variable, |&(variable, _)| variable)
+        .ok()
+        .map(|index| reaching[index].1)
 }
 
-fn load(hold: &mut Hold, cargo: Cargo, operand: Operand) {
-    match hold.binary_search_by_key(&cargo, |&(cargo, _)| cargo) {
-        Ok(index) => hold[index].1 = operand,
-        Err(index) => hold.insert(index, (cargo, operand)),
+fn define(reaching: &mut Definitions, variable: Variable, operand: Operand) {
+    match reaching.binary_search_by_key(&variable, |&(variable, _)| variable) {
+        Ok(index) => reaching[index].1 = operand,
+        Err(index) => reaching.insert(index, (variable, operand)),
     }
 }

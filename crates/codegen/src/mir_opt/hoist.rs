@@ -1,13 +1,16 @@
-//! Moves what a loop doesn't change into its preheader, and sorts instructions by node.
+//! Loop-invariant code motion, for the instructions that CLIF does not show.
 //!
-//! Cranelift's optimiser has done this for CLIF. What is left is what the rules added, such as
-//! constants and copies, and GPU operations. A moved value holds a register for the whole loop, so
-//! each outermost loop has an allowance.
+//! Needs a selection whose instructions have not been sorted. Leaves each one where it was, or in a
+//! preheader that its operands reach.
+//!
+//! CLIF's own invariants have left their loops already. What remains is what the rules added, such
+//! as constants, copies between banks and parts of expansions. A moved value holds a register for
+//! the whole loop, so each outermost loop has an allowance.
 
 use cranelift_codegen::entity::SecondaryMap;
 
 use crate::analysis::graph::{Graph, Loop, Node};
-use crate::ir::mir::selection::{Selection, is_movable};
+use crate::ir::mir::selection::Selection;
 use crate::ir::mir::{Bank, Inst};
 
 const SCALAR_ALLOWANCE: u32 = 32;
@@ -17,11 +20,10 @@ const VECTOR_ALLOWANCE: u32 = 12;
 pub(crate) struct Hoister {
     /// Dwords of each bank that were moved out of a loop or one inside it.
     spent: SecondaryMap<Loop, [u32; 2]>,
-    sorted: Vec<Inst>,
 }
 
 impl Hoister {
-    pub fn hoist(&mut self, selection: &mut Selection, graph: &Graph) {
+    pub fn run(&mut self, selection: &mut Selection, graph: &Graph) {
         if graph.loops.is_empty() {
             return;
         }
@@ -32,10 +34,7 @@ impl Hoister {
         for group in func.insts.chunk_by(|_, next| next.reads_scc()) {
             let mut node = selection.homes[start];
             let defs = || group.iter().flat_map(|inst| func.registers(inst.defs));
-            if graph.loop_depth(node) > 0
-                && group.iter().all(|inst| is_movable(func, inst))
-                && !defs().any(|vreg| selection.pinned.contains(vreg))
-            {
+            if graph.loop_depth(node) > 0 && group.iter().all(|inst| selection.is_movable(inst)) {
                 node = self.destination(selection, graph, group, node);
                 selection.homes[start..start + group.len()].fill(node);
                 defs().for_each(|vreg| selection.defined_in[vreg] = node);
@@ -78,24 +77,5 @@ impl Hoister {
         }
         self.spent[outermost] = spent;
         node
-    }
-
-    /// A stable counting sort.
-    pub fn sort(&mut self, selection: &mut Selection, graph: &Graph) {
-        for &home in &selection.homes {
-            selection.nodes[home].insts.end += 1;
-        }
-        let mut start = 0;
-        for node in graph.nodes.keys() {
-            let count = std::mem::replace(&mut selection.nodes[node].insts, start..start).end;
-            start += count;
-        }
-        self.sorted.clone_from(&selection.func.insts);
-        for (inst, &home) in selection.func.insts.iter().zip(&selection.homes) {
-            let end = &mut selection.nodes[home].insts.end;
-            self.sorted[*end as usize] = *inst;
-            *end += 1;
-        }
-        std::mem::swap(&mut self.sorted, &mut selection.func.insts);
     }
 }

@@ -1,5 +1,7 @@
 //! Makes one instruction of neighbouring loads, or of neighbouring stores.
 //!
+//! Needs a sorted selection, and leaves it so. Accesses that may overlap keep their order.
+//!
 //! Accesses of one node that differ only in their offsets form a group, until something comes
 //! between that they may not pass. Adjacent members become one wide access, and in LDS other pairs
 //! become a two-address one. Loads meet at the first of them, and stores at the last.
@@ -263,6 +265,7 @@ impl Merger {
         self.edits.sort_by_key(|&(position, _)| position);
         let mut edits = self.edits.iter().peekable();
         self.rewritten.clear();
+        out.homes.clear();
         for node in nodes {
             let start = self.rewritten.len() as u32;
             for position in out.nodes[node].insts.clone() {
@@ -275,6 +278,7 @@ impl Merger {
                 }
             }
             out.nodes[node].insts = start..self.rewritten.len() as u32;
+            out.homes.resize(self.rewritten.len(), node);
         }
         std::mem::swap(&mut self.rewritten, &mut out.func.insts);
 

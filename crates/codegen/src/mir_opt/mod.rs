@@ -4,3 +4,5 @@ pub(crate) mod hoist;
 pub(crate) mod merge;
 pub(crate) mod prune;
 pub(crate) mod sink;
+#[cfg(test)]
+mod tests;

@@ -1,27 +1,28 @@
-//! Drops the instructions and parameters whose results nothing needs.
+//! Dead-code elimination on virtual registers.
+//!
+//! Needs a selection whose instructions have not been sorted. Leaves no instruction, parameter or
+//! input whose result nothing needs.
 //!
 //! The rules emit eagerly: both halves of a division, an address whole and in parts. This pass is
-//! what lets them.
+//! what lets them. It can't see the masks and copies that come later: `finish/tidy` removes those.
 
 use amdgpu_isa::{self as isa, Flags, Gpu};
-use cranelift_codegen::entity::{EntitySet, SecondaryMap};
+use cranelift_codegen::entity::{EntityRef, EntitySet};
 
 use crate::analysis::graph::{Graph, Node};
 use crate::ir::mir::selection::{Decision, Selection};
 use crate::ir::mir::{Effect, Function, Inst, Kind, List, Operand, VReg};
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 enum Definer {
-    #[default]
-    Entry,
     Inst(u32),
     Param(Node, u32),
 }
 
 #[derive(Default)]
 pub(crate) struct Pruner {
-    definers: SecondaryMap<VReg, Definer>,
-    pub live: EntitySet<VReg>,
+    definers: Vec<Definer>,
+    live: EntitySet<VReg>,
     needed: Vec<bool>,
     unvisited: Vec<VReg>,
 }
@@ -31,6 +32,8 @@ impl Pruner {
         self.find_definers(selection, graph);
         self.mark(selection, graph);
         self.drop_params(selection, graph);
+        let inputs = selection.func.insts[0].defs;
+        selection.func.insts[0].defs = self.keep_live(&mut selection.func, inputs, inputs);
 
         let mut needed = self.needed.iter();
         selection.homes.retain(|_| needed.next() == Some(&true));
@@ -44,13 +47,14 @@ impl Pruner {
     fn find_definers(&mut self, selection: &Selection, graph: &Graph) {
         let func = &selection.func;
         self.definers.clear();
-        self.definers.resize(func.vregs.len());
+        self.definers.resize(func.vregs.len(), Definer::Inst(0));
         for (index, inst) in (0..).zip(&func.insts) {
-            func.registers(inst.defs).for_each(|vreg| self.definers[vreg] = Definer::Inst(index));
+            func.registers(inst.defs)
+                .for_each(|vreg| self.definers[vreg.index()] = Definer::Inst(index));
         }
         for node in graph.nodes.keys() {
             for (index, vreg) in (0..).zip(func.registers(selection.nodes[node].params)) {
-                self.definers[vreg] = Definer::Param(node, index);
+                self.definers[vreg.index()] = Definer::Param(node, index);
             }
         }
     }
@@ -75,8 +79,7 @@ impl Pruner {
             }
         }
         while let Some(vreg) = self.unvisited.pop() {
-            match self.definers[vreg] {
-                Definer::Entry => {}
+            match self.definers[vreg.index()] {
                 Definer::Inst(index) => self.need_inst(func, index as usize),
                 Definer::Param(node, index) => {
                     for &from in &graph.nodes[node].predecessors {

@@ -1,11 +1,15 @@
 //! Moves a loop counter's step past the loop's last test, when that test reads the old value.
 //!
+//! Needs a selection whose instructions have not been sorted. Leaves each one where it was, or in
+//! the latch after it.
+//!
 //! Otherwise the old and the new value would need a register each, and a copy in every iteration.
+//! The scheduler does as much within a block, but can't pass a branch.
 
 use cranelift_codegen::entity::SecondaryMap;
 
-use crate::analysis::graph::Graph;
-use crate::ir::mir::selection::{Decision, Selection, is_movable};
+use crate::analysis::graph::{Graph, LoopData};
+use crate::ir::mir::selection::{Decision, Selection};
 use crate::ir::mir::{Kind, Operand, VReg};
 
 #[derive(Clone, Copy, Default)]
@@ -22,9 +26,12 @@ pub(crate) struct Sinker {
 
 impl Sinker {
     pub fn run(&mut self, selection: &mut Selection, graph: &Graph) {
-        // Only a latch that splits an edge has a test before it.
-        let mut loops =
-            graph.loops.values().filter(|lp| graph.nodes[lp.latch].block.is_none()).peekable();
+        let follows_test = |lp: &&LoopData| {
+            let latch = &graph.nodes[lp.latch];
+            latch.predecessors[..] == [latch.dominator]
+                && graph.nodes[latch.dominator].terminator.targets().len() == 2
+        };
+        let mut loops = graph.loops.values().filter(follows_test).peekable();
         if loops.peek().is_none() {
             return;
         }
@@ -41,11 +48,10 @@ impl Sinker {
                 let step = &func.insts[index];
                 let is_alone = !step.reads_scc()
                     && !func.insts.get(index + 1).is_some_and(|next| next.reads_scc())
-                    && func.registers(step.defs).count() == 1
-                    && !selection.pinned.contains(stepped.vreg);
+                    && func.registers(step.defs).count() == 1;
                 if is_alone
                     && step.kind != Kind::Tuple
-                    && is_movable(func, step)
+                    && selection.is_movable(step)
                     && selection.homes[index] == tester
                     && self.usage[stepped.vreg].readers == 1
                     && func.registers(step.srcs).any(|source| source == param)

@@ -3,23 +3,23 @@
 use amdgpu_isa::{self as isa, Regs};
 
 use super::Error;
+use super::constraints::{self, File};
 use super::groups::Groups;
 use super::place::{Placement, Strategy};
 use super::pools::{Pools, Supply};
-use super::program::{Outside, Program};
+use super::program::{External, Program};
 use super::ranges::{self, PieceId, Ranges};
-use super::rules::{self, File};
 use crate::ir::mir::{Bank, BlockId, Function, LaneBlockId};
 
 /// How many ever smaller supplies are tried before everything is spilled.
-const TIGHT_ATTEMPTS: u32 = 4;
+const LIMITED_ATTEMPTS: u32 = 4;
 
 /// Where a dword is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Home {
     Register(u8),
     Slot(u32),
-    Outside(Outside),
+    External(External),
 }
 
 /// A move of one dword, just before the instruction at `position` or the end of `block`.
@@ -68,7 +68,7 @@ impl BankAllocator {
 
     fn fit(&mut self, function: &Function, file: &File, check: bool) -> Result<(), Error> {
         self.program.build(function, file, false);
-        if self.attempt(file, Supply::Roomy, check)? {
+        if self.attempt(file, Supply::Unlimited, check)? {
             return Ok(());
         }
         // Constants are cheaper to set again than to spill, and doing so may be enough.
@@ -77,19 +77,19 @@ impl BankAllocator {
         self.program.build(function, file, true);
         if constants > 0
             && pressure <= limit + constants
-            && self.attempt(file, Supply::Roomy, check)?
+            && self.attempt(file, Supply::Unlimited, check)?
         {
             return Ok(());
         }
         // Tuples leave gaps, so the pools must be somewhat smaller than the file.
-        for attempt in 0..TIGHT_ATTEMPTS {
+        for attempt in 0..LIMITED_ATTEMPTS {
             let slack = (limit / 32).max(1) << attempt;
             let supply = pressure.min(limit).saturating_sub(slack);
-            if self.attempt(file, Supply::Tight(supply as u16), check)? {
+            if self.attempt(file, Supply::Limited(supply as u16), check)? {
                 return Ok(());
             }
         }
-        if self.attempt(file, Supply::Fleeting, check)? {
+        if self.attempt(file, Supply::SpillAll, check)? {
             return Ok(());
         }
         Err(Error::TooFewRegisters { bank: file.bank, available: file.limit })
@@ -100,14 +100,14 @@ impl BankAllocator {
         pools.allocate(program, supply, check)?;
         ranges.rebuild(program, pools);
         ranges.mark_busy(program, file.gpu.may_replay());
-        let spilling = supply != Supply::Roomy;
+        let spilling = supply != Supply::Unlimited;
         groups.form(program, ranges, file.limit, spilling);
         let mut waves_with = |strategy| {
             placement
                 .place(program, ranges, groups, file, strategy)
                 .then(|| file.waves(placement.registers))
         };
-        let mut best = (waves_with(Strategy::Roomy), Strategy::Roomy);
+        let mut best = (waves_with(Strategy::Spread), Strategy::Spread);
         if best.0 == Some(file.waves(0)) {
             return Ok(true);
         }
@@ -116,7 +116,7 @@ impl BankAllocator {
         if pressure > file.limit.into() {
             return Ok(false);
         }
-        let mut last = Strategy::Roomy;
+        let mut last = Strategy::Spread;
         for strategy in [Strategy::WidestFirst, Strategy::EarliestFirst] {
             if best.0 < Some(file.waves(pressure as u16)) {
                 let waves = waves_with(strategy);
@@ -139,9 +139,9 @@ impl BankAllocator {
         let Self { program, ranges, groups, placement, .. } = self;
         for &(operand, dword) in &program.operands {
             let web = groups.web_of(ranges.piece_of[dword as usize]);
-            let count = rules::width(&function.operands[operand as usize]);
+            let count = function.operands[operand as usize].width();
             let registers = Regs { first: placement.homes[web] as u8, count };
-            operands[operand as usize] = rules::operand(bank, registers);
+            operands[operand as usize] = constraints::operand(bank, registers);
         }
 
         let home = |piece: PieceId| {
@@ -153,7 +153,7 @@ impl BankAllocator {
         };
         let source = |source| match source {
             ranges::Source::Piece(piece) => home(piece),
-            ranges::Source::Outside(outside) => Home::Outside(outside),
+            ranges::Source::External(external) => Home::External(external),
         };
         ranges.moves.retain(|copy| home(copy.to) != source(copy.from));
         let within = |copy: &ranges::Move| program.blocks[copy.block as usize].within;

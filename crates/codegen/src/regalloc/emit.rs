@@ -5,9 +5,9 @@
 use amdgpu_isa::{Gpu, Inst, Op, Operand, Regs, Value};
 
 use super::bank::{Home, Move};
+use super::constraints;
 use super::frame::{self, Frame};
-use super::program::Outside;
-use super::rules;
+use super::program::External;
 use crate::ir::mir::allocated::{self, Item, Kernel};
 use crate::ir::mir::{self, Bank, Function, Kind, LaneBlockId};
 
@@ -62,13 +62,7 @@ impl Emitter<'_> {
                     self.attribute(position, Purpose::Inst);
                 }
             }
-            let exit = match block.exit {
-                mir::Exit::Jump { target, .. } => allocated::Exit::Jump(target),
-                mir::Exit::Branch { condition, taken, other } => {
-                    allocated::Exit::Branch { condition, taken, other }
-                }
-                mir::Exit::End => allocated::Exit::End,
-            };
+            let exit = block.exit.without_args();
             let items = start..self.kernel.items.len() as u32;
             self.kernel.blocks.push(allocated::Block { items, exit, loop_depth: block.loop_depth });
         }
@@ -79,14 +73,15 @@ impl Emitter<'_> {
     }
 
     fn inst(&mut self, inst: &mir::Inst) {
-        if rules::copied_register(self.function, inst).is_some() {
+        if constraints::copied_register(self.function, inst).is_some() {
             return;
         }
         let item = match inst.kind {
             Kind::Machine(op, form) => {
                 let (defs, mut srcs) = (self.list(inst.defs), self.list(inst.srcs));
                 for index in 1..inst.srcs.range().len() {
-                    if let Some(earlier) = rules::repeated_source(self.function, inst, index) {
+                    if let Some(earlier) = constraints::repeated_source(self.function, inst, index)
+                    {
                         srcs[index] = srcs[earlier];
                     }
                 }
@@ -163,12 +158,12 @@ impl Emitter<'_> {
     /// What an instruction calls `home`, unless that is a spill slot.
     fn source(&self, bank: Bank, home: Home) -> Option<Operand> {
         match home {
-            Home::Register(first) => Some(rules::operand(bank, Regs { first, count: 1 })),
-            Home::Outside(Outside::Fixed(operand)) => Some(operand),
-            Home::Outside(Outside::Operand { index, dword }) => {
-                Some(rules::dword_of(self.operand(index as usize), dword))
+            Home::Register(first) => Some(constraints::operand(bank, Regs { first, count: 1 })),
+            Home::External(External::Fixed(operand)) => Some(operand),
+            Home::External(External::Operand { index, dword }) => {
+                Some(constraints::dword_of(self.operand(index as usize), dword))
             }
-            Home::Outside(Outside::Undefined) | Home::Slot(_) => None,
+            Home::External(External::Undefined) | Home::Slot(_) => None,
         }
     }
 

@@ -10,7 +10,7 @@ use std::ops::Range;
 
 use smallvec::{SmallVec, smallvec};
 
-use super::program::{Mention, Program, Role};
+use super::program::{ConstrainedOperand, Program, Role};
 use super::ranges::{Move, PieceId, Point, Ranges, Source};
 
 const VACANT: u32 = u32::MAX;
@@ -39,12 +39,12 @@ pub(super) struct Web {
 }
 
 impl Web {
-    /// The spans, with those that touch joined. If `roomy`, each lasts while its register is busy.
-    pub fn stretches(&self, roomy: bool) -> impl Iterator<Item = Range<Point>> {
+    /// The spans, with those that touch joined. If `spread`, each lasts while its register is busy.
+    pub fn stretches(&self, spread: bool) -> impl Iterator<Item = Range<Point>> {
         let runs = self.spans.chunk_by(|first, second| first.end == second.start);
         runs.map(move |run| {
             let last = run[run.len() - 1];
-            run[0].start..if roomy { last.end.max(last.busy_until) } else { last.end }
+            run[0].start..if spread { last.end.max(last.busy_until) } else { last.end }
         })
     }
 }
@@ -72,8 +72,8 @@ impl Group {
 }
 
 #[derive(Clone, Copy)]
-enum Wish {
-    /// Index in [`Program::mentions`].
+enum Candidate {
+    /// Index in [`Program::constrained`].
     Operand(u32),
     /// Index in [`Ranges::moves`].
     Move(u32),
@@ -95,7 +95,7 @@ pub(super) struct Groups {
     pub spilling: bool,
     /// For each piece, the web that it first was in.
     first_webs: Vec<u32>,
-    wishes: Vec<(Reverse<u16>, Wish)>,
+    candidates: Vec<(Reverse<u16>, Candidate)>,
     stand_ins: Vec<StandIn>,
     /// How wide a group may grow.
     max_width: usize,
@@ -111,34 +111,36 @@ impl Groups {
         self.collect_webs(ranges, spilling);
         self.pin_arrivals(program, ranges);
 
-        let mut wishes = std::mem::take(&mut self.wishes);
-        wishes.clear();
+        let mut candidates = std::mem::take(&mut self.candidates);
+        candidates.clear();
         let depth = |block: u32| Reverse(program.blocks[block as usize].loop_depth);
         let mut follows_tied = false;
-        for (mention, index) in program.mentions.iter().zip(0..) {
-            let wanted = match mention.role {
-                Role::Use | Role::Def => !follows_tied && (mention.width > 1 || mention.align > 1),
+        for (operand, index) in program.constrained.iter().zip(0..) {
+            let wanted = match operand.role {
+                Role::Use | Role::Def => !follows_tied && (operand.width > 1 || operand.align > 1),
                 Role::LateUse | Role::Tied | Role::TiedOrLate => true,
                 Role::Arrival(_) => false,
             };
-            follows_tied = matches!(mention.role, Role::Tied | Role::TiedOrLate);
+            follows_tied = matches!(operand.role, Role::Tied | Role::TiedOrLate);
             if wanted {
-                wishes
-                    .push((depth(ranges.step_blocks[mention.step as usize]), Wish::Operand(index)));
+                candidates.push((
+                    depth(ranges.step_blocks[operand.step as usize]),
+                    Candidate::Operand(index),
+                ));
             }
         }
         for (copy, index) in ranges.moves.iter().zip(0..) {
             if matches!(copy.from, Source::Piece(_)) {
-                wishes.push((depth(copy.block), Wish::Move(index)));
+                candidates.push((depth(copy.block), Candidate::Move(index)));
             }
         }
-        wishes.sort_by_key(|wish| wish.0);
-        for &(_, wish) in &wishes {
-            match wish {
-                Wish::Operand(index) => {
-                    self.satisfy(program, ranges, &program.mentions[index as usize..])
+        candidates.sort_by_key(|candidate| candidate.0);
+        for &(_, candidate) in &candidates {
+            match candidate {
+                Candidate::Operand(index) => {
+                    self.satisfy(program, ranges, &program.constrained[index as usize..])
                 }
-                Wish::Move(index) => {
+                Candidate::Move(index) => {
                     if let Move { to, from: Source::Piece(from), .. } = ranges.moves[index as usize]
                     {
                         self.merge(to, from);
@@ -146,7 +148,7 @@ impl Groups {
                 }
             }
         }
-        self.wishes = wishes;
+        self.candidates = candidates;
         for piece in 0..self.first_webs.len() {
             self.find(piece as PieceId);
         }
@@ -222,38 +224,43 @@ impl Groups {
     }
 
     fn pin_arrivals(&mut self, program: &Program, ranges: &mut Ranges) {
-        let arrivals = program.mentions.iter().map_while(|mention| match mention.role {
-            Role::Arrival(register) => Some((mention, register as usize)),
+        let arrivals = program.constrained.iter().map_while(|operand| match operand.role {
+            Role::Arrival(register) => Some((operand, register as usize)),
             _ => None,
         });
-        let ends = arrivals.clone().map(|(mention, register)| register + mention.width as usize);
+        let ends = arrivals.clone().map(|(operand, register)| register + operand.width as usize);
         let Some(width) = ends.max() else { return };
         let window = self.new_group(width, 1);
         self.groups[window as usize].pinned = true;
-        for (mention, register) in arrivals {
-            self.open(ranges, window, register, mention, false);
+        for (operand, register) in arrivals {
+            self.open(ranges, window, register, operand, false);
         }
-        self.close(program, ranges, program.mentions[0].step);
+        self.close(program, ranges, program.constrained[0].step);
     }
 
-    /// Meets the constraint of the first of `mentions`.
-    fn satisfy(&mut self, program: &Program, ranges: &mut Ranges, mentions: &[Mention]) {
-        let mention = &mentions[0];
-        let written = ranges.step_points[mention.step as usize] + 1;
-        let pieces = &ranges.piece_of[mention.dwords()];
+    /// Meets the constraint of the first of `constrained`.
+    fn satisfy(
+        &mut self,
+        program: &Program,
+        ranges: &mut Ranges,
+        constrained: &[ConstrainedOperand],
+    ) {
+        let operand = &constrained[0];
+        let written = ranges.step_points[operand.step as usize] + 1;
+        let pieces = &ranges.piece_of[operand.dwords()];
         let dies = || pieces.iter().all(|&piece| ranges.pieces[piece as usize].end <= written);
-        match mention.role {
-            Role::Tied => self.window(program, ranges, &mentions[..2], false),
-            Role::TiedOrLate if dies() && mention.width == mentions[1].width => {
-                self.window(program, ranges, &mentions[..2], false)
+        match operand.role {
+            Role::Tied => self.window(program, ranges, &constrained[..2], false),
+            Role::TiedOrLate if dies() && operand.width == constrained[1].width => {
+                self.window(program, ranges, &constrained[..2], false)
             }
             Role::TiedOrLate => {
-                self.window(program, ranges, &mentions[..1], true);
-                self.window(program, ranges, &mentions[1..2], false);
+                self.window(program, ranges, &constrained[..1], true);
+                self.window(program, ranges, &constrained[1..2], false);
             }
-            Role::LateUse => self.window(program, ranges, &mentions[..1], true),
-            _ if self.line_up(pieces, mention.align) => {}
-            _ => self.window(program, ranges, &mentions[..1], false),
+            Role::LateUse => self.window(program, ranges, &constrained[..1], true),
+            _ if self.line_up(pieces, operand.align) => {}
+            _ => self.window(program, ranges, &constrained[..1], false),
         }
     }
 
@@ -285,30 +292,36 @@ impl Groups {
         all_free
     }
 
-    /// Puts `mentions` in the same registers.
-    fn window(&mut self, program: &Program, ranges: &mut Ranges, mentions: &[Mention], late: bool) {
-        let width = mentions.iter().map(|mention| mention.width).max().unwrap_or(0);
-        let align = mentions.iter().map(|mention| mention.align).max().unwrap_or(1);
+    /// Puts `constrained` in the same registers.
+    fn window(
+        &mut self,
+        program: &Program,
+        ranges: &mut Ranges,
+        constrained: &[ConstrainedOperand],
+        late: bool,
+    ) {
+        let width = constrained.iter().map(|operand| operand.width).max().unwrap_or(0);
+        let align = constrained.iter().map(|operand| operand.align).max().unwrap_or(1);
         let window = self.new_group(width as usize, align);
-        for mention in mentions {
-            self.open(ranges, window, 0, mention, late);
+        for operand in constrained {
+            self.open(ranges, window, 0, operand, late);
         }
-        self.close(program, ranges, mentions[0].step);
+        self.close(program, ranges, constrained[0].step);
     }
 
-    /// Gives each dword of `mention` a temporary in `window`, from `offset` on.
+    /// Gives each dword of `operand` a temporary in `window`, from `offset` on.
     fn open(
         &mut self,
         ranges: &mut Ranges,
         window: u32,
         offset: usize,
-        mention: &Mention,
+        operand: &ConstrainedOperand,
         late: bool,
     ) {
-        let is_def = matches!(mention.role, Role::Def | Role::Arrival(_));
-        let start = ranges.step_points[mention.step as usize] + Point::from(is_def);
+        let is_def = matches!(operand.role, Role::Def | Role::Arrival(_));
+        let start = ranges.step_points[operand.step as usize] + Point::from(is_def);
         let end = start + 1 + Point::from(late);
-        for (dword, offset) in mention.dwords().zip(offset..) {
+        for (dword, offset) in operand.dwords().zip(offset..) {
             let web = match self.groups[window as usize].members[offset] {
                 VACANT => self.new_web(window, offset),
                 web => web,

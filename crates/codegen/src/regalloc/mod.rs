@@ -1,5 +1,8 @@
 //! Register allocation: from a [`mir::Function`](Function) to a [`allocated::Kernel`](Kernel).
 //!
+//! Needs a function with both graphs, whose entry says where its inputs arrive. Leaves a kernel
+//! within the limits, in which every operand meets the GPU's constraints.
+//!
 //! SGPRs are allocated on the wave's graph, and then VGPRs on the lane's. A lane's VGPRs are its
 //! own and writes to them are masked, so a copy or spill on the lane's graph is right for exactly
 //! the lanes that pass there. Each bank goes through the same stages:
@@ -17,15 +20,15 @@
 
 mod bank;
 mod check;
+mod constraints;
 mod emit;
 mod frame;
 mod groups;
-mod occupancy;
+mod interference;
 mod place;
 mod pools;
 mod program;
 mod ranges;
-mod rules;
 mod sets;
 #[cfg(test)]
 mod tests;
@@ -36,9 +39,9 @@ use amdgpu_isa::{self as isa, Gpu};
 use crate::ir::mir::allocated::Kernel;
 use crate::ir::mir::{Bank, Function};
 use bank::{BankAllocator, Outcome};
+use constraints::File;
 use emit::{Emitter, Origin};
 use frame::{Frame, ScalarSpills, Usage};
-use rules::File;
 
 /// The most SGPRs that spill code needs for itself: an address, and an aligned copy of EXEC.
 const SPILL_TEMPORARIES: u16 = 4;

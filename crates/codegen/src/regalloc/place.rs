@@ -8,11 +8,11 @@ use std::collections::BinaryHeap;
 use amdgpu_isa::VCC;
 use smallvec::SmallVec;
 
+use super::constraints::File;
 use super::groups::{Group, Groups};
-use super::occupancy::{Occupancy, RegisterSet};
+use super::interference::{InterferenceMatrix, RegisterSet};
 use super::program::Program;
 use super::ranges::{Point, Ranges};
-use super::rules::File;
 
 const UNPLACED: u32 = u32::MAX;
 
@@ -21,7 +21,7 @@ const UNPLACED: u32 = u32::MAX;
 pub(super) enum Strategy {
     /// Widest first, spending registers to avoid waits and to allow dual issue.
     #[default]
-    Roomy,
+    Spread,
     WidestFirst,
     EarliestFirst,
 }
@@ -34,11 +34,11 @@ pub(super) struct Placement {
     pub registers: u16,
     pub slots: u32,
     strategy: Strategy,
-    occupancy: Occupancy,
+    matrix: InterferenceMatrix,
     /// For each web, another whose register it would like.
-    partners: Vec<u32>,
+    hints: Vec<u32>,
     /// For each web, some others whose parity it would like to avoid.
-    rivals: Vec<SmallVec<[u32; 4]>>,
+    other_parity: Vec<SmallVec<[u32; 4]>>,
     /// Groups, after their sort keys.
     queue: Vec<(u64, u32)>,
 }
@@ -57,9 +57,9 @@ impl Placement {
         self.homes.resize(groups.webs.len(), UNPLACED);
         self.registers = 0;
         self.strategy = strategy;
-        self.occupancy.reset(ranges.point_count());
+        self.matrix.reset(ranges.point_count());
         self.place_masks(program, ranges, groups, file);
-        self.find_partners(program, ranges, groups);
+        self.find_hints(program, ranges, groups);
 
         let mut queue = std::mem::take(&mut self.queue);
         queue.clear();
@@ -72,7 +72,7 @@ impl Placement {
             let narrowness = u64::from(u8::MAX - group.width() as u8);
             let key = match strategy {
                 _ if group.pinned => 0,
-                Strategy::Roomy | Strategy::WidestFirst => narrowness << 32 | u64::from(start),
+                Strategy::Spread | Strategy::WidestFirst => narrowness << 32 | u64::from(start),
                 Strategy::EarliestFirst => u64::from(start + 1) << 8 | narrowness,
             };
             queue.push((key, index));
@@ -95,7 +95,7 @@ impl Placement {
             & RegisterSet::aligned(group.align, group.phase)
             & !self.blocked(group, groups);
         let wanted = group.members().find_map(|(offset, web)| {
-            let home = *self.homes.get(self.partners[web] as usize)? as usize;
+            let home = *self.homes.get(self.hints[web] as usize)? as usize;
             home.checked_sub(offset).filter(|&base| free.contains(base))
         });
         let Some(lowest) = free.lowest() else { return false };
@@ -109,7 +109,7 @@ impl Placement {
     fn alternate(&self, group: &Group, free: RegisterSet, lowest: usize) -> Option<usize> {
         let mut votes = [0; 2];
         for (offset, web) in group.members() {
-            let homes = self.rivals.get(web)?.iter().map(|&rival| self.homes[rival as usize]);
+            let homes = self.other_parity.get(web)?.iter().map(|&other| self.homes[other as usize]);
             for home in homes.filter(|&home| home != UNPLACED) {
                 votes[(home as usize + offset + 1) % 2] += 1;
             }
@@ -123,9 +123,9 @@ impl Placement {
     fn blocked(&self, group: &Group, groups: &Groups) -> RegisterSet {
         let mut blocked = RegisterSet::default();
         for (offset, web) in group.members() {
-            let stretches = groups.webs[web].stretches(self.strategy == Strategy::Roomy);
+            let stretches = groups.webs[web].stretches(self.strategy == Strategy::Spread);
             let taken = stretches
-                .fold(RegisterSet::default(), |all, points| all | self.occupancy.taken(points));
+                .fold(RegisterSet::default(), |all, points| all | self.matrix.taken(points));
             blocked |= if offset == 0 { taken } else { taken.lowered(offset) };
         }
         blocked
@@ -134,8 +134,8 @@ impl Placement {
     fn take(&mut self, group: &Group, groups: &Groups, base: usize) {
         for (offset, web) in group.members() {
             self.homes[web] = (base + offset) as u32;
-            for points in groups.webs[web].stretches(self.strategy == Strategy::Roomy) {
-                self.occupancy.take(base + offset, points);
+            for points in groups.webs[web].stretches(self.strategy == Strategy::Spread) {
+                self.matrix.take(base + offset, points);
             }
         }
     }
@@ -145,8 +145,8 @@ impl Placement {
         let vcc = VCC as usize;
         for &(first, last) in &program.vcc_taken {
             let points = ranges.step_points[first as usize]..ranges.step_points[last as usize] + 2;
-            self.occupancy.take(vcc, points.clone());
-            self.occupancy.take(vcc + 1, points);
+            self.matrix.take(vcc, points.clone());
+            self.matrix.take(vcc + 1, points);
         }
         let mut queue = std::mem::take(&mut self.queue);
         queue.clear();
@@ -169,26 +169,26 @@ impl Placement {
         self.queue = queue;
     }
 
-    fn find_partners(&mut self, program: &Program, ranges: &Ranges, groups: &Groups) {
-        self.partners.clear();
-        self.partners.resize(groups.webs.len(), UNPLACED);
-        self.rivals.clear();
-        if self.strategy == Strategy::Roomy && !program.couples.is_empty() {
-            self.rivals.resize(groups.webs.len(), SmallVec::new());
-            for &(first, second) in &program.couples {
+    fn find_hints(&mut self, program: &Program, ranges: &Ranges, groups: &Groups) {
+        self.hints.clear();
+        self.hints.resize(groups.webs.len(), UNPLACED);
+        self.other_parity.clear();
+        if self.strategy == Strategy::Spread && !program.dual_issue_operands.is_empty() {
+            self.other_parity.resize(groups.webs.len(), SmallVec::new());
+            for &(first, second) in &program.dual_issue_operands {
                 let [first, second] =
                     [first, second].map(|dword| groups.web_of(ranges.piece_of[dword as usize]));
-                self.rivals[first].push(second as u32);
-                self.rivals[second].push(first as u32);
+                self.other_parity[first].push(second as u32);
+                self.other_parity[second].push(first as u32);
             }
         }
         for &(source, result) in &program.affinities {
             let [source, result] =
                 [source, result].map(|dword| groups.web_of(ranges.piece_of[dword as usize]));
-            self.partners[result] = source as u32;
+            self.hints[result] = source as u32;
             // A tuple is placed before the single registers that lead up to it.
             if groups.groups[groups.webs[result].group as usize].width() > 1 {
-                self.partners[source] = result as u32;
+                self.hints[source] = result as u32;
             }
         }
     }

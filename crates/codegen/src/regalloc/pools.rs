@@ -12,13 +12,13 @@ use regalloc2::{
 use super::Error;
 use super::program::{Action, Program, span};
 use super::sets::DisjointSets;
-use super::view::{CLASSES, Selection, View};
+use super::view::{CLASSES, Filter, View};
 
 const POOL_SIZE: usize = 64;
 const MAX_POOLS: usize = 2 * CLASSES.len();
 const NO_POOL: u8 = u8::MAX;
 /// regalloc2 starts to split ranges when its registers are about three quarters full.
-const ROOMY_LOAD: usize = POOL_SIZE * 3 / 4;
+const MAX_LOAD_WITHOUT_SPLITS: usize = POOL_SIZE * 3 / 4;
 
 /// In ascending order: a value that has a register to itself, a pool's register, or a spill slot.
 pub(super) type Location = u32;
@@ -28,11 +28,11 @@ pub(super) type Location = u32;
 pub(super) enum Supply {
     /// More than it needs, so that it only coalesces. A value that is neither a parameter nor an
     /// argument would then keep one register for life, so regalloc2 is spared the sight of it.
-    Roomy,
+    Unlimited,
     /// This many in all, so that it spills the rest.
-    Tight(u16),
+    Limited(u16),
     /// None that outlasts an instruction. This fits whenever each instruction does.
-    Fleeting,
+    SpillAll,
 }
 
 /// A move that comes just before a step.
@@ -86,30 +86,30 @@ impl Pools {
 
         let (mut sizes, per_run) = ([POOL_SIZE; MAX_POOLS], CLASSES.len());
         let pool_count = match supply {
-            Supply::Tight(total) => {
+            Supply::Limited(total) => {
                 let count = (total as usize).div_ceil(POOL_SIZE).max(1);
-                self.deal(program, count);
+                self.assign_pools(program, count);
                 sizes = std::array::from_fn(|pool| (total as usize + pool) / count);
                 self.fit_largest_step(program, &mut sizes);
                 count
             }
-            _ if shown <= ROOMY_LOAD => {
+            _ if shown <= MAX_LOAD_WITHOUT_SPLITS => {
                 self.pool_of.clear();
                 self.pool_of
                     .extend(self.is_shown.iter().map(|&shown| if shown { 0 } else { NO_POOL }));
                 1
             }
-            _ if self.deal(program, per_run) <= ROOMY_LOAD => per_run,
+            _ if self.assign_pools(program, per_run) <= MAX_LOAD_WITHOUT_SPLITS => per_run,
             _ => {
-                self.deal(program, MAX_POOLS);
+                self.assign_pools(program, MAX_POOLS);
                 MAX_POOLS
             }
         };
         for first_pool in (0..pool_count).step_by(per_run) {
             let machine = machine(&sizes[first_pool..]);
             let [first, second, third] = machine.preferred_regs_by_class;
-            let clobbers = (supply == Supply::Fleeting).then_some(first | second | third);
-            self.view.build(program, Selection { pool_of: &self.pool_of, first_pool, clobbers });
+            let clobbers = (supply == Supply::SpillAll).then_some(first | second | third);
+            self.view.build(program, Filter { pool_of: &self.pool_of, first_pool, clobbers });
             self.run(program, &machine, first_pool, check)?;
         }
         if pool_count > per_run {
@@ -122,7 +122,7 @@ impl Pools {
     fn find_families(&mut self, program: &Program, supply: Supply) -> usize {
         self.families.reset(program.value_count());
         self.is_shown.clear();
-        self.is_shown.resize(program.value_count(), supply != Supply::Roomy);
+        self.is_shown.resize(program.value_count(), supply != Supply::Unlimited);
         for block in &program.blocks {
             let [target] = block.succs() else { continue };
             let args = &program.dwords[span(&program.steps[block.steps.end as usize - 1].uses)];
@@ -138,7 +138,7 @@ impl Pools {
 
     /// Gives each family the pool that is emptiest where it starts. Returns the most families that
     /// were live at once in a pool, an estimate that ignores the shape of the graph.
-    fn deal(&mut self, program: &Program, pool_count: usize) -> usize {
+    fn assign_pools(&mut self, program: &Program, pool_count: usize) -> usize {
         self.last_uses.clear();
         self.last_uses.resize(program.value_count(), 0);
         for (step, index) in program.steps.iter().zip(0..) {

@@ -5,7 +5,7 @@
 //! an edge form a *web*, which must have one register.
 
 use super::pools::{Location, Pools};
-use super::program::{Action, Outside, Program, span};
+use super::program::{Action, External, Program, span};
 use super::sets::DisjointSets;
 
 pub(super) type Point = u32;
@@ -29,7 +29,7 @@ pub(super) struct Piece {
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Source {
     Piece(PieceId),
-    Outside(Outside),
+    External(External),
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -94,7 +94,7 @@ impl Ranges {
             if !target.is_read {
                 target.end = target.start;
             }
-            target.is_read && !matches!(copy.from, Source::Outside(Outside::Undefined))
+            target.is_read && !matches!(copy.from, Source::External(External::Undefined))
         });
     }
 
@@ -182,7 +182,7 @@ impl Ranges {
                 }
                 let from = match step.action {
                     Action::Copy => Some(Source::Piece(self.piece_of[step.uses.start as usize])),
-                    Action::Set(source) => Some(Source::Outside(source)),
+                    Action::Set(source) => Some(Source::External(source)),
                     Action::Inst | Action::Load | Action::Exit => None,
                 };
                 if let Some(from) = from {

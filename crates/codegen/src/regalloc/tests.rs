@@ -4,10 +4,8 @@ use amdgpu_isa::{self as isa, Gpu, Op};
 
 use super::emit::Purpose;
 use super::{Allocator, Error, Limits, check};
-use crate::ir::mir::Bank::{Scalar, Vector};
 use crate::ir::mir::allocated::{Item, Kernel};
-use crate::ir::mir::{Function, Operand, Part};
-use crate::sample_mir::{Writer, ZERO, random, slice};
+use crate::ir::mir::{Bank, Function, parse, random};
 
 const ALL: Limits = Limits { sgprs: 106, vgprs: 256 };
 
@@ -20,21 +18,24 @@ fn gpus() -> [Gpu; 3] {
 }
 
 struct Allocated {
+    function: Function,
     kernel: Kernel,
     allocator: Allocator,
 }
 
 impl Allocated {
-    fn new(function: &Function, gpu: Gpu, limits: Limits) -> Result<Self, Error> {
+    /// `%0` is the address of the kernel's arguments, and `%1` the work-item's ID.
+    fn within(limits: Limits, gpu: Gpu, body: &str) -> Result<Self, Error> {
+        let function = parse::function(gpu, &format!("entry %0:s2, %1:v = s[0:1], v0; {body}"));
         let (mut kernel, mut allocator) =
             (Kernel::default(), Allocator { check: true, ..Allocator::default() });
-        allocator.run(function, gpu, limits, &mut kernel)?;
+        allocator.run(&function, gpu, limits, &mut kernel)?;
         assert!(kernel.sgprs <= limits.sgprs && kernel.vgprs <= limits.vgprs);
-        Ok(Self { kernel, allocator })
+        Ok(Self { function, kernel, allocator })
     }
 
-    fn of(writer: &Writer) -> Self {
-        Self::new(&writer.function, writer.gpu, ALL).unwrap()
+    fn of(gpu: Gpu, body: &str) -> Self {
+        Self::within(ALL, gpu, body).unwrap()
     }
 
     /// How many instructions allocation added.
@@ -92,121 +93,101 @@ fn many_random_programs() {
     allocate_random(4000..4030, 150, 32, ALL);
 }
 
-/// Loads registers of these widths, and then reads them all.
-fn crowd(gpu: Gpu, bank: crate::ir::mir::Bank, widths: impl Iterator<Item = u8>) -> Writer {
-    let mut writer = Writer::new(gpu);
-    let loaded: Vec<Part> = widths.map(|width| writer.load(bank, width)).collect();
-    loaded.into_iter().for_each(|part| writer.consume(part));
-    writer
+/// Defines registers of these widths from `%2` on, and then reads them all. `#` stands for one.
+///
+/// Allocation goes by the operands' widths, so one operation serves for all.
+fn crowd(define: &str, read: &str, widths: impl IntoIterator<Item = u8>) -> String {
+    let (mut definitions, mut reads) = (String::new(), String::new());
+    for (number, width) in (2..).zip(widths) {
+        let [define, read] = [define, read].map(|text| text.replace('#', &number.to_string()));
+        definitions += &format!("{};", define.replacen(" =", &format!("{width} ="), 1));
+        reads += &format!("{read};");
+    }
+    definitions + &reads
 }
+
+const LOAD: &str = "global_load_b32 %#:v = %1, _, %0";
+const STORE: &str = "global_store_b32 %1, %#, %0";
 
 #[test]
 fn a_full_file_needs_no_spill() {
     for gpu in gpus() {
         let widths = [32, 16, 8, 4, 3, 2, 1, 1, 1].repeat(3).into_iter().chain([1; 51]);
-        let allocated = Allocated::of(&crowd(gpu, Vector, widths));
+        let allocated = Allocated::of(gpu, &crowd(LOAD, STORE, widths));
         assert_eq!((allocated.kernel.vgprs, allocated.added()), (256, 0), "{gpu}");
     }
 }
 
 #[test]
 fn a_few_values_too_many_cost_few_slots() {
-    let writer = crowd(gpu("gfx1100"), Vector, std::iter::repeat_n(1, 70));
-    let allocated =
-        Allocated::new(&writer.function, writer.gpu, Limits { vgprs: 64, ..ALL }).unwrap();
-    assert!(
-        (4 * 7..=4 * 10).contains(&allocated.kernel.scratch_bytes),
-        "{}",
-        allocated.kernel.scratch_bytes
-    );
+    let (limits, body) = (Limits { vgprs: 64, ..ALL }, crowd(LOAD, STORE, [1; 70]));
+    let bytes = Allocated::within(limits, gpu("gfx1100"), &body).unwrap().kernel.scratch_bytes;
+    assert!((4 * 7..=4 * 10).contains(&bytes), "{bytes}");
 }
 
 #[test]
 fn scalars_spill_to_lanes_and_then_to_scratch() {
     for gpu in gpus() {
-        let writer = crowd(gpu, Scalar, std::iter::repeat_n(1, 150));
-        let roomy = Allocated::of(&writer);
+        let body = crowd("s_load_b32 %#:s = %0", "s_cmp_eq_u32 %#, 0", [1; 150]);
+        let roomy = Allocated::of(gpu, &body);
         assert!(!roomy.all(Op::v_writelane_b32).is_empty() && roomy.kernel.scratch_bytes == 0);
-        let tight = Allocated::new(&writer.function, gpu, Limits { sgprs: 16, vgprs: 16 }).unwrap();
+        let tight = Allocated::within(Limits { sgprs: 16, vgprs: 16 }, gpu, &body).unwrap();
         assert!(tight.kernel.scratch_bytes > 0);
     }
 }
 
 #[test]
 fn constants_are_rebuilt_rather_than_spilled() {
-    let mut writer = Writer::new(gpu("gfx1100"));
-    let literal = |bits| [Operand::Fixed(isa::Operand::Literal(bits))];
-    let constants: Vec<Part> =
-        (100..140).map(|bits| writer.value(Op::v_mov_b32, Vector, 1, &literal(bits))).collect();
-    constants.into_iter().for_each(|part| writer.consume(part));
-    let allocated = Allocated::new(&writer.function, writer.gpu, TINY).unwrap();
+    let body = crowd("v_mov_b32 %#:v = 0x10#", STORE, [1; 40]);
+    let allocated = Allocated::within(TINY, gpu("gfx1100"), &body).unwrap();
     assert_eq!((allocated.kernel.scratch_bytes, allocated.added()), (0, 40));
 }
 
 #[test]
 fn an_instruction_that_cannot_fit_is_an_error() {
-    let writer = crowd(gpu("gfx1100"), Vector, [16].into_iter());
-    let error = Allocated::new(&writer.function, writer.gpu, TINY).err();
-    assert_eq!(error, Some(Error::TooFewRegisters { bank: Vector, available: 12 }));
-}
-
-/// A pointer that advances in a loop, by two additions on its halves.
-fn pointer_loop(gpu: Gpu) -> Writer {
-    let mut writer = Writer::new(gpu);
-    let initial = writer.load(Vector, 2);
-    let (header, params) = writer.open_loop(&[initial]);
-    writer.consume(params[0]);
-    let halves = [0, 1].map(|half| {
-        let sources = [Operand::Reg(slice(params[0], half, 1)), ZERO];
-        Operand::Reg(writer.value(Op::v_add_nc_u32, Vector, 1, &sources))
-    });
-    let next = writer.tuple(Vector, &halves);
-    writer.close_loop(header, &[next]);
-    writer.consume(next);
-    writer
+    let error = Allocated::within(TINY, gpu("gfx1100"), &crowd(LOAD, STORE, [16])).err();
+    assert_eq!(error, Some(Error::TooFewRegisters { bank: Bank::Vector, available: 12 }));
 }
 
 #[test]
 fn halves_coalesce_through_a_loop() {
+    let body = "global_load_b64 %2:v2 = %1, _, %0; goto lane1(%2); jump wave1
+        wave1: depth=1; lane1(%3:v2):
+          global_store_b64 %1, %3, %0
+          v_add_nc_u32 %4:v = %3[0], 0; v_add_nc_u32 %5:v = %3[1], 0; tuple %6:v2 = %4, %5
+          branch lane2 else lane3; if exec wave2 else wave3
+        wave2: depth=1; lane2:; goto lane1(%6); jump wave1
+        wave3:; lane3:; global_store_b64 %1, %6, %0";
     for gpu in gpus() {
-        assert_eq!(Allocated::of(&pointer_loop(gpu)).added(), 0, "{gpu}");
+        assert_eq!(Allocated::of(gpu, body).added(), 0, "{gpu}");
     }
 }
 
 #[test]
 fn dead_parts_of_a_tuple_are_reused() {
-    let mut writer = Writer::new(gpu("gfx1100"));
-    let kept: Vec<Part> = (0..10).map(|_| slice(writer.load(Vector, 4), 0, 1)).collect();
-    kept.into_iter().for_each(|part| writer.consume(part));
+    let body = crowd(LOAD, "global_store_b32 %1, %#[0], %0", [4; 10]);
     let limits = Limits { vgprs: 14, ..ALL };
-    assert_eq!(Allocated::new(&writer.function, writer.gpu, limits).unwrap().added(), 0);
+    assert_eq!(Allocated::within(limits, gpu("gfx1100"), &body).unwrap().added(), 0);
 }
 
 #[test]
 fn a_run_of_loads_keeps_off_its_addresses_where_it_may_be_replayed() {
-    let mut writer = Writer::new(gpu("gfx942"));
-    let id = Operand::Reg(writer.id);
-    let addresses = [(); 4].map(|()| writer.value(Op::v_add_nc_u32, Vector, 1, &[id, ZERO]));
-    let loaded = addresses
-        .map(|address| writer.value(Op::global_load_b32, Vector, 1, &[Operand::Reg(address)]));
-    loaded.into_iter().for_each(|part| writer.consume(part));
-    let loads = Allocated::of(&writer).all(Op::global_load_b32);
+    let body = "v_not_b32 %2:v = %1; v_not_b32 %3:v = %2; v_not_b32 %4:v = %3
+        global_load_b32 %5:v = %2; global_load_b32 %6:v = %3; global_load_b32 %7:v = %4
+        v_add3_u32 %8:v = %5, %6, %7; global_store_b32 %1, %8, %0";
+    let loads = Allocated::of(gpu("gfx942"), body).all(Op::global_load_b32);
     assert!(loads.iter().all(|load| loads.iter().all(|other| load.defs[0] != other.srcs[0])));
 }
 
 #[test]
 fn neighbours_that_could_issue_together_differ_in_parity() {
-    let mut writer = Writer::new(gpu("gfx1100"));
-    let loaded = writer.load(Vector, 4);
-    let sums = [0, 2].map(|dword| {
-        writer.value(Op::v_add_f32, Vector, 1, &[ZERO, Operand::Reg(slice(loaded, dword, 1))])
-    });
-    sums.into_iter()
-        .chain([1, 3].map(|dword| slice(loaded, dword, 1)))
-        .for_each(|part| writer.consume(part));
-    let results: Vec<_> =
-        Allocated::of(&writer).all(Op::v_add_f32).iter().map(|add| add.defs[0]).collect();
-    let [isa::Operand::Vector(first), isa::Operand::Vector(second)] = results[..] else {
+    let body = "global_load_b128 %2:v4 = %1, _, %0
+        v_add_f32 %3:v = 0, %2[0]; v_add_f32 %4:v = 0, %2[2]
+        global_store_b32 %3, %2[1], %0; global_store_b32 %4, %2[3], %0; global_store_b32 %1, %1, %0";
+    let sums = Allocated::of(gpu("gfx1100"), body).all(Op::v_add_f32);
+    let [isa::Operand::Vector(first), isa::Operand::Vector(second)] =
+        [sums[0].defs[0], sums[1].defs[0]]
+    else {
         unreachable!()
     };
     assert_ne!(first.first % 2, second.first % 2);
@@ -215,14 +196,13 @@ fn neighbours_that_could_issue_together_differ_in_parity() {
 #[test]
 fn masks_take_vcc_and_sums_their_addend() {
     for gpu in gpus() {
-        let mut writer = Writer::new(gpu);
-        let [first, second] = [(); 2].map(|()| Operand::Reg(writer.load(Vector, 1)));
-        let mask = writer.value(Op::v_cmp_eq_u32, Scalar, gpu.mask_dwords(), &[first, second]);
-        let chosen =
-            writer.value(Op::v_cndmask_b32, Vector, 1, &[first, second, Operand::Reg(mask)]);
-        let sum = writer.value(Op::v_fma_f32, Vector, 1, &[first, second, Operand::Reg(chosen)]);
-        writer.consume(sum);
-        let allocated = Allocated::of(&writer);
+        let body = format!(
+            "global_load_b32 %2:v = %1, _, %0; global_load_b32 %3:v = %1, _, %0
+             v_cmp_eq_u32 %4:s{} = %2, %3; v_cndmask_b32 %5:v = %2, %3, %4
+             v_fma_f32 %6:v = %2, %3, %5; global_store_b32 %1, %6, %0",
+            gpu.mask_dwords()
+        );
+        let allocated = Allocated::of(gpu, &body);
         assert_eq!(allocated.all(Op::v_cndmask_b32)[0].srcs[2], gpu.vcc());
         let fma = allocated.all(Op::v_fma_f32)[0];
         assert_eq!(fma.defs[0], fma.srcs[2]);
@@ -231,9 +211,9 @@ fn masks_take_vcc_and_sums_their_addend() {
 
 #[test]
 fn the_checker_sees_every_wrong_register_and_slot() {
-    let writer = crowd(gpu("gfx942"), Vector, [2, 1, 4, 1, 2, 4, 1].into_iter());
-    let Allocated { mut kernel, allocator } =
-        Allocated::new(&writer.function, writer.gpu, TINY).unwrap();
+    let (gpu, body) = (gpu("gfx942"), crowd(LOAD, STORE, [2, 1, 4, 1, 2, 4, 1]));
+    let Allocated { function, mut kernel, allocator } =
+        Allocated::within(TINY, gpu, &body).unwrap();
     assert!(kernel.scratch_bytes > 0);
     for index in 0..kernel.items.len() {
         let Item::Inst(original) = kernel.items[index] else { unreachable!() };
@@ -246,7 +226,7 @@ fn the_checker_sees_every_wrong_register_and_slot() {
             _ => unreachable!(),
         }
         kernel.items[index] = Item::Inst(wrong);
-        let verdict = check::check(&writer.function, writer.gpu, &kernel, &allocator.origins);
+        let verdict = check::check(&function, gpu, &kernel, &allocator.origins);
         assert!(verdict.is_err(), "{wrong:?} passes for {original:?}");
         kernel.items[index] = Item::Inst(original);
     }

@@ -7,7 +7,7 @@ use super::program::{Action, Program};
 /// The class of each pool of a run.
 pub(super) const CLASSES: [RegClass; 3] = [RegClass::Int, RegClass::Float, RegClass::Vector];
 
-pub(super) struct Selection<'a> {
+pub(super) struct Filter<'a> {
     /// For each value.
     pub pool_of: &'a [u8],
     pub first_pool: usize,
@@ -55,20 +55,19 @@ pub(super) struct View {
 }
 
 impl View {
-    pub fn build(&mut self, program: &Program, selection: Selection) {
-        let class_of = |pool: u8| CLASSES.get((pool as usize).wrapping_sub(selection.first_pool));
+    pub fn build(&mut self, program: &Program, filter: Filter) {
+        let class_of = |pool: u8| CLASSES.get((pool as usize).wrapping_sub(filter.first_pool));
         let mut numbers = std::mem::take(&mut self.numbers);
         numbers.clear();
         self.vreg_count = 0;
-        numbers.extend(selection.pool_of.iter().map(|&pool| {
+        numbers.extend(filter.pool_of.iter().map(|&pool| {
             let number = self.vreg_count as u32;
             self.vreg_count += usize::from(class_of(pool).is_some());
             number
         }));
         let vreg = |dword: u32| {
             let value = program.dwords[dword as usize].as_u32() as usize;
-            class_of(selection.pool_of[value])
-                .map(|&class| VReg::new(numbers[value] as usize, class))
+            class_of(filter.pool_of[value]).map(|&class| VReg::new(numbers[value] as usize, class))
         };
 
         self.origins.clear();
@@ -76,14 +75,14 @@ impl View {
         self.insts.clear();
         self.blocks.clear();
         self.edge_values.clear();
-        self.clobbers = selection.clobbers.unwrap_or_default();
+        self.clobbers = filter.clobbers.unwrap_or_default();
         for block in &program.blocks {
             self.open_block(block.params.clone().filter_map(vreg));
             for index in block.steps.clone() {
                 let (step, first_operand) =
                     (&program.steps[index as usize], self.operands.len() as u32);
                 let mut show = |kind| self.insts.push(Shown { kind, step: index, first_operand });
-                if selection.clobbers.is_some() {
+                if filter.clobbers.is_some() {
                     show(Kind::Clobber);
                 }
                 if step.action == Action::Exit {

@@ -1,26 +1,29 @@
 //! Orders the instructions of each lane block before registers are allocated.
 //!
+//! Needs a function with both graphs. Leaves each instruction in its blocks, after those that it
+//! depends on.
+//!
 //! Two things decide how fast a kernel runs: how many waves fit, which falls as registers rise, and
-//! how long each waits for memory. [`relieve`] lowers register pressure
-//! where it would cost occupancy. [`hoist`] then spends the registers that are free at that
-//! occupancy on issuing loads early and together. [`recycle`] saves copies on loops' back edges.
-//! All move whole [`units`], which keeps SCC, VCC and EXEC right.
+//! how long each waits for memory. [`reduce_pressure`] frees registers where they would cost
+//! occupancy. [`hide_latency`] then spends those that are free at that occupancy on issuing loads
+//! early and together. [`loop_carried`] saves copies on loops' back edges. All move whole
+//! [`bundles`], which keeps SCC, VCC and EXEC right.
 
-mod hoist;
+mod bundles;
+mod hide_latency;
+mod loop_carried;
 mod pressure;
-mod recycle;
-mod relieve;
+mod reduce_pressure;
 #[cfg(test)]
 mod tests;
-mod units;
 
 use amdgpu_isa::Gpu;
 
 use crate::ir::mir::{Function, Inst};
-use hoist::Hoister;
-use pressure::{Load, Pressure};
-use relieve::Reliever;
-use units::Units;
+use bundles::Bundles;
+use hide_latency::LatencyHider;
+use pressure::{Demand, Pressure};
+use reduce_pressure::PressureReducer;
 
 /// Loads are issued early only while this many SGPRs suffice, which costs no GPU any occupancy.
 const SGPR_TARGET: i32 = 72;
@@ -49,11 +52,11 @@ impl Footprint {
 /// Keeps its storage from one kernel to the next.
 #[derive(Default)]
 pub(crate) struct Scheduler {
-    units: Units,
+    bundles: Bundles,
     pressure: Pressure,
-    reliever: Reliever,
-    hoister: Hoister,
-    /// The units in their new order.
+    reducer: PressureReducer,
+    hider: LatencyHider,
+    /// The bundles in their new order.
     order: Vec<u32>,
     insts: Vec<Inst>,
 }
@@ -63,30 +66,30 @@ impl Scheduler {
         self.analyse(function);
         let free = footprint.vgpr_target(gpu, 0);
         // Half of what is free is kept for early loads, if the code can be ordered that way.
-        let comfortable = Load { scalar: SGPR_TARGET, vector: free / 2 };
-        if self.reliever.run(&self.units, &self.pressure, comfortable, &mut self.order) {
+        let comfortable = Demand { scalar: SGPR_TARGET, vector: free / 2 };
+        if self.reducer.run(&self.bundles, &self.pressure, comfortable, &mut self.order) {
             self.reorder(function);
             self.analyse(function);
         }
         let vector = footprint.vgpr_target(gpu, self.pressure.peak().vector);
         let target =
-            Load { scalar: SGPR_TARGET, vector: vector - i32::from(function.whole_wave_vgprs) };
-        self.hoister.run(&self.units, &mut self.pressure, target, &mut self.order);
-        recycle::run(function, &self.units, &self.pressure, &mut self.order);
+            Demand { scalar: SGPR_TARGET, vector: vector - i32::from(function.whole_wave_vgprs) };
+        self.hider.run(&self.bundles, &mut self.pressure, target, &mut self.order);
+        loop_carried::run(function, &self.bundles, &self.pressure, &mut self.order);
         if !self.order.is_sorted() {
             self.reorder(function);
         }
     }
 
     fn analyse(&mut self, function: &Function) {
-        self.units.build(function);
-        self.pressure.measure(function, &self.units);
+        self.bundles.build(function);
+        self.pressure.measure(function, &self.bundles);
     }
 
     fn reorder(&mut self, function: &mut Function) {
         self.insts.clear();
-        for &unit in &self.order {
-            self.insts.extend_from_slice(&function.insts[self.units.insts(unit as usize)]);
+        for &bundle in &self.order {
+            self.insts.extend_from_slice(&function.insts[self.bundles.insts(bundle as usize)]);
         }
         std::mem::swap(&mut function.insts, &mut self.insts);
     }

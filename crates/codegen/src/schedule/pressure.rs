@@ -1,5 +1,5 @@
-//! Counts the registers that are live after each unit: scalars on the wave's graph, and vectors on
-//! the lane's.
+//! Counts the registers that are live after each bundle: scalars on the wave's graph, and vectors
+//! on the lane's.
 //!
 //! A tuple counts as a register of its own, so the figures err a little on the high side.
 
@@ -7,17 +7,17 @@ use std::ops::{Add, AddAssign, Range, Sub, SubAssign};
 
 use cranelift_codegen::entity::EntityRef;
 
-use super::units::Units;
+use super::bundles::Bundles;
 use crate::ir::mir::{Bank, Exit, Function, LaneExit, List, VReg};
 
 /// A number of dwords in each bank.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) struct Load {
+pub(super) struct Demand {
     pub scalar: i32,
     pub vector: i32,
 }
 
-impl Load {
+impl Demand {
     pub fn max(self, other: Self) -> Self {
         Self { scalar: self.scalar.max(other.scalar), vector: self.vector.max(other.vector) }
     }
@@ -27,40 +27,40 @@ impl Load {
     }
 }
 
-impl Add for Load {
+impl Add for Demand {
     type Output = Self;
     fn add(self, other: Self) -> Self {
         Self { scalar: self.scalar + other.scalar, vector: self.vector + other.vector }
     }
 }
 
-impl Sub for Load {
+impl Sub for Demand {
     type Output = Self;
     fn sub(self, other: Self) -> Self {
         Self { scalar: self.scalar - other.scalar, vector: self.vector - other.vector }
     }
 }
 
-impl AddAssign for Load {
+impl AddAssign for Demand {
     fn add_assign(&mut self, other: Self) {
         *self = *self + other;
     }
 }
 
-impl SubAssign for Load {
+impl SubAssign for Demand {
     fn sub_assign(&mut self, other: Self) {
         *self = *self - other;
     }
 }
 
-/// A virtual register, which is live after some of the units `start..end`.
+/// A virtual register, which is live after some of the bundles `start..end`.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Life {
+pub(super) struct LiveRange {
     pub start: u32,
     pub end: u32,
     /// Whether `start` defines it. If not, it is a parameter of the block that starts there.
     pub is_result: bool,
-    pub size: Load,
+    pub size: Demand,
     /// The block that defines it, and its last use there.
     home: u32,
     end_at_home: u32,
@@ -70,69 +70,69 @@ const NONE: u32 = u32::MAX;
 
 /// A block of either graph.
 struct Node {
-    units: Range<u32>,
+    bundles: Range<u32>,
     params: List,
     args: List,
     /// The head of its list in [`Pressure::edges`].
     first_pred: u32,
-    /// The last register found to be live on entry, and the unit until which it is.
+    /// The last register found to be live on entry, and the bundle until which it is.
     live_in: (Option<VReg>, u32),
 }
 
 #[derive(Default)]
 pub(super) struct Pressure {
-    lives: Vec<Life>,
-    /// For each unit, what is live after it.
-    pub after: Vec<Load>,
+    ranges: Vec<LiveRange>,
+    /// For each bundle, what is live after it.
+    pub after: Vec<Demand>,
     nodes: Vec<Node>,
     /// A predecessor, and the next edge into the same block.
     edges: Vec<(u32, u32)>,
-    /// Uses outside a register's own block: the register, the block and the unit.
-    far_uses: Vec<(VReg, u32, u32)>,
+    /// Uses outside a register's own block: the register, the block and the bundle.
+    nonlocal_uses: Vec<(VReg, u32, u32)>,
     pending: Vec<(u32, u32)>,
 }
 
 impl Pressure {
-    pub fn life(&self, register: VReg) -> &Life {
-        &self.lives[register.index()]
+    pub fn live_range(&self, register: VReg) -> &LiveRange {
+        &self.ranges[register.index()]
     }
 
-    pub fn peak(&self) -> Load {
-        self.after.iter().fold(Load::default(), |peak, &load| peak.max(load))
+    pub fn peak(&self) -> Demand {
+        self.after.iter().fold(Demand::default(), |peak, &after| peak.max(after))
     }
 
-    pub fn measure(&mut self, function: &Function, units: &Units) {
-        self.lives.clear();
-        self.lives.extend(function.vregs.values().map(|shape| {
+    pub fn measure(&mut self, function: &Function, bundles: &Bundles) {
+        self.ranges.clear();
+        self.ranges.extend(function.vregs.values().map(|shape| {
             let size = match shape.bank {
-                Bank::Scalar => Load { scalar: shape.width.into(), vector: 0 },
-                Bank::Vector => Load { scalar: 0, vector: shape.width.into() },
+                Bank::Scalar => Demand { scalar: shape.width.into(), vector: 0 },
+                Bank::Vector => Demand { scalar: 0, vector: shape.width.into() },
             };
-            Life { size, ..Life::default() }
+            LiveRange { size, ..LiveRange::default() }
         }));
-        // Until the end, this holds the change at each unit.
+        // Until the end, this holds the change at each bundle.
         self.after.clear();
-        self.after.resize(units.count() + 1, Load::default());
+        self.after.resize(bundles.count() + 1, Demand::default());
         for bank in [Bank::Scalar, Bank::Vector] {
-            self.build_graph(function, units, bank);
-            self.scan_blocks(function, units, bank);
-            self.follow_far_uses();
+            self.build_graph(function, bundles, bank);
+            self.scan_blocks(function, bundles, bank);
+            self.follow_nonlocal_uses();
         }
-        for life in self.lives.iter_mut().filter(|life| life.start < life.end_at_home) {
-            life.end = life.end.max(life.end_at_home);
-            self.after[life.start as usize] += life.size;
-            self.after[life.end_at_home as usize] -= life.size;
+        for range in self.ranges.iter_mut().filter(|range| range.start < range.end_at_home) {
+            range.end = range.end.max(range.end_at_home);
+            self.after[range.start as usize] += range.size;
+            self.after[range.end_at_home as usize] -= range.size;
         }
-        let mut live = Load::default();
+        let mut live = Demand::default();
         for change in &mut self.after {
             live += *change;
             *change = live;
         }
     }
 
-    fn build_graph(&mut self, function: &Function, units: &Units, bank: Bank) {
+    fn build_graph(&mut self, function: &Function, bundles: &Bundles, bank: Bank) {
         let node = |insts: &Range<u32>, params| Node {
-            units: units.unit_of[insts.start as usize]..units.unit_of[insts.end as usize],
+            bundles: bundles.bundle_of[insts.start as usize]..bundles.bundle_of[insts.end as usize],
             params,
             args: List::default(),
             first_pred: NONE,
@@ -175,62 +175,62 @@ impl Pressure {
         }
     }
 
-    fn scan_blocks(&mut self, function: &Function, units: &Units, bank: Bank) {
+    fn scan_blocks(&mut self, function: &Function, bundles: &Bundles, bank: Bank) {
         let registers =
             |list| function.list(list).iter().filter_map(|operand| Some(operand.part()?.vreg));
-        let in_bank = |life: &Life| (life.size.scalar > 0) == (bank == Bank::Scalar);
-        let Self { lives, nodes, far_uses, .. } = self;
-        far_uses.clear();
+        let in_bank = |range: &LiveRange| (range.size.scalar > 0) == (bank == Bank::Scalar);
+        let Self { ranges, nodes, nonlocal_uses, .. } = self;
+        nonlocal_uses.clear();
         for (node, home) in nodes.iter().zip(0..) {
             for param in registers(node.params) {
-                let life = &mut lives[param.index()];
-                (life.home, life.start) = (home, node.units.start);
+                let range = &mut ranges[param.index()];
+                (range.home, range.start) = (home, node.bundles.start);
             }
-            let mut read = |life: &mut Life, register, unit| match life.home == home {
-                true => life.end_at_home = unit,
-                false => far_uses.push((register, home, unit)),
+            let mut read = |range: &mut LiveRange, register, bundle| match range.home == home {
+                true => range.end_at_home = bundle,
+                false => nonlocal_uses.push((register, home, bundle)),
             };
-            for unit in node.units.clone() {
-                for register in units.writes(unit as usize) {
-                    let life = &mut lives[register.index()];
-                    if in_bank(life) {
-                        (life.home, life.start, life.is_result) = (home, unit, true);
+            for bundle in node.bundles.clone() {
+                for register in bundles.writes(bundle as usize) {
+                    let range = &mut ranges[register.index()];
+                    if in_bank(range) {
+                        (range.home, range.start, range.is_result) = (home, bundle, true);
                     }
                 }
-                for &register in units.reads(unit as usize) {
-                    let life = &mut lives[register.index()];
-                    if in_bank(life) {
-                        read(life, register, unit);
+                for &register in bundles.reads(bundle as usize) {
+                    let range = &mut ranges[register.index()];
+                    if in_bank(range) {
+                        read(range, register, bundle);
                     }
                 }
             }
             for arg in registers(node.args) {
-                read(&mut lives[arg.index()], arg, node.units.end);
+                read(&mut ranges[arg.index()], arg, node.bundles.end);
             }
         }
     }
 
     /// Makes each register live on every path from its definition to a use in another block.
-    fn follow_far_uses(&mut self) {
-        self.far_uses.sort_unstable_by_key(|far_use| far_use.0);
-        for &(register, block, unit) in &self.far_uses {
-            let life = &mut self.lives[register.index()];
-            self.pending.push((block, unit));
+    fn follow_nonlocal_uses(&mut self) {
+        self.nonlocal_uses.sort_unstable_by_key(|nonlocal_use| nonlocal_use.0);
+        for &(register, block, bundle) in &self.nonlocal_uses {
+            let range = &mut self.ranges[register.index()];
+            self.pending.push((block, bundle));
             while let Some((block, until)) = self.pending.pop() {
-                life.end = life.end.max(until);
-                if block == life.home {
-                    life.end_at_home = until;
+                range.end = range.end.max(until);
+                if block == range.home {
+                    range.end_at_home = until;
                     continue;
                 }
                 let node = &mut self.nodes[block as usize];
                 let is_new = node.live_in.0 != Some(register);
-                let from = if is_new { node.units.start } else { node.live_in.1 };
+                let from = if is_new { node.bundles.start } else { node.live_in.1 };
                 node.live_in = (Some(register), from.max(until));
-                self.after[from as usize] += life.size;
-                self.after[from.max(until) as usize] -= life.size;
+                self.after[from as usize] += range.size;
+                self.after[from.max(until) as usize] -= range.size;
                 let mut edge = if is_new { node.first_pred } else { NONE };
                 while let Some(&(pred, next)) = self.edges.get(edge as usize) {
-                    self.pending.push((pred, self.nodes[pred as usize].units.end));
+                    self.pending.push((pred, self.nodes[pred as usize].bundles.end));
                     edge = next;
                 }
             }

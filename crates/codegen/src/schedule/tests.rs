@@ -1,11 +1,9 @@
-use amdgpu_isa::{self as isa, Flags, Gpu, Op};
+use amdgpu_isa::{self as isa, Flags, Gpu};
 
+use super::bundles::Bundles;
+use super::pressure::Pressure;
 use super::{Footprint, Scheduler};
-use crate::ir::mir::Bank::{Scalar, Vector};
-use crate::ir::mir::allocated::Kernel;
-use crate::ir::mir::{Condition, Effect, Function, Inst, Kind, Operand, Part, Pseudo};
-use crate::regalloc::{Allocator, Limits};
-use crate::sample_mir::{Writer, ZERO, random, slice};
+use crate::ir::mir::{Function, Kind, Operand, parse, random};
 
 fn gpu() -> Gpu {
     "gfx942".parse().unwrap()
@@ -15,113 +13,99 @@ fn schedule(function: &mut Function) {
     Scheduler::default().run(function, gpu(), Footprint { workgroup_size: 256, lds_bytes: 0 });
 }
 
-/// The scheduled instructions after the entry, each as the first letter of its kind.
-fn outline(mut writer: Writer) -> String {
-    schedule(&mut writer.function);
-    let letter = |inst: &Inst| match inst.kind {
-        Kind::Machine(op, _) if op.is(Flags::LOAD) => 'L',
-        Kind::Machine(op, _) if op.is(Flags::STORE) => 'S',
-        Kind::Machine(Op::s_barrier, _) => 'B',
-        Kind::Pseudo(Pseudo::TrapIf(_)) => 'T',
-        _ => 'a',
-    };
-    writer.function.insts[1..].iter().map(letter).collect()
+#[track_caller]
+fn check(source: &str, expected: &str) {
+    let mut function = parse::function(gpu(), source);
+    schedule(&mut function);
+    parse::expect(gpu(), &function, expected);
 }
 
-fn set_effect(writer: &mut Writer, effect: Effect) {
-    writer.function.insts.last_mut().unwrap().effect = effect;
-}
-
-fn load_at(writer: &mut Writer, address: Part) -> Part {
-    let sources = [Operand::Reg(address), Operand::NONE, Operand::Reg(writer.pointer)];
-    writer.value(Op::global_load_b32, Vector, 1, &sources)
-}
-
-fn add(writer: &mut Writer, first: Part, second: Part) -> Part {
-    writer.value(Op::v_add_nc_u32, Vector, 1, &[first, second].map(Operand::Reg))
+fn straight(body: &str) -> String {
+    format!("wave0:; lane0:; entry %0:s2, %1:v = s[0:1], v0; {body}; return; end")
 }
 
 #[test]
 fn independent_loads_issue_before_dependent_ones() {
-    let mut writer = Writer::new(gpu());
-    for _ in 0..2 {
-        let index = writer.load(Vector, 1);
-        let address = add(&mut writer, index, index);
-        let value = load_at(&mut writer, address);
-        writer.consume(value);
-    }
-    assert_eq!(outline(writer), "LLaLaLSS");
+    check(
+        &straight(
+            "global_load_b32 %2:v = %1, _, %0
+             v_add_nc_u32 %3:v = %2, %2
+             global_load_b32 %4:v = %3, _, %0
+             global_store_b32 %1, %4, %0
+             global_load_b32 %5:v = %1, _, %0
+             v_add_nc_u32 %6:v = %5, %5
+             global_load_b32 %7:v = %6, _, %0
+             global_store_b32 %1, %7, %0",
+        ),
+        &straight(
+            "global_load_b32 %2:v = %1, _, %0
+             global_load_b32 %5:v = %1, _, %0
+             v_add_nc_u32 %3:v = %2, %2
+             global_load_b32 %4:v = %3, _, %0
+             v_add_nc_u32 %6:v = %5, %5
+             global_load_b32 %7:v = %6, _, %0
+             global_store_b32 %1, %4, %0
+             global_store_b32 %1, %7, %0",
+        ),
+    );
 }
 
 #[test]
 fn loads_pass_only_what_they_may() {
-    let within = |reach| Effect::Memory { reach };
-    let store = |effect| {
-        move |writer: &mut Writer| {
-            writer.consume(writer.id);
-            set_effect(writer, effect);
-        }
-    };
-    let barrier = |writer: &mut Writer| writer.inst(Op::s_barrier, &[], &[]);
-    let trap = |writer: &mut Writer| {
-        writer.push(Kind::Pseudo(Pseudo::TrapIf(Condition::AnyLaneActive)), &[], &[])
-    };
-    let mask =
-        |writer: &mut Writer| writer.inst(Op::s_mov_b64, &[Operand::Fixed(gpu().exec())], &[ZERO]);
-    let outline_of = |obstacle: &dyn Fn(&mut Writer), effect| {
-        let mut writer = Writer::new(gpu());
-        obstacle(&mut writer);
-        writer.load(Scalar, 1);
-        set_effect(&mut writer, effect);
-        outline(writer)
-    };
-    assert_eq!(outline_of(&store(within(1)), within(2)), "LS");
-    assert_eq!(outline_of(&store(within(1)), within(1)), "SL");
-    assert_eq!(outline_of(&store(within(3)), within(1)), "SL");
-    assert_eq!(outline_of(&store(within(1)), within(3)), "SL");
-    assert_eq!(outline_of(&store(within(1)), Effect::Ordered), "SL");
-    assert_eq!(outline_of(&store(Effect::Ordered), within(1)), "SL");
-    assert_eq!(outline_of(&barrier, within(1)), "BL");
-    assert_eq!(outline_of(&barrier, Effect::None), "LB");
-    assert_eq!(outline_of(&trap, Effect::None), "TL");
-    assert_eq!(outline_of(&mask, Effect::None), "aL");
+    for (obstacle, effect, passes) in [
+        ("global_store_b32 %1, %1, %0 reach=0x1", "reach=0x2", true),
+        ("global_store_b32 %1, %1, %0 reach=0x1", "reach=0x1", false),
+        ("global_store_b32 %1, %1, %0 reach=0x3", "reach=0x1", false),
+        ("global_store_b32 %1, %1, %0 reach=0x1", "reach=0x3", false),
+        ("global_store_b32 %1, %1, %0 reach=0x1", "ordered", false),
+        ("global_store_b32 %1, %1, %0 ordered", "reach=0x1", false),
+        ("s_barrier", "reach=0x1", false),
+        ("s_barrier", "", true),
+        ("trap_if exec", "", false),
+        ("s_mov_b64 exec = 0", "", false),
+    ] {
+        let load = format!("s_load_b32 %2:s = %0 {effect}");
+        let [after, before] = [format!("{obstacle}; {load}"), format!("{load}; {obstacle}")];
+        check(&straight(&after), &straight(if passes { &before } else { &after }));
+    }
 }
 
-fn vgprs(function: &Function) -> u16 {
-    let (mut kernel, mut allocator) = (Kernel::default(), Allocator::default());
-    allocator.run(function, gpu(), Limits { sgprs: 102, vgprs: 256 }, &mut kernel).unwrap();
-    kernel.vgprs
+fn peak_vgprs(function: &Function) -> i32 {
+    let (mut bundles, mut pressure) = (Bundles::default(), Pressure::default());
+    bundles.build(function);
+    pressure.measure(function, &bundles);
+    pressure.peak().vector
 }
 
 #[test]
 fn sums_move_up_across_barriers_and_keep_full_occupancy() {
-    let mut writer = Writer::new(gpu());
-    let mut loaded = Vec::new();
+    let (mut loads, mut sums) = (String::new(), "tuple %1000:v = 0;".to_owned());
     for index in 0..200 {
-        loaded.push(writer.load(Vector, 1));
-        set_effect(&mut writer, Effect::Memory { reach: 1 });
-        if index % 100 == 99 {
-            writer.inst(Op::s_barrier, &[], &[]);
-        }
+        let (loaded, sum) = (2 + index, 1000 + index);
+        loads += &format!("global_load_b32 %{loaded}:v = %1, _, %0 reach=0x1;");
+        loads += if index % 100 == 99 { "s_barrier;" } else { "" };
+        sums += &format!("v_add_nc_u32 %{}:v = %{sum}, %{loaded};", sum + 1);
     }
-    let sum = loaded.into_iter().reduce(|sum, value| add(&mut writer, sum, value)).unwrap();
-    writer.consume(sum);
-    assert!(vgprs(&writer.function) > 200);
-    schedule(&mut writer.function);
-    assert!((32..=64).contains(&vgprs(&writer.function)));
+    let source = straight(&format!("{loads} {sums} global_store_b32 %1, %1200, %0"));
+    let mut function = parse::function(gpu(), &source);
+    assert!(peak_vgprs(&function) > 200);
+    schedule(&mut function);
+    assert!((32..=60).contains(&peak_vgprs(&function)), "{function}");
 }
 
 #[test]
 fn a_loop_computes_a_new_value_after_the_last_use_of_the_old() {
-    let mut writer = Writer::new(gpu());
-    let initial = writer.load(Vector, 1);
-    let (header, params) = writer.open_loop(&[initial]);
-    let next = add(&mut writer, params[0], params[0]);
-    writer.consume(params[0]);
-    // The loop's branch needs a compare.
-    writer.consume(slice(writer.pointer, 0, 1));
-    writer.close_loop(header, &[next]);
-    assert_eq!(outline(writer), "LSaa");
+    let looping = |body: &str| {
+        format!(
+            "wave0:; lane0:; entry %0:s2, %1:v = s[0:1], v0; goto lane1(%1); jump wave1
+             wave1: depth=1; lane1(%2:v):; {body}; branch lane2 else lane3
+               s_cmp_eq_u32 %0[0], 0; if scc wave2 else wave3
+             wave2: depth=1; lane2:; goto lane1(%3); jump wave1
+             wave3:; lane3:; return; end"
+        )
+    };
+    let (step, last_use) = ("v_add_nc_u32 %3:v = %2, %2", "global_store_b32 %1, %2, %0");
+    check(&looping(&format!("{step}; {last_use}")), &looping(&format!("{last_use}; {step}")));
 }
 
 /// For each instruction, by its operands' place, the instructions that wrote what it reads.

@@ -10,9 +10,9 @@ use amdgpu_isa::{AluWait, Flags, Form, Format, Gpu, Inst, Op, Operand, Unit};
 use smallvec::SmallVec;
 
 use crate::finish::code::{Code, Filler, Pause, Step, reads, writes};
-use crate::finish::flow::{Flow, Unfinished};
+use crate::finish::dataflow::{Dataflow, Lattice};
 
-pub(super) fn run(gpu: Gpu, code: &mut Code, flow: &mut Flow<Recent>) {
+pub(super) fn run(gpu: Gpu, code: &mut Code, flow: &mut Dataflow<Recent>) {
     if code.steps.iter().any(|step| trigger(gpu, &step.inst).is_some()) {
         flow.run(code, |recent, steps, pause, _| recent.issue(gpu, steps, pause));
     }
@@ -56,8 +56,8 @@ fn keeps(inst: &Inst, registers: Operand) -> bool {
 #[derive(Clone, Default)]
 pub(super) struct Recent(SmallVec<[Trigger; 4]>);
 
-impl Unfinished for Recent {
-    fn absorb(&mut self, other: &Self) -> bool {
+impl Lattice for Recent {
+    fn join(&mut self, other: &Self) -> bool {
         let before = self.0.len();
         for trigger in &other.0 {
             if !self.0.contains(trigger) {

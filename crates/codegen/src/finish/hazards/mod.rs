@@ -1,5 +1,7 @@
 //! Keeps apart the instructions that the hardware does not interlock.
 //!
+//! Needs code with its waits. Leaves every trigger cured, on every path.
+//!
 //! Each file states its hazards as a trigger and a cure. They hold across branches and back edges.
 //! This runs after the waits are placed, because a wait is distance too. The hazards that
 //! only restrict which registers an instruction may have are the register allocator's.
@@ -12,13 +14,13 @@ mod wait_states;
 use amdgpu_isa::Gpu;
 
 use super::code::Code;
-use super::flow::Flow;
+use super::dataflow::Dataflow;
 
 #[derive(Default)]
-pub(super) struct Hazards {
-    wait_states: Flow<wait_states::Windows>,
-    forwarding: Flow<forwarding::Recent>,
-    sgpr_rewrite: Flow<sgpr_rewrite::Rewrites>,
+pub(crate) struct Hazards {
+    wait_states: Dataflow<wait_states::Windows>,
+    forwarding: Dataflow<forwarding::Recent>,
+    sgpr_rewrite: Dataflow<sgpr_rewrite::Rewrites>,
 }
 
 impl Hazards {

@@ -8,14 +8,14 @@
 use amdgpu_isa::{AluWait, M0, Unit, VCC};
 
 use crate::finish::code::{Code, Step, scalar_bits};
-use crate::finish::flow::{Flow, Unfinished};
+use crate::finish::dataflow::{Dataflow, Lattice};
 
 const VCC_BITS: u128 = 0b11 << VCC;
 /// M0 and EXEC have paths of their own.
 const AFFECTED: u128 = (1 << M0) - 1;
 const EVEN: u128 = u128::MAX / 3;
 
-pub(super) fn run(code: &mut Code, flow: &mut Flow<Rewrites>) {
+pub(super) fn run(code: &mut Code, flow: &mut Dataflow<Rewrites>) {
     flow.run(code, |rewrites, steps, pause, _| pause.alu_waits = rewrites.issue(steps));
 }
 
@@ -28,8 +28,8 @@ pub(super) struct Rewrites {
     by_vector_alu: u128,
 }
 
-impl Unfinished for Rewrites {
-    fn absorb(&mut self, other: &Self) -> bool {
+impl Lattice for Rewrites {
+    fn join(&mut self, other: &Self) -> bool {
         let before = *self;
         self.exposed |= other.exposed;
         self.by_scalar_alu |= other.by_scalar_alu;

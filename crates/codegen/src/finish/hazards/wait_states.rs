@@ -8,9 +8,9 @@ use amdgpu_isa::{Flags, Form, Format, Gpu, Inst, M0, Op, Operand, Part, Unit, Va
 use smallvec::SmallVec;
 
 use crate::finish::code::{Code, Counts, Step, reads, writes};
-use crate::finish::flow::{Flow, Unfinished};
+use crate::finish::dataflow::{Dataflow, Lattice};
 
-pub(super) fn run(gpu: Gpu, code: &mut Code, flow: &mut Flow<Windows>) {
+pub(super) fn run(gpu: Gpu, code: &mut Code, flow: &mut Dataflow<Windows>) {
     let hazards = gpu.hazards();
     let sets_denormal_mode = || code.steps.iter().any(|step| step.inst.op == Op::s_denorm_mode);
     // A GPU that interlocks its SGPRs needs wait states for the denormal mode at most.
@@ -119,8 +119,8 @@ struct Window {
 #[derive(Clone, Default)]
 pub(super) struct Windows(SmallVec<[Window; 8]>);
 
-impl Unfinished for Windows {
-    fn absorb(&mut self, other: &Self) -> bool {
+impl Lattice for Windows {
+    fn join(&mut self, other: &Self) -> bool {
         let mut changed = false;
         for theirs in &other.0 {
             let is_same =

@@ -53,7 +53,7 @@ fn traps_share_a_stub() {
 
 #[test]
 fn an_address_is_relative_to_the_end_of_getpc() {
-    let source = "v_mov_b32 v0 = s0; address_of s[0:1] = 3 -8; v_mov_b32 v0 = s1";
+    let source = "v_mov_b32 v0 = s0; address_of 3 s[0:1] = imm=-8; v_mov_b32 v0 = s1";
     let code = finish(gpu("gfx1100"), Settings::default(), source);
     let fixups: Vec<_> = code
         .fixups
@@ -70,7 +70,7 @@ fn far_branches_reach_their_targets() {
     let source = format!(
         "v_mov_b32 v0 = 0; if scc 4 else 1
         v_mov_b32 v0 = 1; if !exec 3 else 2
-        {filler} address_of s[0:1] = 0 0; v_mov_b32 v1 = s0; jump 3
+        {filler} address_of 0 s[0:1] =; v_mov_b32 v1 = s0; jump 3
         v_mov_b32 v0 = 3; {filler} if exec 1 else 4
         v_mov_b32 v0 = 4"
     );

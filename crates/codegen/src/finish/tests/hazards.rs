@@ -12,7 +12,7 @@ fn wait_states_depend_on_the_gpu_and_the_distance() {
 
 #[test]
 fn a_hazard_crosses_a_back_edge() {
-    let source = "jump 1; dpp v_mov_b32 v1 = v0; v_not_b32 v0 = v2; if scc 1 else 2";
+    let source = "jump 1; dpp v_mov_b32 v1 = v0 control=0x111; v_not_b32 v0 = v2; if scc 1 else 2";
     check_pauses("gfx942", source, "s_nop 0 . . .");
 }
 
@@ -40,7 +40,7 @@ fn a_transcendental_result_is_waited_for_while_it_is_near() {
     check_pauses("gfx1100", &source(5), ". . . . . . s_waitcnt_depctr 0xfff .");
     check_pauses("gfx1100", &source(6), ". . . . . . . .");
     check_pauses("gfx1151", &source(0), ". .");
-    let overwritten = "v_rcp_f32 v0 = v1; dpp v_mov_b32 v0 = v2";
+    let overwritten = "v_rcp_f32 v0 = v1; dpp v_mov_b32 v0 = v2 control=0x111";
     check_pauses("gfx1100", overwritten, ". s_waitcnt_depctr 0xfff .");
 }
 

@@ -8,7 +8,7 @@ use amdgpu_isa::{Flags, Gpu, Op};
 use amdgpu_object::KernelSpec;
 use fastrand::Rng;
 
-use super::{Settings, finish, text};
+use super::{Settings, finish, parse};
 
 /// `V2` stands for two VGPRs, `S1` for an SGPR, `M` for a mask, and `T` for one VGPR throughout.
 const TEMPLATES: &str = "
@@ -19,9 +19,9 @@ const TEMPLATES: &str = "
     v_div_fmas_f32 V1 = V1 V1 V1 vcc; v_rcp_f32 V1 = V1; v_sqrt_f64 V2 = V2
     v_lshlrev_b64 V2 = V1 V2; v_pk_add_f16 V1 = V1 V1; v_dot2_f32_f16 V1 = V1 V1 V1
     v_readfirstlane_b32 S1 = V1; v_readlane_b32 S1 = V1 S1; v_writelane_b32 T = 1 S1 T
-    dpp v_add_f32 V1 = V1 V1; v_permlanex16_b32 T = V1 S1 S1 T
+    dpp v_add_f32 V1 = V1 V1 control=0x111; v_permlanex16_b32 T = V1 S1 S1 T
     s_add_u32 S1 = S1 S1; s_mov_b32 S1 = 1000; s_and_b64 S2 = S2 S2; s_cmp_lt_u32 S1 S1
-    s_load_b32 S1 = S2; s_load_b64 S2 = S2; address_of S2 = 0 0
+    s_load_b32 S1 = S2; s_load_b64 S2 = S2; address_of 0 S2 =
     global_load_b32 V1 = V2; global_load_b128 V4 = V1 _ S2; global_store_b32 V1 V1 S2
     global_store_b128 V2 V4; global_atomic_add_u32 V1 = V2 V1; global_atomic_add_u32 V2 V1
     flat_load_b32 V1 = V2; flat_store_b32 V2 V1; scratch_load_b32 V1 = V1
@@ -55,7 +55,7 @@ fn llvm_adds_nothing_after_any_mfma() {
         let ops = Op::ALL.iter().copied().filter(is_mfma);
         let others = "v_not_b32 v100 = v1; v_not_b32 v1 = v100; v_not_b32 v33 = v100
             global_store_b32 v[100:101] v1; ds_load_b32 v1 = v100; ds_load_b32 v33 = v100";
-        let mut followers: Vec<String> = text::lines(others).map(String::from).collect();
+        let mut followers: Vec<String> = parse::lines(others).map(String::from).collect();
         for operands in [[0, 112, 0], [64, 112, 0], [64, 112, 2], [64, 0, 64]] {
             followers.extend(ops.clone().map(|op| mfma(op, operands)));
         }
@@ -99,7 +99,7 @@ fn assert_llvm_adds_nothing(
 }
 
 fn random_kernel(gpu: Gpu, rng: &mut Rng, branches: bool) -> String {
-    let mut templates: Vec<String> = text::lines(TEMPLATES).map(String::from).collect();
+    let mut templates: Vec<String> = parse::lines(TEMPLATES).map(String::from).collect();
     let matrix_ops = Op::ALL.iter().filter(|&&op| op.is(Flags::MATRIX) && gpu.has(op));
     let mut matrix_templates = matrix_ops.map(|&op| matrix_template(op, branches));
     // Where paths meet, LLVM takes the distance to one MFMA with the shape and result of another.

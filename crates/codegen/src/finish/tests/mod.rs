@@ -4,24 +4,23 @@ mod branches;
 mod hazards;
 mod judged_by_llvm;
 mod shrink;
-mod text;
 mod tidy;
 mod waits;
 
 use amdgpu_isa::Gpu;
 
-use super::{Finisher, MachineCode, Settings};
+use super::{MachineCode, Settings};
+use crate::ir::mir::parse;
+use crate::pipeline::FinishingPasses;
 
 fn gpu(name: &str) -> Gpu {
     name.parse().unwrap()
 }
 
 fn finish(gpu: Gpu, settings: Settings, source: &str) -> MachineCode {
-    let mut output = MachineCode::default();
-    let result =
-        Finisher::default().run(gpu, settings, &mut text::kernel(gpu, source), &mut output);
-    result.unwrap_or_else(|error| panic!("{error}\n{source}"));
-    output
+    let kernel = &mut parse::kernel(gpu, source);
+    let result = FinishingPasses::default().run(gpu, settings, kernel, &mut |_, _| Ok(()));
+    result.unwrap_or_else(|error| panic!("{error}\n{source}"))
 }
 
 /// The instructions of some code, each with its offset.
@@ -48,7 +47,7 @@ fn listing(gpu_name: &str, settings: Settings, source: &str) -> Vec<String> {
 fn check_with(gpu_name: &str, settings: Settings, source: &str, expected: &str) {
     let mut listing = listing(gpu_name, settings, source);
     listing.pop_if(|last| last == "s_endpgm");
-    assert_eq!(listing, text::lines(expected).collect::<Vec<_>>(), "on {gpu_name}");
+    assert_eq!(listing, parse::lines(expected).collect::<Vec<_>>(), "on {gpu_name}");
 }
 
 #[track_caller]

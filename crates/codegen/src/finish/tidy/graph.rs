@@ -15,7 +15,7 @@ pub(super) struct Simplifier {
     /// Where a jump to each block really leads, and later each block's new number.
     replacement: Vec<BlockId>,
     /// Edges from reachable blocks. The launch counts as one into the entry.
-    entrances: Vec<u32>,
+    predecessors: Vec<u32>,
     unvisited: Vec<BlockId>,
     items: Vec<Item>,
     blocks: PrimaryMap<BlockId, Block>,
@@ -28,7 +28,7 @@ impl Simplifier {
             return false;
         }
         let removed_a_branch = self.thread_jumps(kernel);
-        self.count_entrances(kernel);
+        self.count_predecessors(kernel);
         self.merge_blocks(kernel);
         removed_a_branch
     }
@@ -59,15 +59,15 @@ impl Simplifier {
         removed_a_branch
     }
 
-    fn count_entrances(&mut self, kernel: &Kernel) {
-        self.entrances.clear();
-        self.entrances.resize(kernel.blocks.len(), 0);
-        self.entrances[0] = 1;
+    fn count_predecessors(&mut self, kernel: &Kernel) {
+        self.predecessors.clear();
+        self.predecessors.resize(kernel.blocks.len(), 0);
+        self.predecessors[0] = 1;
         self.unvisited.push(BlockId::new(0));
         while let Some(id) = self.unvisited.pop() {
             for target in kernel.blocks[id].exit.targets() {
-                self.entrances[target.index()] += 1;
-                if self.entrances[target.index()] == 1 {
+                self.predecessors[target.index()] += 1;
+                if self.predecessors[target.index()] == 1 {
                     self.unvisited.push(target);
                 }
             }
@@ -78,15 +78,15 @@ impl Simplifier {
         self.items.clear();
         self.blocks.clear();
         for (id, block) in kernel.blocks.iter() {
-            let entrances = self.entrances[id.index()];
-            if entrances == 0 {
+            let predecessors = self.predecessors[id.index()];
+            if predecessors == 0 {
                 continue;
             }
             let start = self.items.len() as u32;
             self.items.extend_from_slice(kernel.items_of(block));
             let end = self.items.len() as u32;
             match self.blocks.last_mut() {
-                Some((_, previous)) if entrances == 1 && previous.exit == Exit::Jump(id) => {
+                Some((_, previous)) if predecessors == 1 && previous.exit == Exit::Jump(id) => {
                     previous.items.end = end;
                     previous.exit = block.exit;
                 }

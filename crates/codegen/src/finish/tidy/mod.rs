@@ -1,11 +1,13 @@
 //! Removes the scalar instructions and blocks that a kernel turns out not to need.
 //!
+//! Needs an allocated kernel. Leaves no unreachable block, and the others in their order.
+//!
 //! Masks are lowered without looking ahead, and critical edges are split before anyone knows
 //! whether copies will land there. Once registers are assigned it is cheap to see which of that
 //! work matters. A branch that skips code stays as long as any of that code does.
 
 mod copies;
-mod dead;
+mod dead_writes;
 mod effects;
 mod graph;
 mod saveexec;
@@ -19,9 +21,9 @@ use crate::ir::mir::allocated::Kernel;
 const MAX_ROUNDS: usize = 4;
 
 #[derive(Default)]
-pub(super) struct Tidier {
+pub(crate) struct Tidier {
     graph: graph::Simplifier,
-    dead: dead::Sweeper,
+    dead: dead_writes::Sweeper,
 }
 
 impl Tidier {

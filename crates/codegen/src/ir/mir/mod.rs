@@ -1,9 +1,17 @@
-//! Machine IR: real instructions on virtual registers, in SSA form.
+//! Machine IR: real instructions, at first on virtual registers in SSA form.
 //!
-//! One list of instructions is seen through two graphs. [`Block`]s are the path of the wave, and
-//! scalar registers are in SSA form on it. [`LaneBlock`]s are the path of one lane, and vector
-//! registers are in SSA form on it. Neither graph has a critical edge, and both list their blocks
-//! in reverse postorder with the entry first and each loop contiguous.
+//! | Form | Made by | Has |
+//! |---|---|---|
+//! | [`selection::Selection`] | Lowering | Virtual registers, and the lane's graph |
+//! | [`Function`] | Masks | The wave's graph too, and the instructions that set EXEC |
+//! | [`allocated::Kernel`] | Allocation | Physical registers, and only the wave's graph |
+//!
+//! Each can be printed and verified, and tests can parse it.
+//!
+//! A function's one list of instructions is seen through two graphs. [`Block`]s are the path of the
+//! wave, and scalar registers are in SSA form on it. [`LaneBlock`]s are the path of one lane, and
+//! vector registers are in SSA form on it. Neither graph has a critical edge, and both list their
+//! blocks in reverse postorder with the entry first and each loop contiguous.
 //!
 //! Only instructions inside a lane block touch vector registers, and EXEC is that block's mask at
 //! its start, at its end and around every instruction that names a virtual vector register. So a
@@ -11,12 +19,26 @@
 //! [`Operand::Fixed`] VCC are never live from one block to the next.
 
 pub(crate) mod allocated;
+#[cfg(test)]
+pub(crate) mod parse;
+mod print;
+#[cfg(test)]
+pub(crate) mod random;
 pub(crate) mod selection;
+#[cfg(test)]
+mod tests;
+pub(crate) mod verify;
 
+use std::fmt::Display;
 use std::ops::Range;
 
 use amdgpu_isa::{self as isa, Form, Mods, Op};
 use cranelift_codegen::entity::{PrimaryMap, entity_impl};
+
+/// A kernel as a machine pass leaves it.
+pub(crate) trait Stage: Display {
+    fn verify(&self, gpu: isa::Gpu) -> verify::Verdict;
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Bank {
@@ -27,7 +49,7 @@ pub(crate) enum Bank {
 /// A virtual register of one or more dwords.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) struct VReg(u32);
-entity_impl!(VReg, "r");
+entity_impl!(VReg, "%");
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Shape {
@@ -74,6 +96,19 @@ impl Operand {
             _ => None,
         }
     }
+
+    /// How many dwords it gives to a tuple.
+    pub fn width(&self) -> u8 {
+        match self {
+            Self::Reg(part) => part.width,
+            Self::Fixed(isa::Operand::Scalar(regs)) => regs.count,
+            _ => 1,
+        }
+    }
+
+    pub fn is_vcc(&self) -> bool {
+        matches!(self, Self::Fixed(isa::Operand::Scalar(regs)) if regs.first & !1 == isa::VCC)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -83,7 +118,7 @@ pub(crate) enum Kind {
     /// or else the short one.
     Machine(Op, Form),
     /// The first instruction. Each definition arrives in the fixed register of the same index
-    /// among the sources.
+    /// among the sources, which a selection does not have yet.
     Entry,
     /// Defines a register as its sources laid end to end; with one source it is a copy. A source
     /// is a part (of either bank for a vector result), a 32-bit constant, or [`Operand::NONE`] for
@@ -134,6 +169,13 @@ impl Inst {
             Kind::Machine(op, _) => op.is(isa::Flags::READS_SCC),
             Kind::Pseudo(Pseudo::TrapIf(Condition::SccSet | Condition::SccClear)) => true,
             _ => false,
+        }
+    }
+
+    pub fn writes_scc(&self) -> bool {
+        match self.kind {
+            Kind::Machine(op, _) => op.is(isa::Flags::WRITES_SCC),
+            kind => matches!(kind, Kind::Pseudo(Pseudo::AddressOf(_))),
         }
     }
 }
@@ -205,6 +247,18 @@ pub(crate) enum Exit {
         other: BlockId,
     },
     End,
+}
+
+impl Exit {
+    pub fn without_args(self) -> allocated::Exit {
+        match self {
+            Self::Jump { target, .. } => allocated::Exit::Jump(target),
+            Self::Branch { condition, taken, other } => {
+                allocated::Exit::Branch { condition, taken, other }
+            }
+            Self::End => allocated::Exit::End,
+        }
+    }
 }
 
 /// A block on the path of the wave.

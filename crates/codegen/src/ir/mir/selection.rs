@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use amdgpu_isa::{Flags, Format, Op, Unit};
-use cranelift_codegen::entity::{EntitySet, SecondaryMap};
+use cranelift_codegen::entity::{EntityRef, EntitySet, SecondaryMap};
 
 use crate::analysis::graph::{Graph, Node};
 use crate::ir::mir::{self, Effect, Function, Inst, Kind, List, Operand, Pseudo, VReg};
@@ -26,7 +26,7 @@ pub(crate) enum Decision {
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct NodeCode {
-    /// Set once the instructions are sorted by node.
+    /// Set by [`Selection::sort`].
     pub insts: Range<u32>,
     /// Of both banks.
     pub params: List,
@@ -54,14 +54,32 @@ pub(crate) struct Selection {
     /// It has no blocks yet.
     pub func: mir::Function,
     pub nodes: SecondaryMap<Node, NodeCode>,
-    /// The node of each instruction, until they are sorted.
+    /// The node of each instruction. To move one is to change this, and a node runs its
+    /// instructions in the order of their indices.
     pub(crate) homes: Vec<Node>,
-    /// The node that defines each register, until then.
+    /// The node that defines each register, until they are sorted.
     pub(crate) defined_in: SecondaryMap<VReg, Node>,
     /// Results that must stay in their node: arguments of jumps, and what depends on other lanes.
     pub(crate) pinned: EntitySet<VReg>,
     /// How many low bits of an LDS address register are known to be zero.
     pub(crate) alignment: SecondaryMap<VReg, u8>,
+    sorted: Vec<Inst>,
+}
+
+/// A selection with its graph, which is what it takes to print or verify one.
+pub(crate) struct Selected<'a> {
+    pub selection: &'a Selection,
+    pub graph: &'a Graph,
+}
+
+impl Selected<'_> {
+    pub fn insts_by_node(&self) -> Vec<Vec<&Inst>> {
+        let mut nodes = vec![Vec::new(); self.graph.nodes.len()];
+        for (inst, home) in self.selection.func.insts.iter().zip(&self.selection.homes) {
+            nodes[home.index()].push(inst);
+        }
+        nodes
+    }
 }
 
 impl Selection {
@@ -72,6 +90,10 @@ impl Selection {
         self.defined_in.clear();
         self.pinned.clear();
         self.alignment.clear();
+    }
+
+    pub(crate) fn on<'a>(&'a self, graph: &'a Graph) -> Selected<'a> {
+        Selected { selection: self, graph }
     }
 
     pub(crate) fn add(&mut self, node: Node, inst: Inst) {
@@ -90,10 +112,9 @@ impl Selection {
         let defs = || group.iter().flat_map(|inst| self.func.registers(inst.defs));
         let is_ready =
             |vreg| graph.dominates(self.defined_in[vreg], to) || defs().any(|def| def == vreg);
-        let can_move = |inst: &Inst| {
-            is_movable(&self.func, inst) && self.func.registers(inst.srcs).all(is_ready)
-        };
-        if !group.iter().all(can_move) || defs().any(|vreg| self.pinned.contains(vreg)) {
+        let can_move =
+            |inst: &Inst| self.is_movable(inst) && self.func.registers(inst.srcs).all(is_ready);
+        if !group.iter().all(can_move) {
             return false;
         }
         for index in insts {
@@ -108,9 +129,36 @@ impl Selection {
         self.homes.pop();
         self.func.insts.pop().expect("an instruction was just emitted")
     }
+
+    /// Whether it computes the same in any node that its operands reach.
+    pub(crate) fn is_movable(&self, inst: &Inst) -> bool {
+        is_pure(&self.func, inst)
+            && !self.func.registers(inst.defs).any(|vreg| self.pinned.contains(vreg))
+    }
+
+    /// Puts each node's instructions side by side, by a stable counting sort.
+    pub(crate) fn sort(&mut self, graph: &Graph) {
+        graph.nodes.keys().for_each(|node| self.nodes[node].insts = 0..0);
+        self.homes.iter().for_each(|&home| self.nodes[home].insts.end += 1);
+        let mut start = 0;
+        for node in graph.nodes.keys() {
+            start += std::mem::replace(&mut self.nodes[node].insts, start..start).end;
+        }
+        self.sorted.clone_from(&self.func.insts);
+        for (inst, &home) in self.func.insts.iter().zip(&self.homes) {
+            let end = &mut self.nodes[home].insts.end;
+            self.sorted[*end as usize] = *inst;
+            *end += 1;
+        }
+        std::mem::swap(&mut self.sorted, &mut self.func.insts);
+        self.homes.clear();
+        for node in graph.nodes.keys() {
+            self.homes.resize(self.nodes[node].insts.end as usize, node);
+        }
+    }
 }
 
-pub(crate) fn is_movable(func: &Function, inst: &Inst) -> bool {
+fn is_pure(func: &Function, inst: &Inst) -> bool {
     let is_changing = |operand: &Operand| match operand {
         Operand::Fixed(amdgpu_isa::Operand::Scalar(regs)) => regs.first != amdgpu_isa::NULL,
         Operand::WholeWave(_) => true,

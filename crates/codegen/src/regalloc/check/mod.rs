@@ -16,9 +16,8 @@ use amdgpu_isa::{self as isa, Gpu};
 
 use super::emit::Origin;
 use crate::ir::mir::allocated::{Item, Kernel};
+use crate::ir::mir::verify::Verdict;
 use crate::ir::mir::{self, Function};
-
-type Verdict = Result<(), String>;
 
 #[derive(Clone, Copy)]
 struct Subject<'a> {
@@ -52,6 +51,6 @@ impl Subject<'_> {
 
     fn blame(&self, item: usize, fault: impl std::fmt::Display) -> String {
         let (position, what) = (self.origins[item].position, &self.kernel.items[item]);
-        format!("at instruction {position}, {fault}: {what:?}")
+        format!("at instruction {position}, {fault}: `{what}`")
     }
 }

@@ -4,8 +4,9 @@ use amdgpu_isa::{self as isa, Flags, Op, VCC};
 use rustc_hash::FxHashMap;
 
 use super::names::is_copy;
-use super::{Pair, Subject, Verdict};
+use super::{Pair, Subject};
 use crate::ir::mir::allocated::Item;
+use crate::ir::mir::verify::{Verdict, require};
 use crate::ir::mir::{Bank, Kind, Operand};
 use crate::regalloc::emit::Purpose;
 
@@ -156,8 +157,4 @@ fn check_register(subject: Subject, operand: isa::Operand) -> Verdict {
     };
     require(regs.range().end <= count.into(), "a register is past the declared count")?;
     require(regs.first.is_multiple_of(align), "a tuple is misaligned")
-}
-
-fn require(holds: bool, fault: &str) -> Verdict {
-    if holds { Ok(()) } else { Err(fault.into()) }
 }

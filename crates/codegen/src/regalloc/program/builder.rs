@@ -5,9 +5,11 @@ use std::ops::Range;
 use amdgpu_isa as isa;
 use cranelift_codegen::entity::EntityRef;
 
-use super::{Action, Block, Mention, Outside, Program, Role, Step, Value, ValueInfo, span};
+use super::{
+    Action, Block, ConstrainedOperand, External, Program, Role, Step, Value, ValueInfo, span,
+};
 use crate::ir::mir::{self, Bank, BlockId, Function, Kind, LaneExit, List, Operand, Part};
-use crate::regalloc::rules::{self, Constraints, File};
+use crate::regalloc::constraints::{self, Constraints, File};
 
 pub(super) fn translate(
     program: &mut Program,
@@ -15,7 +17,7 @@ pub(super) fn translate(
     file: &File,
     rebuild_constants: bool,
 ) {
-    let may_name_vcc = file.bank == Bank::Scalar && function.operands.iter().any(rules::is_vcc);
+    let may_name_vcc = file.bank == Bank::Scalar && function.operands.iter().any(Operand::is_vcc);
     let mut builder = Builder {
         program,
         function,
@@ -23,7 +25,7 @@ pub(super) fn translate(
         rebuild_constants,
         may_name_vcc,
         position: 0,
-        uncoupled: None,
+        unpaired: None,
     };
     let none = List::default();
     match file.bank {
@@ -64,7 +66,7 @@ struct Builder<'a> {
     may_name_vcc: bool,
     position: u32,
     /// The last instruction that could issue with another, unless it has one.
-    uncoupled: Option<Half>,
+    unpaired: Option<Half>,
 }
 
 /// The VGPR operands of a possible half of a dual-issue pair, as indices in [`Program::dwords`].
@@ -95,7 +97,7 @@ impl Builder<'_> {
         for position in insts.clone() {
             self.position = position;
             let inst = &function.insts[position as usize];
-            match rules::copied_register(function, inst) {
+            match constraints::copied_register(function, inst) {
                 Some(result) if result.bank == self.file.bank => {
                     self.tuple(result, inst.srcs, loop_depth)
                 }
@@ -104,7 +106,7 @@ impl Builder<'_> {
             }
         }
         self.position = insts.end;
-        self.uncoupled = None;
+        self.unpaired = None;
         self.exit(args);
 
         let mut block = Block {
@@ -138,7 +140,7 @@ impl Builder<'_> {
 
         let (defs, srcs) = (function.list(inst.defs), function.list(inst.srcs));
 
-        let names_vcc = self.may_name_vcc && defs.iter().chain(srcs).any(rules::is_vcc);
+        let names_vcc = self.may_name_vcc && defs.iter().chain(srcs).any(Operand::is_vcc);
         let is_register = |operand: &Operand| in_bank(operand).is_some();
         if !names_vcc && !defs.iter().any(is_register) && !srcs.iter().any(is_register) {
             return;
@@ -150,7 +152,7 @@ impl Builder<'_> {
         let (mut tied, mut addend, mut leading_sources) = (None, None, [None; 2]);
         for (index, source) in srcs.iter().enumerate() {
             let Some(part) = in_bank(source) else { continue };
-            if rules::repeated_source(function, inst, index).is_some() {
+            if constraints::repeated_source(function, inst, index).is_some() {
                 // Reading it passes over the constants that were rebuilt for it.
                 let unread = self.program.dwords.len();
                 self.read(part, &mut fresh);
@@ -168,11 +170,11 @@ impl Builder<'_> {
             let role = if has_result { constraints.role(index) } else { Role::Use };
             let is_even = constraints.even_source == Some(index);
             if part.width > 1 || role != Role::Use || is_even {
-                let mut mention = self.mention(part, role);
-                mention.align = mention.align.max(1 + u8::from(is_even));
+                let mut operand = self.constrain(part, role);
+                operand.align = operand.align.max(1 + u8::from(is_even));
                 match role {
-                    Role::Tied | Role::TiedOrLate => tied = Some(mention),
-                    _ => self.program.mentions.push(mention),
+                    Role::Tied | Role::TiedOrLate => tied = Some(operand),
+                    _ => self.program.constrained.push(operand),
                 }
             }
             self.read(part, &mut fresh);
@@ -182,9 +184,9 @@ impl Builder<'_> {
             let Some(part) = in_bank(def) else { continue };
             self.operand(inst.defs.start + index as u32, constraints.mask_def == Some(index));
             if part.width > 1 || tied.is_some() {
-                let mention = self.mention(part, Role::Def);
-                self.program.mentions.extend(tied.take());
-                self.program.mentions.push(mention);
+                let operand = self.constrain(part, Role::Def);
+                self.program.constrained.extend(tied.take());
+                self.program.constrained.push(operand);
             }
             self.define(part);
         }
@@ -192,7 +194,10 @@ impl Builder<'_> {
             self.program.affinities.push((addend, first_def));
         }
         if constraints.can_pair && has_result {
-            self.couple(Half { result: first_def, sources: leading_sources }, start..first_def);
+            self.pair_for_dual_issue(
+                Half { result: first_def, sources: leading_sources },
+                start..first_def,
+            );
         }
         if names_vcc {
             self.note_vcc(defs, srcs, block_start);
@@ -205,15 +210,15 @@ impl Builder<'_> {
     }
 
     /// Asks for the parities that let an instruction, which `reads` those dwords, pair with the last.
-    fn couple(&mut self, half: Half, reads: Range<u32>) {
-        let Program { dwords, couples, .. } = self.program;
+    fn pair_for_dual_issue(&mut self, half: Half, reads: Range<u32>) {
+        let Program { dwords, dual_issue_operands, .. } = self.program;
         let is_independent =
             |earlier: &Half| !dwords[span(&reads)].contains(&dwords[earlier.result as usize]);
-        let Some(earlier) = self.uncoupled.take().filter(is_independent) else {
-            self.uncoupled = Some(half);
+        let Some(earlier) = self.unpaired.take().filter(is_independent) else {
+            self.unpaired = Some(half);
             return;
         };
-        couples.push((earlier.result, half.result));
+        dual_issue_operands.push((earlier.result, half.result));
         if self.file.gpu.hazards().dual_source_parity {
             // A short form takes its only VGPR second, and a value that both read must cross over.
             let [ours, mut theirs] = [half, earlier].map(|half| match half.sources {
@@ -224,20 +229,20 @@ impl Builder<'_> {
             if (0..2).any(|side| ours[side].is_some() && value(ours[side]) == value(theirs[side])) {
                 theirs.reverse();
             }
-            couples.extend((0..2).filter_map(|side| theirs[side].zip(ours[side])));
+            dual_issue_operands.extend((0..2).filter_map(|side| theirs[side].zip(ours[side])));
         }
     }
 
     fn note_vcc(&mut self, defs: &[Operand], srcs: &[Operand], block_start: u32) {
         let step = self.program.steps.len() as u32;
         let taken = &mut self.program.vcc_taken;
-        if srcs.iter().any(rules::is_vcc) {
+        if srcs.iter().any(Operand::is_vcc) {
             match taken.last_mut() {
                 Some((first, last)) if *first >= block_start => *last = step,
                 _ => taken.push((block_start, step)),
             }
         }
-        if defs.iter().any(rules::is_vcc) {
+        if defs.iter().any(Operand::is_vcc) {
             // A write to one half leaves the other half's contents wanted.
             let whole = defs.contains(&Operand::Fixed(self.file.gpu.vcc()));
             match taken.last_mut() {
@@ -257,16 +262,16 @@ impl Builder<'_> {
         };
         let start = self.mark();
         for (_, part, source) in arrivals() {
-            if let Some(register) = rules::ordinary_register(source) {
-                let mention = self.mention(part, Role::Arrival(register));
-                self.program.mentions.push(mention);
+            if let Some(register) = constraints::ordinary_register(source) {
+                let operand = self.constrain(part, Role::Arrival(register));
+                self.program.constrained.push(operand);
                 self.define(part);
             }
         }
         self.step(Action::Inst, start, start);
         self.position += 1;
         for (operand, part, source) in arrivals() {
-            if rules::ordinary_register(source).is_none() {
+            if constraints::ordinary_register(source).is_none() {
                 let index = inst.srcs.start + (operand - inst.defs.start);
                 self.tuple(part, List { start: index, end: index + 1 }, 0);
             }
@@ -278,7 +283,7 @@ impl Builder<'_> {
         let used_in_inner_loop = self.program.use_depths[result.vreg.index()] > loop_depth;
         self.program.name_starts[result.vreg.index()] = self.program.names.len() as u32;
         for (source, operand) in self.function.list(sources).iter().zip(sources.start..) {
-            for dword in 0..rules::width(source) {
+            for dword in 0..source.width() {
                 let value = match *source {
                     Operand::Reg(part) if part.bank == result.bank => {
                         let value = self.program.names[self.names(part).start + dword as usize];
@@ -286,18 +291,18 @@ impl Builder<'_> {
                         // A dword of two tuples may need a copy, which must not sink into a loop.
                         match info.constant {
                             Some(constant) if used_in_inner_loop => {
-                                self.set(Outside::Fixed(constant))
+                                self.set(External::Fixed(constant))
                             }
                             None if used_in_inner_loop && info.in_tuple => self.copy(value),
                             _ => value,
                         }
                     }
                     Operand::Reg(_) | Operand::WholeWave(_) => {
-                        self.set(Outside::Operand { index: operand, dword })
+                        self.set(External::Operand { index: operand, dword })
                     }
-                    Operand::Fixed(isa::Operand::None) => self.set(Outside::Undefined),
+                    Operand::Fixed(isa::Operand::None) => self.set(External::Undefined),
                     Operand::Fixed(fixed) => {
-                        self.set(Outside::Fixed(rules::dword_of(fixed, dword)))
+                        self.set(External::Fixed(constraints::dword_of(fixed, dword)))
                     }
                 };
                 self.program.values[value.index()].in_tuple |= is_wide;
@@ -314,7 +319,7 @@ impl Builder<'_> {
             for name in self.names(part) {
                 let value = self.program.names[name];
                 if let Some(constant) = self.program.values[value.index()].constant {
-                    self.set(Outside::Fixed(constant));
+                    self.set(External::Fixed(constant));
                 }
             }
         }
@@ -346,9 +351,9 @@ impl Builder<'_> {
         }
     }
 
-    fn set(&mut self, source: Outside) -> Value {
+    fn set(&mut self, source: External) -> Value {
         let constant = match source {
-            Outside::Fixed(fixed @ (isa::Operand::Inline(_) | isa::Operand::Literal(_))) => {
+            External::Fixed(fixed @ (isa::Operand::Inline(_) | isa::Operand::Literal(_))) => {
                 Some(fixed)
             }
             _ => None,
@@ -391,8 +396,8 @@ impl Builder<'_> {
         first
     }
 
-    fn mention(&self, part: Part, role: Role) -> Mention {
-        Mention {
+    fn constrain(&self, part: Part, role: Role) -> ConstrainedOperand {
+        ConstrainedOperand {
             step: self.program.steps.len() as u32,
             first: self.mark(),
             width: part.width,

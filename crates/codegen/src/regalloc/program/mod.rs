@@ -11,7 +11,7 @@ use std::ops::Range;
 use amdgpu_isa as isa;
 use cranelift_codegen::entity::{EntityRef, entity_impl};
 
-use super::rules::File;
+use super::constraints::File;
 use crate::ir::mir::{BlockId, Function};
 
 /// One dword, defined once.
@@ -21,7 +21,7 @@ entity_impl!(Value);
 
 /// Where a dword comes from when it is not in a register of this bank.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Outside {
+pub(super) enum External {
     /// A constant or a special register.
     Fixed(isa::Operand),
     /// A dword of the scalar or whole-wave operand of this index in [`Function::operands`].
@@ -41,7 +41,7 @@ pub(super) enum Action {
     /// Copies one value to another.
     Copy,
     /// Gives one value its contents.
-    Set(Outside),
+    Set(External),
     /// Leaves the block. Its uses are the arguments of the jump.
     Exit,
 }
@@ -61,7 +61,7 @@ pub(super) enum Role {
     Use,
     /// A use that no result of the instruction may overlap.
     LateUse,
-    /// A use in the very registers of the first result, which is the next mention.
+    /// A use in the very registers of the first result, which is the next operand.
     Tied,
     /// A use that is either as [`Role::Tied`], or else as [`Role::LateUse`].
     TiedOrLate,
@@ -72,7 +72,7 @@ pub(super) enum Role {
 
 /// A register operand that not just any register will do for.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Mention {
+pub(super) struct ConstrainedOperand {
     pub step: u32,
     /// Index in [`Program::dwords`].
     pub first: u32,
@@ -81,7 +81,7 @@ pub(super) struct Mention {
     pub role: Role,
 }
 
-impl Mention {
+impl ConstrainedOperand {
     pub fn dwords(&self) -> Range<usize> {
         self.first as usize..self.first as usize + self.width as usize
     }
@@ -113,7 +113,7 @@ pub(super) struct Program {
     pub steps: Vec<Step>,
     pub dwords: Vec<Value>,
     /// In the order of their steps.
-    pub mentions: Vec<Mention>,
+    pub constrained: Vec<ConstrainedOperand>,
     /// Every register operand: its index in [`Function::operands`], and its first in `dwords`.
     pub operands: Vec<(u32, u32)>,
     /// Indices in `dwords` of lane masks that a short encoding could name if they were in VCC.
@@ -121,7 +121,7 @@ pub(super) struct Program {
     /// Pairs of indices in `dwords` that give a shorter instruction if they share a register.
     pub affinities: Vec<(u32, u32)>,
     /// Pairs of operands, likewise, whose instructions can issue as one if they differ in parity.
-    pub couples: Vec<(u32, u32)>,
+    pub dual_issue_operands: Vec<(u32, u32)>,
     /// Stretches of steps over which instructions name VCC themselves.
     pub vcc_taken: Vec<(u32, u32)>,
     preds: Vec<regalloc2::Block>,
@@ -161,11 +161,11 @@ impl Program {
         self.blocks.clear();
         self.steps.clear();
         self.dwords.clear();
-        self.mentions.clear();
+        self.constrained.clear();
         self.operands.clear();
         self.masks.clear();
         self.affinities.clear();
-        self.couples.clear();
+        self.dual_issue_operands.clear();
         self.vcc_taken.clear();
         self.values.clear();
         self.names.clear();

@@ -1,14 +1,14 @@
 //! Cuts a function into the pieces that scheduling moves.
 //!
-//! A unit is one instruction, or all those from a write of SCC or a named VCC to its last read. So
-//! neither is live between units. Units move only within a *region*, which lies in one block of
+//! A bundle is one instruction, or all those from a write of SCC or a named VCC to its last read. So
+//! neither is live between bundles. They move only within a *region*, which lies in one block of
 //! each graph and holds nothing that changes EXEC, a mode or a whole-wave register.
 
 use std::ops::Range;
 
-use amdgpu_isa::{self as isa, Flags, Format, NULL, Op, Unit as Pipe, VCC};
+use amdgpu_isa::{self as isa, Flags, Format, NULL, Op, Unit, VCC};
 
-use crate::ir::mir::{Condition, Effect, Exit, Function, Inst, Kind, Operand, Pseudo, VReg};
+use crate::ir::mir::{Effect, Exit, Function, Inst, Kind, Operand, Pseudo, VReg};
 
 /// Where in memory an access may fall.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,7 +36,7 @@ pub(super) enum Class {
     /// Keeps its order with every access, since it may be what keeps one in bounds.
     Trap,
     /// Is a region of its own.
-    Fence,
+    Boundary,
 }
 
 impl Class {
@@ -46,91 +46,93 @@ impl Class {
             Self::Pure | Self::Load(_) => false,
             Self::Store(store) => load.is_some_and(|load| load.overlaps(store)),
             Self::Ordered => load.is_some(),
-            Self::Trap | Self::Fence => true,
+            Self::Trap | Self::Boundary => true,
         }
     }
 
     fn and(self, other: Self) -> Self {
         match (self, other) {
             (Self::Pure, class) | (class, Self::Pure) => class,
-            (Self::Fence, _) | (_, Self::Fence) => Self::Fence,
+            (Self::Boundary, _) | (_, Self::Boundary) => Self::Boundary,
             _ => Self::Trap,
         }
     }
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Unit {
+pub(super) struct Bundle {
     pub class: Class,
     pub starts_region: bool,
     first_inst: u32,
-    /// Indices in [`Units::reads`] and [`Units::writes`].
+    /// Indices in [`Bundles::reads`] and [`Bundles::writes`].
     first_read: u32,
     first_write: u32,
 }
 
 #[derive(Default)]
-pub(super) struct Units {
+pub(super) struct Bundles {
     /// Ends with one that is only there to bound the last.
-    units: Vec<Unit>,
+    bundles: Vec<Bundle>,
     reads: Vec<VReg>,
     writes: Vec<VReg>,
-    /// For each instruction and then the end, its unit.
-    pub unit_of: Vec<u32>,
+    /// For each instruction and then the end, its bundle.
+    pub bundle_of: Vec<u32>,
     /// For each instruction and then the end, whether a block starts or ends just before it.
     boundaries: Vec<bool>,
     /// For each instruction, its class and whether SCC or VCC is live just before it.
     facts: Vec<(Class, bool)>,
 }
 
-impl Units {
+impl Bundles {
     pub fn count(&self) -> usize {
-        self.units.len() - 1
+        self.bundles.len() - 1
     }
 
-    pub fn get(&self, unit: usize) -> &Unit {
-        &self.units[unit]
+    pub fn get(&self, bundle: usize) -> &Bundle {
+        &self.bundles[bundle]
     }
 
-    pub fn insts(&self, unit: usize) -> Range<usize> {
-        self.units[unit].first_inst as usize..self.units[unit + 1].first_inst as usize
+    pub fn insts(&self, bundle: usize) -> Range<usize> {
+        self.bundles[bundle].first_inst as usize..self.bundles[bundle + 1].first_inst as usize
     }
 
-    /// Each register once. It may be one that the unit itself writes.
-    pub fn reads(&self, unit: usize) -> &[VReg] {
-        &self.reads[self.units[unit].first_read as usize..self.units[unit + 1].first_read as usize]
+    /// Each register once. It may be one that the bundle itself writes.
+    pub fn reads(&self, bundle: usize) -> &[VReg] {
+        &self.reads
+            [self.bundles[bundle].first_read as usize..self.bundles[bundle + 1].first_read as usize]
     }
 
-    pub fn writes(&self, unit: usize) -> &[VReg] {
-        &self.writes
-            [self.units[unit].first_write as usize..self.units[unit + 1].first_write as usize]
+    pub fn writes(&self, bundle: usize) -> &[VReg] {
+        &self.writes[self.bundles[bundle].first_write as usize
+            ..self.bundles[bundle + 1].first_write as usize]
     }
 
     pub fn regions(&self) -> impl Iterator<Item = Range<usize>> {
         let mut start = 0;
-        let ends = (1..self.units.len()).filter(|&unit| self.units[unit].starts_region);
+        let ends = (1..self.bundles.len()).filter(|&bundle| self.bundles[bundle].starts_region);
         ends.map(move |end| std::mem::replace(&mut start, end)..end)
     }
 
     pub fn build(&mut self, function: &Function) {
         self.survey(function);
-        self.units.clear();
+        self.bundles.clear();
         self.reads.clear();
         self.writes.clear();
-        self.unit_of.clear();
+        self.bundle_of.clear();
         for (index, inst) in function.insts.iter().enumerate() {
-            let ((class, is_glued), at_boundary) = (self.facts[index], self.boundaries[index]);
-            if !is_glued || index == 0 {
+            let ((class, is_bundled), at_boundary) = (self.facts[index], self.boundaries[index]);
+            if !is_bundled || index == 0 {
                 self.open(index, at_boundary);
             }
-            let last = self.units.len() - 1;
-            let unit = &mut self.units[last];
-            unit.class = unit.class.and(if is_glued && at_boundary { Class::Fence } else { class });
-            unit.starts_region |= unit.class == Class::Fence;
+            let last = self.bundles.len() - 1;
+            let bundle = &mut self.bundles[last];
+            bundle.class =
+                bundle.class.and(if is_bundled && at_boundary { Class::Boundary } else { class });
+            bundle.starts_region |= bundle.class == Class::Boundary;
             for part in function.list(inst.srcs).iter().filter_map(|source| source.part()) {
-                // Only a fence is long, and nothing counts its reads.
-                if unit.class == Class::Fence
-                    || !self.reads[unit.first_read as usize..].contains(&part.vreg)
+                // Only a boundary is long, and nothing counts its reads.
+                if bundle.class == Class::Boundary
+                    || !self.reads[bundle.first_read as usize..].contains(&part.vreg)
                 {
                     self.reads.push(part.vreg);
                 }
@@ -138,17 +140,18 @@ impl Units {
             for part in function.list(inst.defs).iter().filter_map(|def| def.part()) {
                 self.writes.push(part.vreg);
             }
-            self.unit_of.push(last as u32);
+            self.bundle_of.push(last as u32);
         }
-        self.unit_of.push(self.units.len() as u32);
+        self.bundle_of.push(self.bundles.len() as u32);
         self.open(function.insts.len(), true);
     }
 
     fn open(&mut self, inst: usize, at_boundary: bool) {
-        let follows_fence = self.units.last().is_none_or(|unit| unit.class == Class::Fence);
-        self.units.push(Unit {
+        let follows_boundary =
+            self.bundles.last().is_none_or(|bundle| bundle.class == Class::Boundary);
+        self.bundles.push(Bundle {
             class: Class::Pure,
-            starts_region: at_boundary || follows_fence,
+            starts_region: at_boundary || follows_boundary,
             first_inst: inst as u32,
             first_read: self.reads.len() as u32,
             first_write: self.writes.len() as u32,
@@ -167,13 +170,13 @@ impl Units {
         for block in function.blocks.values() {
             self.boundaries[block.insts.start as usize] = true;
             let for_branch =
-                matches!(block.exit, Exit::Branch { condition, .. } if tests_scc(condition));
+                matches!(block.exit, Exit::Branch { condition, .. } if condition.tests_scc());
             let mut live = if for_branch { SCC } else { 0 };
             for index in (block.insts.start as usize..block.insts.end as usize).rev() {
                 let (class, read, written) = describe(function, &function.insts[index]);
                 let stays_last = for_branch && index + 1 == block.insts.end as usize;
                 live = live & !written | read;
-                self.facts[index] = (if stays_last { Class::Fence } else { class }, live != 0);
+                self.facts[index] = (if stays_last { Class::Boundary } else { class }, live != 0);
             }
         }
     }
@@ -182,24 +185,16 @@ impl Units {
 /// The bits of a set of special registers. The two below are the halves of VCC.
 const SCC: u8 = 4;
 
-fn tests_scc(condition: Condition) -> bool {
-    matches!(condition, Condition::SccSet | Condition::SccClear)
-}
-
 /// An instruction's class, and the special registers that it reads and writes.
 fn describe(function: &Function, inst: &Inst) -> (Class, u8, u8) {
     let scc_if = |holds: bool| if holds { SCC } else { 0 };
-    let (mut class, mut read, mut written) = match inst.kind {
-        Kind::Machine(op, _) => (
-            classify(op, inst.effect),
-            scc_if(op.is(Flags::READS_SCC)),
-            scc_if(op.is(Flags::WRITES_SCC)),
-        ),
-        Kind::Entry => (Class::Fence, 0, 0),
-        Kind::Tuple => (Class::Pure, 0, 0),
-        Kind::Pseudo(Pseudo::AddressOf(_)) => (Class::Pure, 0, SCC),
-        Kind::Pseudo(Pseudo::TrapIf(condition)) => (Class::Trap, scc_if(tests_scc(condition)), 0),
-        Kind::Pseudo(Pseudo::Drain(_)) => (Class::Ordered, 0, 0),
+    let (mut read, mut written) = (scc_if(inst.reads_scc()), scc_if(inst.writes_scc()));
+    let mut class = match inst.kind {
+        Kind::Machine(op, _) => classify(op, inst.effect),
+        Kind::Entry => Class::Boundary,
+        Kind::Tuple | Kind::Pseudo(Pseudo::AddressOf(_)) => Class::Pure,
+        Kind::Pseudo(Pseudo::TrapIf(_)) => Class::Trap,
+        Kind::Pseudo(Pseudo::Drain(_)) => Class::Ordered,
     };
     let vcc_halves = |regs: isa::Regs| ((1 << regs.count) - 1) << (regs.first - VCC);
     for source in function.list(inst.srcs) {
@@ -208,7 +203,7 @@ fn describe(function: &Function, inst: &Inst) -> (Class, u8, u8) {
                 read |= vcc_halves(regs)
             }
             Operand::Fixed(isa::Operand::Scc) => read |= SCC,
-            Operand::WholeWave(_) => class = Class::Fence,
+            Operand::WholeWave(_) => class = Class::Boundary,
             _ => {}
         }
     }
@@ -219,7 +214,7 @@ fn describe(function: &Function, inst: &Inst) -> (Class, u8, u8) {
             Operand::Fixed(isa::Operand::Scalar(regs)) if regs.first & !1 == VCC => {
                 written |= vcc_halves(regs)
             }
-            _ => class = Class::Fence,
+            _ => class = Class::Boundary,
         }
     }
     (class, read, written)
@@ -228,7 +223,7 @@ fn describe(function: &Function, inst: &Inst) -> (Class, u8, u8) {
 fn classify(op: Op, effect: Effect) -> Class {
     let info = op.info();
     let is_barrier = matches!(op, Op::s_barrier | Op::s_barrier_signal | Op::s_barrier_wait);
-    let is_memory = matches!(op.unit(), Pipe::ScalarMemory | Pipe::Lds | Pipe::VectorMemory);
+    let is_memory = matches!(op.unit(), Unit::ScalarMemory | Unit::Lds | Unit::VectorMemory);
     let reach_of = |objects| {
         let spaces = match info.format {
             Format::Smem | Format::Global => 1,
@@ -241,10 +236,10 @@ fn classify(op: Op, effect: Effect) -> Class {
     let writes = info.is(Flags::STORE | Flags::ATOMIC);
     match effect {
         _ if is_barrier => Class::Ordered,
-        _ if info.is(Flags::WRITES_EXEC | Flags::INDEXED) || op.unit() == Pipe::Control => {
-            Class::Fence
+        _ if info.is(Flags::WRITES_EXEC | Flags::INDEXED) || op.unit() == Unit::Control => {
+            Class::Boundary
         }
-        _ if info.is(Flags::SIDE_EFFECTS) && !is_memory => Class::Fence,
+        _ if info.is(Flags::SIDE_EFFECTS) && !is_memory => Class::Boundary,
         Effect::Memory { reach } if writes => Class::Store(reach_of(reach)),
         Effect::Memory { reach } => Class::Load(Some(reach_of(reach))),
         Effect::None if !writes && !info.is(Flags::SIDE_EFFECTS) => {

@@ -3,15 +3,15 @@
 //! If the new value is computed while the old one is still needed, the back edge needs a copy, and
 //! so a block and a branch of its own. Computing it after the old one's last use avoids all three.
 
+use super::bundles::{Bundles, Class};
 use super::pressure::Pressure;
-use super::units::{Class, Units};
 use crate::ir::mir::{Exit, Function, Kind, LaneExit, VReg};
 
-/// How many units a definition may move down. This keeps the pass linear.
+/// How many bundles a definition may move down. This keeps the pass linear.
 const WINDOW: usize = 32;
 
-/// Rearranges `order`, which has moved units only within their regions.
-pub(super) fn run(function: &Function, units: &Units, pressure: &Pressure, order: &mut [u32]) {
+/// Rearranges `order`, which has moved bundles only within their regions.
+pub(super) fn run(function: &Function, bundles: &Bundles, pressure: &Pressure, order: &mut [u32]) {
     let scalar = function.blocks.iter().filter_map(|(id, block)| match block.exit {
         Exit::Jump { target, args } if target <= id => Some((args, function.blocks[target].params)),
         _ => None,
@@ -26,36 +26,37 @@ pub(super) fn run(function: &Function, units: &Units, pressure: &Pressure, order
         for (arg, param) in function.list(args).iter().zip(function.list(params)) {
             let (Some(new), Some(old)) = (arg.part(), param.part()) else { continue };
             // A tuple is only a name for its sources.
-            let life = pressure.life(new.vreg);
+            let range = pressure.live_range(new.vreg);
             let definition =
-                life.is_result.then(|| &function.insts[units.insts(life.start as usize).start]);
+                range.is_result.then(|| &function.insts[bundles.insts(range.start as usize).start]);
             let pieces = match definition {
                 Some(inst) if inst.kind == Kind::Tuple => function.list(inst.srcs),
                 _ => std::slice::from_ref(arg),
             };
             for piece in pieces.iter().filter_map(|piece| piece.part()) {
-                postpone(units, pressure, order, piece.vreg, old.vreg);
+                postpone(bundles, pressure, order, piece.vreg, old.vreg);
             }
         }
     }
 }
 
-fn postpone(units: &Units, pressure: &Pressure, order: &mut [u32], new: VReg, old: VReg) {
-    let (life, last_use) = (pressure.life(new), pressure.life(old).end);
-    let definition = life.start;
-    if !life.is_result
+fn postpone(bundles: &Bundles, pressure: &Pressure, order: &mut [u32], new: VReg, old: VReg) {
+    let (range, last_use) = (pressure.live_range(new), pressure.live_range(old).end);
+    let definition = range.start;
+    if !range.is_result
         || last_use <= definition
-        || units.get(definition as usize).class != Class::Pure
+        || bundles.get(definition as usize).class != Class::Pure
     {
         return;
     }
-    // A unit that is not where it was has moved up for a load, and stays there.
+    // A bundle that is not where it was has moved up for a load, and stays there.
     let near = definition as usize..order.len().min(definition as usize + WINDOW);
     let Some(from) = near.clone().find(|&place| order[place] == definition) else { return };
-    let results = units.writes(definition as usize);
+    let results = bundles.writes(definition as usize);
     let mut passable = (from + 1..near.end).take_while(|&place| {
-        let reads = units.reads(order[place] as usize);
-        !units.get(place).starts_region && !reads.iter().any(|register| results.contains(register))
+        let reads = bundles.reads(order[place] as usize);
+        !bundles.get(place).starts_region
+            && !reads.iter().any(|register| results.contains(register))
     });
     if let Some(to) = passable.find(|&place| order[place] == last_use) {
         order[from..=to].rotate_left(1);

@@ -1,10 +1,14 @@
-//! Generates valid MIR that exercises every constraint.
+//! Generates functions that exercise every constraint of scheduling and allocation.
+//!
+//! Those passes go by their operands' shapes, so one operation stands for all widths and GPUs.
+
+mod writer;
 
 use amdgpu_isa::{self as isa, Gpu, Op};
 use fastrand::Rng;
 
-use super::writer::{Writer, ZERO, slice};
 use crate::ir::mir::{Bank, Function, Kind, Operand, Part};
+use writer::{Writer, ZERO, slice};
 
 const WIDTHS: [u8; 10] = [1, 1, 1, 2, 2, 3, 4, 8, 16, 32];
 

@@ -1,6 +1,8 @@
-//! Removes instructions whose scalar results nobody needs, and moves out of a dying register.
+//! Removes dead writes of physical scalar registers, and moves out of a dying one.
 //!
-//! A dead instruction keeps nothing alive, so a value that only feeds itself around a loop goes too.
+//! Masks and allocation make these after `mir_opt/prune` has run. There is no SSA form now, and EXEC
+//! and SCC count too, so this takes liveness. A dead instruction keeps nothing alive, so a value
+//! that only feeds itself around a loop goes too.
 
 use amdgpu_isa::{Gpu, Inst};
 use cranelift_codegen::entity::EntityRef;

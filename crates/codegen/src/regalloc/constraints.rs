@@ -33,7 +33,7 @@ impl File {
     }
 }
 
-/// An instruction's demands and wishes. Sources and results are given by index.
+/// An instruction's constraints and preferences. Sources and results are given by index.
 #[derive(Default)]
 pub(super) struct Constraints {
     tied: Option<usize>,
@@ -124,25 +124,12 @@ pub(super) fn copied_register(function: &Function, inst: &Inst) -> Option<Part> 
     if is_copy { function.list(inst.defs).first()?.part() } else { None }
 }
 
-pub(super) fn is_vcc(operand: &Operand) -> bool {
-    matches!(operand, Operand::Fixed(isa::Operand::Scalar(regs)) if regs.first & !1 == VCC)
-}
-
 /// The first register of a fixed operand, if it is one that allocation hands out.
 pub(super) fn ordinary_register(operand: Operand) -> Option<u8> {
     match operand {
         Operand::Fixed(isa::Operand::Scalar(regs)) if regs.first < VCC => Some(regs.first),
         Operand::Fixed(isa::Operand::Vector(regs)) => Some(regs.first),
         _ => None,
-    }
-}
-
-/// How many dwords a source gives to a tuple.
-pub(super) fn width(source: &Operand) -> u8 {
-    match source {
-        Operand::Reg(part) => part.width,
-        Operand::Fixed(isa::Operand::Scalar(regs)) => regs.count,
-        _ => 1,
     }
 }
 

@@ -1,4 +1,4 @@
-//! Writes MIR by hand, with structured control flow.
+//! Builds both graphs from structured control flow.
 
 use amdgpu_isa::{self as isa, Form, Gpu, Mods, Op};
 

@@ -1,4 +1,7 @@
 //! Tells a wave where its scratch memory is, on GPUs whose hardware doesn't.
+//!
+//! Needs an allocated kernel that was given [`INPUTS`], if it uses scratch memory. Leaves the
+//! scratch base set before any other instruction.
 
 use amdgpu_isa::{self as isa, Gpu, Inst, Op, Operand, ScratchSetup};
 use amdgpu_object::{InputSgpr, SgprLayout};
@@ -16,8 +19,10 @@ pub(crate) fn is_manual(gpu: Gpu) -> bool {
     gpu.features().scratch.setup != ScratchSetup::Architected
 }
 
-/// Goes before the first instruction, when the inputs' registers still hold them.
+/// Goes before the first instruction, when the inputs' registers still hold them. They count as the
+/// kernel's own from here on.
 pub(crate) fn insert(gpu: Gpu, layout: &SgprLayout, kernel: &mut Kernel) {
+    kernel.sgprs = kernel.sgprs.max(layout.count() as u16);
     let [Some(base), Some(wave_offset)] = INPUTS.map(|input| layout.get(input)) else { return };
     let register = |number: u32| Operand::sgprs(number as u8, 1);
     let halves = [register(base), register(base + 1)];

@@ -1,4 +1,4 @@
-//! Which registers are taken when.
+//! Which physical registers are taken at each point, for placement to find a free one.
 
 use std::ops::{BitAnd, BitOr, BitOrAssign, Not, Range};
 
@@ -98,12 +98,12 @@ struct Chunk {
 }
 
 #[derive(Default)]
-pub(super) struct Occupancy {
+pub(super) struct InterferenceMatrix {
     planes: [Plane; 4],
     point_count: usize,
 }
 
-impl Occupancy {
+impl InterferenceMatrix {
     pub fn reset(&mut self, point_count: Point) {
         self.point_count = point_count as usize;
         for plane in &mut self.planes {

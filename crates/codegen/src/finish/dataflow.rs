@@ -10,18 +10,18 @@ use super::worklist::Worklist;
 use crate::ir::mir::BlockId;
 
 /// What earlier instructions have left unfinished. The default is nothing.
-pub(super) trait Unfinished: Clone + Default {
+pub(super) trait Lattice: Clone + Default {
     /// Adds what another path leaves unfinished, and says whether that was news.
-    fn absorb(&mut self, other: &Self) -> bool;
+    fn join(&mut self, other: &Self) -> bool;
 }
 
 #[derive(Default)]
-pub(super) struct Flow<State> {
+pub(super) struct Dataflow<State> {
     at_start: Vec<State>,
     worklist: Worklist,
 }
 
-impl<State: Unfinished> Flow<State> {
+impl<State: Lattice> Dataflow<State> {
     /// `issue` sees one instruction: a step, or the two of a dual-issue pair. It overwrites its own
     /// part of the pause, and moves the state past the pause and the instruction.
     pub fn run(&mut self, code: &mut Code, issue: impl Fn(&mut State, &[Step], &mut Pause, &Code)) {
@@ -52,7 +52,7 @@ impl<State: Unfinished> Flow<State> {
     }
 
     fn reach(&mut self, block: BlockId, state: &State) {
-        if self.at_start[block.index()].absorb(state) {
+        if self.at_start[block.index()].join(state) {
             self.worklist.insert(block.index());
         }
     }
