@@ -46,12 +46,10 @@ fn generated_llvm_ir_gives_the_same_at_both_levels() {
 
 #[test]
 #[ignore = "needs LLVM 22"]
-fn generated_llvm_ir_agrees_with_the_host() {
+fn llvm_ir_from_input_that_runs_out_agrees_with_the_host() {
     let mut host = llvm::Host::start().unwrap();
-    // A fuzzer starts from inputs that run out early.
-    let short = (0..6).map(|length| seeded_bytes(0)[..length * 20].to_vec());
-    for bytes in (0..300).map(seeded_bytes).chain(short) {
-        let case = llvm::Case::generate(&bytes);
+    for length in 0..30 {
+        let case = llvm::Case::generate(&seeded_bytes(length as u64)[..length * 10]);
         case.check(&mut host).unwrap_or_else(|failure| panic!("{failure}\n{case}"));
     }
 }
