@@ -9,8 +9,8 @@ use crate::finish::MachineCode;
 use crate::lower::Needs;
 use crate::{ArgumentKind, CodeObject, Error, Kernel, Mode, Module, Resources, VariableKind};
 
-/// A kernel that reads one hidden argument declares them all, as it may reach them by address.
-const HIDDEN_ARGUMENTS: &[Hidden] = {
+/// These describe the launch and cost a runtime nothing, so a kernel declares all or none.
+const LAUNCH_ARGUMENTS: &[Hidden] = {
     use Hidden::*;
     &[
         BlockCountX,
@@ -69,8 +69,11 @@ pub(crate) fn link(
     let kernels = || module.kernels.iter().zip(compiled.iter());
     let arguments: Vec<_> =
         kernels().map(|(kernel, compiled)| arguments(kernel, compiled)).collect();
-    let specs: Vec<KernelSpec> = (kernels().zip(&arguments))
-        .map(|((kernel, compiled), arguments)| describe(kernel, compiled, arguments))
+    let hidden: Vec<_> = compiled.iter().map(hidden_arguments).collect();
+    let specs: Vec<KernelSpec> = (kernels().zip(&arguments).zip(&hidden))
+        .map(|(((kernel, compiled), arguments), hidden)| {
+            describe(kernel, compiled, arguments, hidden)
+        })
         .collect();
     let bytes = object::write(gpu, &specs, &variables).map_err(|error| match error {
         WriteError::BadName(_) | WriteError::DuplicateName(_) => Error::new(error.to_string()),
@@ -122,10 +125,21 @@ fn arguments(kernel: &Kernel, compiled: &CompiledKernel) -> Vec<object::Argument
         .collect()
 }
 
+fn hidden_arguments(compiled: &CompiledKernel) -> Vec<Hidden> {
+    let inputs = &compiled.needs.inputs;
+    if !inputs.reads_hidden_arguments {
+        return Vec::new();
+    }
+    let mut hidden = [LAUNCH_ARGUMENTS, &inputs.services].concat();
+    hidden.sort_unstable();
+    hidden
+}
+
 fn describe<'a>(
     kernel: &'a Kernel,
     compiled: &'a CompiledKernel,
     arguments: &'a [object::Argument],
+    hidden: &'a [Hidden],
 ) -> KernelSpec<'a> {
     let inputs = &compiled.needs.inputs;
     let denormals = |flush| if kernel.has_mode(flush) { Denormals::Flush } else { Denormals::Keep };
@@ -143,7 +157,7 @@ fn describe<'a>(
         denormals_16_64: denormals(Mode::FlushF16F64Denormals),
         arguments,
         kernarg_align: inputs.kernargs.align,
-        hidden: if inputs.reads_hidden_arguments { HIDDEN_ARGUMENTS } else { &[] },
+        hidden,
         max_workgroup_size: kernel.max_workgroup_size(),
         required_workgroup_size: kernel.workgroup_size(),
         ..KernelSpec::default()

@@ -27,6 +27,8 @@ pub struct Syntax<'text> {
     pub wide_integers: Vec<u128>,
     /// The contents of `c"..."` constants, still escaped.
     pub strings: Vec<&'text str>,
+    /// Whether the module can reach its hidden arguments, and expects those of code object version 4.
+    pub has_version_4_arguments: bool,
 }
 
 /// A run of elements in one of the arrays of [`Syntax`].
@@ -137,8 +139,8 @@ pub struct FunctionAttributes {
     pub flush_denormals: Option<bool>,
     /// From `denormal-fp-math-f32`, which overrides it.
     pub flush_f32_denormals: Option<bool>,
-    /// Whether `target-features` asks for waves of 64 lanes.
-    pub wave64: bool,
+    /// The lanes of a wave, if `target-features` says.
+    pub wave_size: Option<u32>,
     /// From `amdgpu-unsafe-fp-atomics`, which older tools write instead of metadata.
     pub unsafe_float_atomics: bool,
     /// Whether the grid is a whole number of workgroups.

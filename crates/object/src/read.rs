@@ -219,6 +219,14 @@ impl CodeObject {
         self.file[segment.file_range.clone()].get(start..start + size as usize)
     }
 
+    /// The start of an address range, as far as the file holds it. The rest is zero.
+    pub(crate) fn stored_bytes(&self, address: u64, size: u64) -> &[u8] {
+        let Some(segment) = self.segment_at(address, size) else { return &[] };
+        let start = (address - segment.address) as usize;
+        let rest = self.file[segment.file_range.clone()].get(start..).unwrap_or_default();
+        &rest[..rest.len().min(size as usize)]
+    }
+
     /// The segment that holds all of an address range.
     pub fn segment_at(&self, address: u64, size: u64) -> Option<&Segment> {
         let after = self.segments.partition_point(|segment| segment.address <= address);

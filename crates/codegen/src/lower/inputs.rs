@@ -1,18 +1,18 @@
 //! What a wave starts with: its input registers, and the loads of the kernel's arguments.
 
 use amdgpu_isa::{self as isa, Gpu, Mods};
-use amdgpu_object::{InputSgpr, InputSgprs, SgprLayout};
-use cranelift_codegen::ir::Value;
+use amdgpu_object::{Hidden, InputSgpr, InputSgprs, SgprLayout};
+use cranelift_codegen::ir::{GlobalValue, Value};
 use smallvec::SmallVec;
 
 use super::builder::Builder;
 use super::known::Known;
 use super::operands::Src;
 use super::rules::{self, Output, Sum};
-use super::{Lowering, dwords_of};
-use crate::ArgumentKind;
+use super::{Lowering, Source, dwords_of, hidden_arguments};
 use crate::ir::mir::{self, Bank, Effect, Kind, Operand, Part};
 use crate::module::KernargLayout;
+use crate::{ArgumentKind, Error};
 
 /// The longest run of arguments that one instruction loads. Its registers must all be free at once.
 const LONGEST_RUN: u32 = 8;
@@ -35,20 +35,28 @@ pub(crate) struct Inputs {
     pub sgprs: InputSgprs,
     pub workitem_dimensions: u32,
     pub reads_hidden_arguments: bool,
+    /// The hidden arguments that it may read, beyond those that describe the launch.
+    pub services: Vec<Hidden>,
     pub kernargs: KernargLayout,
 }
 
 impl Inputs {
     /// Starts the kernel with an entry instruction, which [`Self::bind`] completes.
-    pub(super) fn new(builder: &mut Builder, kernargs: KernargLayout) -> Self {
+    pub(super) fn new(
+        builder: &mut Builder,
+        source: Source,
+        symbols: &[GlobalValue],
+    ) -> Result<Self, Error> {
+        let kernargs = source.kernel.kernarg_layout()?;
         builder.push(Kind::Entry, Effect::Ordered, &[], &[], Mods::default());
-        Self {
+        Ok(Self {
             registers: SmallVec::new(),
             sgprs: InputSgprs::default(),
             workitem_dimensions: 1,
             reads_hidden_arguments: false,
+            services: hidden_arguments::services_read(source, symbols, kernargs.size)?,
             kernargs,
-        }
+        })
     }
 
     pub(super) fn register(&mut self, builder: &mut Builder, input: Input) -> Src {

@@ -10,6 +10,7 @@ mod byte_sums;
 mod context;
 mod cross_lane;
 mod demand;
+mod hidden_arguments;
 mod inputs;
 mod known;
 mod legalise;
@@ -143,7 +144,7 @@ impl Lowerer {
         let mut builder = Builder { gpu, graph, uniformity, pool, out, memo, node: Graph::ENTRY };
         let mut lowering = Lowering {
             source,
-            inputs: Inputs::new(&mut builder, source.kernel.kernarg_layout()?),
+            inputs: Inputs::new(&mut builder, source, &demands.symbols)?,
             addresses: Addresses::new(source, &demands.symbols)?,
             builder,
             demands,

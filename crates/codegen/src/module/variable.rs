@@ -80,10 +80,17 @@ impl Variable {
         Self::new(name.into(), VariableKind::Global, size)
     }
 
-    /// Aligns the variable; the default is 16.
+    /// Aligns the variable; the default is 16. Outside LDS the most is 256.
     #[must_use]
     pub fn with_align(mut self, bytes: u32) -> Self {
         self.align = bytes;
+        self
+    }
+
+    /// Sets the size, so that a constant can end in zeros without listing them.
+    #[must_use]
+    pub fn with_size(mut self, bytes: u64) -> Self {
+        self.size = bytes;
         self
     }
 

@@ -17,7 +17,9 @@ use std::borrow::Cow;
 
 /// The most bytes that a module's constants and globals may take together.
 const MAX_VARIABLE_BYTES: u64 = 1 << 30;
-const MAX_VARIABLE_ALIGN: u32 = 1 << 16;
+const MAX_LDS_ALIGN: u32 = 1 << 16;
+/// The loader aligns a code object to no more than this.
+const MAX_DEVICE_ALIGN: u32 = 256;
 
 /// A module's functions and variables by name.
 #[derive(Default)]
@@ -78,8 +80,9 @@ impl<'m> Linker<'m> {
         let mut total_bytes = 0u64;
         for variable in &module.variables {
             check_variable(variable, &names).map_err(|why| variable_error(variable, &why))?;
-            if variable.align > MAX_VARIABLE_ALIGN {
-                let why = format!("has an alignment past the limit of {MAX_VARIABLE_ALIGN} bytes");
+            let limit = if variable.kind.is_lds() { MAX_LDS_ALIGN } else { MAX_DEVICE_ALIGN };
+            if variable.align > limit {
+                let why = format!("has an alignment past the limit of {limit} bytes");
                 return Err(variable_error(variable, &why).with_kind(ErrorKind::OverLimit));
             }
             total_bytes = total_bytes.saturating_add(variable.size);

@@ -1,11 +1,13 @@
 //! Conversions, and the regrouping of bits that `bitcast` and bit-packed memory need.
 
-use cranelift_amdgpu::cranelift_codegen::ir::types::{F32, F64, I16};
+use cranelift_amdgpu::cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_amdgpu::cranelift_codegen::ir::types::{F32, I16};
 use cranelift_amdgpu::cranelift_codegen::ir::{self, InstBuilder, Value};
 use smallvec::SmallVec;
 
 use super::Lowering;
 use super::emit::Emitter;
+use super::integer::mask;
 use super::value::{Lanes, Lowered, Scalar, container};
 use crate::error::{Result, bail};
 use crate::syntax::{Cast, Operand};
@@ -54,8 +56,10 @@ impl Emitter {
 
     fn integer_to_float(&mut self, value: Value, bits: u32, signed: bool, to: ir::Type) -> Value {
         if to == I16 {
-            let exact = if bits <= f32::MANTISSA_DIGITS { F32 } else { F64 };
-            let wide = self.integer_to_float(value, bits, signed, exact);
+            let wide = match bits {
+                ..=f32::MANTISSA_DIGITS => self.integer_to_float(value, bits, signed, F32),
+                _ => self.integer_to_odd_single(value, bits, signed),
+            };
             return self.round_to_bfloat(wide);
         }
         if bits == 1 {
@@ -68,6 +72,28 @@ impl Emitter {
         }
         let value = self.signed(value, bits);
         self.ins().fcvt_from_sint(to, value)
+    }
+
+    /// An integer's leading 24 bits, the last of them set if any below is. Rounding such an `f32`
+    /// to fewer bits gives what rounding the integer would.
+    fn integer_to_odd_single(&mut self, value: Value, bits: u32, signed: bool) -> Value {
+        let value = if signed { self.signed(value, bits) } else { value };
+        let magnitude = if signed { self.ins().iabs(value) } else { value };
+        let below_leading = mask(container(bits).bits() - f32::MANTISSA_DIGITS);
+        let (below_leading, zeros) =
+            (self.like(value, below_leading as i128), self.ins().clz(magnitude));
+        let dropped = self.ins().ushr(below_leading, zeros);
+        let rest = self.ins().band(magnitude, dropped);
+        let sticky = self.ins().iadd(rest, dropped);
+        let (marked, kept) = (self.ins().bor(magnitude, sticky), self.ins().bnot(dropped));
+        let odd = self.ins().band(marked, kept);
+        let single = self.ins().fcvt_from_uint(F32, odd);
+        if !signed {
+            return single;
+        }
+        let is_negative = self.compare_constant(IntCC::SignedLessThan, value, 0);
+        let negated = self.ins().fneg(single);
+        self.ins().select(is_negative, negated, single)
     }
 
     /// A float out of range gives poison, which the kernel's mode tells the back end.

@@ -25,6 +25,7 @@ pub enum Shared {
     Constant(Type, u64),
     Input(GpuOp),
     Variable(GlobalId),
+    Version4Arguments,
 }
 
 pub struct Emitter {
@@ -118,9 +119,14 @@ impl Emitter {
         value
     }
 
+    /// A shared value, if it has been made.
+    pub fn shared_value(&self, key: Shared) -> Option<Value> {
+        self.shared.get(&key).copied()
+    }
+
     /// Whether `value` is the result of an operation without operands.
     pub fn is_input(&self, value: Value, op: GpuOp) -> bool {
-        self.shared.get(&Shared::Input(op)) == Some(&value)
+        self.shared_value(Shared::Input(op)) == Some(value)
     }
 
     /// The scalar whose encoding is the low bits of `bits`, zero-extended.

@@ -54,6 +54,23 @@ impl Emitter {
         (self.ins().isub(bits, step), self.ins().fcmp(FloatCC::OrderedNotEqual, after, before))
     }
 
+    /// An `fma` of widened bfloats, which rounds to a bfloat as the exact result would.
+    ///
+    /// Their product has 16 bits. So the `f32` sum is falsely halfway between two bfloats only if it
+    /// lost the whole addend, and is then nudged toward that.
+    pub fn fma_of_bfloats(&mut self, [a, b, c]: [Value; 3]) -> Value {
+        let (product, sum) = (self.ins().fmul(a, b), self.ins().fma(a, b, c));
+        let [zero, one, nudge] = [0.0, 1.0, 2_f64.powi(-20)].map(|number| self.float(F32, number));
+        let is_product = self.ins().fcmp(FloatCC::Equal, sum, product);
+        let has_addend = self.ins().fcmp(FloatCC::NotEqual, c, zero);
+        let is_lost = self.ins().band(is_product, has_addend);
+        let direction = self.ins().fmul(sum, c);
+        let nudge = self.ins().fcopysign(nudge, direction);
+        let factor = self.ins().fadd(one, nudge);
+        let nudged = self.ins().fmul(sum, factor);
+        self.ins().select(is_lost, nudged, sum)
+    }
+
     /// An `f32` quotient within 2.5 ULP. Scaling keeps the reciprocal clear of denormals.
     pub fn loose_divide(&mut self, dividend: Value, divisor: Value) -> Value {
         let [(top, top_exponent), (bottom, bottom_exponent)] = [dividend, divisor].map(|value| {

@@ -31,6 +31,7 @@ impl Lowering<'_, '_> {
             let local = &syntax[parameter.local];
             self.emit.at = local.at;
             let (argument, value) = self.argument(parameter)?;
+            self.count_kernarg_bytes(parameter)?;
             let max = parameter.attributes.max.unwrap_or(u32::MAX);
             self.bind(parameter.local, value, Facts { max, ..Facts::NONE });
             self.check_budget()?;
@@ -90,6 +91,14 @@ impl Lowering<'_, '_> {
             }
         }
         computes
+    }
+
+    fn count_kernarg_bytes(&mut self, Parameter { ty, attributes, .. }: &Parameter) -> Result<()> {
+        let pointee = attributes.by_reference.or(attributes.by_value);
+        let layout = self.layout(pointee.unwrap_or(*ty))?;
+        let align = pointee.and(attributes.align).map_or(layout.align, u64::from);
+        self.kernarg_bytes = self.kernarg_bytes.next_multiple_of(align) + layout.size;
+        Ok(())
     }
 
     fn clif_parameter(&mut self, ty: ir::Type) -> Value {

@@ -153,6 +153,8 @@ impl Lowering<'_, '_> {
         let axis =
             |first: i32, size: i32| [Axis::X, Axis::Y, Axis::Z][((offset - first) / size) as usize];
         let from = |op| place.constant && !place.volatile && self.emit.is_input(base, op);
+        let is_fixed =
+            self.function.is_kernel && self.function.attributes.required_workgroup_size.is_some();
         let (op, ty) = match (ty, offset) {
             (TypeId::I32, 0 | 4 | 8) if from(GpuOp::ImplicitArgPtr) => {
                 (GpuOp::WorkgroupCount(axis(0, 4)), I32)
@@ -160,7 +162,9 @@ impl Lowering<'_, '_> {
             (TypeId::I16, 12 | 14 | 16) if from(GpuOp::ImplicitArgPtr) => {
                 (GpuOp::WorkgroupSize(axis(12, 2)), I16)
             }
-            (TypeId::I16, 4 | 6 | 8) if from(GpuOp::DispatchPtr) => {
+            // Unless it is fixed, the back end would read the size from the hidden arguments, which
+            // a launcher need not pass to a kernel that reads only the dispatch packet.
+            (TypeId::I16, 4 | 6 | 8) if from(GpuOp::DispatchPtr) && is_fixed => {
                 (GpuOp::WorkgroupSize(axis(4, 2)), I16)
             }
             _ => return None,

@@ -22,6 +22,7 @@ mod memory;
 mod value;
 mod variable;
 mod vector;
+mod version_4;
 
 use cranelift_amdgpu::cranelift_codegen::ir;
 use cranelift_amdgpu::{ErrorKind, Module, Target};
@@ -41,15 +42,19 @@ pub fn lower_module<'text>(
     types: &mut Types<'text>,
     target: &Target,
 ) -> Result<Module> {
+    variable::refuse_constructors(syntax, types)?;
+    let kernels = || syntax.functions.iter().filter(|function| function.is_kernel);
     let mut shared = Shared {
         needed: Needed::new(syntax),
         builtins: Builtins::new(syntax),
         wave_size: target.wave_size(),
+        kernel_wave_size: (kernels().filter_map(|kernel| kernel.attributes.wave_size))
+            .find(|&size| size != target.wave_size()),
         has_packed_f32: target.has_packed_f32(),
         budget: limits::SCALARS_IN_MODULE,
     };
     let mut module = Module::new();
-    for function in syntax.functions.iter().filter(|function| function.is_kernel) {
+    for function in kernels() {
         module.add_kernel(Lowering::new(syntax, types, &mut shared, function)?.kernel()?);
     }
     if module.kernels().is_empty() {
@@ -86,6 +91,8 @@ struct Shared {
     needed: Needed,
     builtins: Builtins,
     wave_size: u32,
+    /// Another wave size that some kernel asks for, and so expects of its helpers.
+    kernel_wave_size: Option<u32>,
     has_packed_f32: bool,
     /// How many more scalars and instructions may be made.
     budget: usize,
@@ -141,6 +148,8 @@ struct Lowering<'a, 'text> {
     /// What each local of the function stands for, once it is defined.
     bindings: Vec<Option<Binding>>,
     distant_uses: Vec<DistantUse>,
+    /// Where a kernel's arguments end.
+    kernarg_bytes: u64,
 }
 
 impl<'a, 'text> Lowering<'a, 'text> {
@@ -163,6 +172,7 @@ impl<'a, 'text> Lowering<'a, 'text> {
             scalars: Vec::with_capacity(2 * function.locals.len()),
             bindings: vec![None; function.locals.len()],
             distant_uses: Vec::with_capacity(function.locals.len()),
+            kernarg_bytes: 0,
         })
     }
 
@@ -184,6 +194,9 @@ impl<'a, 'text> Lowering<'a, 'text> {
             }
         }
         self.check_dominance()?;
+        if self.syntax.has_version_4_arguments {
+            self.check_version_4_reads()?;
+        }
         self.shared.budget -= self.spent();
         Ok(self.emit.finish())
     }

@@ -13,7 +13,7 @@ use super::{Lowering, Needed};
 use crate::error::{Result, bail, over_limit, unsupported};
 use crate::lexer::{plain_name, unescape};
 use crate::limits;
-use crate::syntax::{Cast, GlobalId, GlobalKind, Opcode, Operand, Syntax, Term, Variable};
+use crate::syntax::{Cast, Global, GlobalId, GlobalKind, Opcode, Operand, Syntax, Term, Variable};
 use crate::types::{Type, TypeId, Types, space};
 
 /// Dynamic LDS that needs no alignment starts exactly where the static LDS ends.
@@ -26,6 +26,20 @@ pub fn end_of_static_lds() -> back_end::Variable {
 /// Whether the host can look the variable up, so that it must exist even if no kernel uses it.
 pub fn host_sees(variable: &Variable) -> bool {
     variable.exported && variable.initializer.is_some() && variable.space != space::LDS
+}
+
+/// A runtime runs these lists through kernels that LLVM adds, and nothing here would.
+pub fn refuse_constructors(syntax: &Syntax<'_>, types: &Types<'_>) -> Result<()> {
+    for Global { name, at, kind } in &syntax.globals {
+        if let GlobalKind::Variable(list) = kind
+            && matches!(*name, "llvm.global_ctors" | "llvm.global_dtors")
+            && matches!(types.get(list.ty), Type::Array(1.., _))
+            && matches!(list.initializer, Some(Operand { term: Term::Members(_), .. }))
+        {
+            unsupported!(*at, "`@{name}` is not supported: call its functions from a kernel");
+        }
+    }
+    Ok(())
 }
 
 /// The global that a constant pointer points into, and how many bytes in.
@@ -153,10 +167,11 @@ pub fn define(
     }
     // Like LLVM, align a variable for the widest access that fits in it.
     let useful_align = layout.size.next_power_of_two().min(16) as u32;
-    let align = variable.align.unwrap_or(layout.align as u32).max(useful_align);
+    // Unless it is asked for, a long vector's alignment stops at what the loader gives.
+    let align = variable.align.unwrap_or(layout.align.min(256) as u32).max(useful_align);
 
     let defined = match (variable.space, variable.initializer) {
-        (space::LDS, None) if layout.size == 0 => back_end::Variable::dynamic_lds(name),
+        (space::LDS, _) if layout.size == 0 => back_end::Variable::dynamic_lds(name),
         (space::LDS, None | Some(Operand { term: Term::Undefined, .. })) => {
             back_end::Variable::lds(name, layout.size)
         }
@@ -170,8 +185,7 @@ pub fn define(
             let mut image = Image { syntax, types, bytes: Vec::new(), pointers: Vec::new() };
             image.write(&initializer, 0)?;
             let mut defined = if variable.constant {
-                image.bytes.resize(layout.size as usize, 0);
-                back_end::Variable::constant(name, image.bytes)
+                back_end::Variable::constant(name, image.bytes).with_size(layout.size)
             } else {
                 back_end::Variable::global(name, layout.size).with_bytes(image.bytes)
             };

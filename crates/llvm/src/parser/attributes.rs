@@ -3,13 +3,16 @@
 //! Attribute groups and metadata nodes are defined after their uses. So a use that matters is
 //! noted, a definition is only located, and the two meet once the whole file has been seen.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Parser;
 use super::cursor::Cursor;
 use crate::error::{Position, Result, bail};
 use crate::lexer::Token;
 use crate::syntax::{Flags, FunctionAttributes, ValueAttributes};
+
+/// More tokens than a module flag with a number as its value has.
+const LONGEST_FLAG: usize = 16;
 
 /// What an attribute group or a metadata node says about which function or instruction.
 #[derive(Clone, Copy)]
@@ -60,6 +63,10 @@ impl Parser<'_> {
 
     pub(super) fn resolve_deferred(&mut self, text: &str) -> Result<()> {
         let Deferred { references, definitions } = std::mem::take(&mut self.deferred);
+        let pointers = ["llvm.amdgcn.implicitarg.ptr", "llvm.amdgcn.kernarg.segment.ptr"];
+        self.syntax.has_version_4_arguments =
+            pointers.iter().any(|name| self.global_names.contains_key(name))
+                && code_object_version(text, &definitions).is_some_and(|version| version < 500);
         // `None` until the definition is found, so that only what is wanted is stored.
         let mut wanted: FxHashMap<_, _> =
             references.iter().map(|&(_, name, _)| (name, None)).collect();
@@ -156,6 +163,25 @@ impl Parser<'_> {
     }
 }
 
+/// The value of the module flag, as in `!0 = !{i32 1, !"amdhsa_code_object_version", i32 500}`.
+fn code_object_version(text: &str, definitions: &[(&str, Position)]) -> Option<u32> {
+    let tokens = |at| {
+        let mut cursor = Cursor::new(text, at);
+        std::iter::from_fn(move || {
+            cursor.advance();
+            (!matches!(cursor.token, Token::CloseBrace | Token::End)).then_some(cursor.text)
+        })
+    };
+    let &(_, list) = definitions.iter().find(|(name, _)| *name == "!llvm.module.flags")?;
+    let flags: FxHashSet<_> = tokens(list).collect();
+    definitions.iter().filter(|(name, _)| flags.contains(name)).find_map(|&(_, at)| {
+        let keys = ["\"amdhsa_code_object_version\"", "\"amdgpu_code_object_version\""];
+        let mut tokens = tokens(at).take(LONGEST_FLAG);
+        tokens.find(|token| keys.iter().any(|key| token.ends_with(key)))?;
+        tokens.last()?.parse().ok()
+    })
+}
+
 /// The largest value of a half-open range, unless it wraps or is too large to be of use.
 fn range_max(low: &str, high: &str) -> Option<u32> {
     let (low, high): (u32, u32) = (low.parse().ok()?, high.parse().ok()?);
@@ -215,7 +241,10 @@ impl FunctionAttributes {
             }
             "denormal-fp-math" => self.flush_denormals = flushes(),
             "denormal-fp-math-f32" => self.flush_f32_denormals = flushes(),
-            "target-features" => self.wave64 = value.contains("+wavefrontsize64"),
+            "target-features" => {
+                let sizes = [("+wavefrontsize64", 64), ("+wavefrontsize32", 32)];
+                self.wave_size = sizes.iter().find(|it| value.contains(it.0)).map(|it| it.1);
+            }
             "amdgpu-unsafe-fp-atomics" => self.unsafe_float_atomics = value == "true",
             "uniform-work-group-size" => self.uniform_workgroups = value == "true",
             _ => {}
@@ -227,7 +256,7 @@ impl FunctionAttributes {
         self.max_workgroup_size = self.max_workgroup_size.or(group.max_workgroup_size);
         self.flush_denormals = self.flush_denormals.or(group.flush_denormals);
         self.flush_f32_denormals = self.flush_f32_denormals.or(group.flush_f32_denormals);
-        self.wave64 |= group.wave64;
+        self.wave_size = self.wave_size.or(group.wave_size);
         self.unsafe_float_atomics |= group.unsafe_float_atomics;
         self.uniform_workgroups |= group.uniform_workgroups;
     }

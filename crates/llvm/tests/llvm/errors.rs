@@ -103,6 +103,7 @@ fn unsupported_instructions() {
 #[test]
 fn unsupported_modules() {
     let uses = kernel("store i32 0, ptr addrspace(3) @v");
+    let list = "appending global [1 x { i32, ptr }] [{ i32, ptr } { i32 1, ptr @k }]";
     for (text, message) in [
         ("§BC\u{c0}\u{de}", "bitcode"),
         ("§define void @f() { ret void }", "there is no kernel"),
@@ -119,6 +120,8 @@ fn unsupported_modules() {
                 .replace(" {", " \"target-features\"=\"+wavefrontsize64\" {"),
             "waves of 32",
         ),
+        (&format!("§@llvm.global_ctors = {list}\n{}", kernel("")), "`@llvm.global_ctors`"),
+        (&format!("§@llvm.global_dtors = {list}\n{}", kernel("")), "`@llvm.global_dtors`"),
     ] {
         assert_refused(Unsupported, text, message);
     }

@@ -1,10 +1,12 @@
 //! Tests of the LLVM IR front end. Most compile what it makes and run that on the emulator.
 
 mod atomics;
+mod conversions;
 mod errata;
 mod errors;
 mod harness;
 mod host;
 mod integers;
+mod launch;
 mod programs;
 mod translation;

@@ -86,8 +86,8 @@ impl<'a> Listing<'a> {
         let (start, end) = (variable.address, variable.address + variable.size);
         let mut pointers = self.pointers.range(start..end).peekable();
         let writable = self.object.segment_at(start, 0).is_some_and(|segment| segment.writable);
-        let section = match self.object.bytes_at(start, variable.size) {
-            None if pointers.peek().is_none() => ".bss",
+        let section = match self.object.stored_bytes(start, variable.size) {
+            [] if writable && pointers.peek().is_none() => ".bss",
             _ if writable => ".data",
             _ if pointers.peek().is_some() => ".section .data.rel.ro,\"aw\"",
             _ => ".rodata",
@@ -107,7 +107,7 @@ impl<'a> Listing<'a> {
     }
 
     fn write_bytes(&self, out: &mut impl Write, address: u64, size: u64) -> fmt::Result {
-        let bytes = self.object.bytes_at(address, size).unwrap_or_default();
+        let bytes = self.object.stored_bytes(address, size);
         let used = bytes.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1);
         for line in bytes[..used].chunks(BYTES_PER_LINE) {
             let line: Vec<_> = line.iter().map(|byte| format!("{byte:#04x}")).collect();

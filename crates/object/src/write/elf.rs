@@ -1,6 +1,9 @@
 //! The ELF container: sections in, a linked shared object out.
 //!
-//! A section's address is its file offset, so addresses are known as soon as it is appended.
+//! A section's address is its file offset, so addresses are known as soon as it is appended. The
+//! exceptions are sparse variables, which come last, each with a section and a segment of its own.
+
+use std::ops::Range;
 
 use object::elf::{self, Dyn64, FileHeader64, ProgramHeader64, Rela64, SectionHeader64, Sym64};
 use object::{I64, LittleEndian as LE, U16, U32, U64, bytes_of, bytes_of_slice};
@@ -8,11 +11,11 @@ use object::{I64, LittleEndian as LE, U16, U32, U64, bytes_of, bytes_of_slice};
 use crate::read::{ELFOSABI_AMDGPU_HSA, RELATIVE64, VERSION_BIAS};
 
 pub(super) const VERSION: u8 = 5;
-/// Three loadable ones, the dynamic section and the note.
+/// Three loadable ones, the dynamic section and the note. Sparse variables add more.
 const SEGMENT_COUNT: usize = 5;
 pub(super) const DYNAMIC_ENTRIES: usize = 9;
 
-/// The sections, by index. Only the last is left out when it is empty, so indices are fixed.
+/// The sections, by index. Only the last is left out when it is empty, so these indices are fixed.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Section {
     Note = 1,
@@ -93,19 +96,28 @@ impl Extent {
     }
 }
 
+/// A variable whose first bytes are in the file, and whose others the loader fills with zeros.
+struct Sparse {
+    /// The section that it is named after.
+    like: Section,
+    stored: Range<usize>,
+    loaded: Range<usize>,
+    align: usize,
+}
+
 /// A file that is being written.
 pub(super) struct File {
     pub bytes: Vec<u8>,
     extents: [Extent; SECTION_COUNT],
+    sparse: Vec<Sparse>,
 }
 
 impl File {
-    pub fn new(capacity: usize) -> Self {
+    pub fn new(capacity: usize, sparse_count: usize) -> Self {
         let mut bytes = Vec::with_capacity(capacity);
-        let headers =
-            size_of::<FileHeader64<LE>>() + size_of::<[ProgramHeader64<LE>; SEGMENT_COUNT]>();
-        bytes.resize(headers, 0);
-        Self { bytes, extents: Default::default() }
+        let segment_headers = (SEGMENT_COUNT + sparse_count) * size_of::<ProgramHeader64<LE>>();
+        bytes.resize(size_of::<FileHeader64<LE>>() + segment_headers, 0);
+        Self { bytes, extents: Default::default(), sparse: Vec::new() }
     }
 
     /// Pads with zeros, and returns the aligned address.
@@ -127,11 +139,32 @@ impl File {
         self.append(section, align, |file| file.bytes.resize(file.bytes.len() + size, 0));
     }
 
-    /// Ends the loaded image with memory that starts as zeros and takes no room in the file.
+    /// Ends the fixed sections with memory that starts as zeros and takes no room in the file.
     pub fn append_zeroed(&mut self, align: usize, size: usize) -> usize {
         let (section, start) = (Section::Zeroed, self.align(align));
         self.extents[section as usize] = Extent { section: Some(section), start, size, align };
         start
+    }
+
+    /// Places `symbol` after all that is loaded so far. Only `contents` take room in the file.
+    pub fn append_sparse(&mut self, symbol: &mut Symbol, align: usize, contents: &[u8]) {
+        symbol.address = self.image_end().next_multiple_of(align);
+        symbol.sparse_index = Some(self.sparse.len());
+        let start = self.align(align);
+        self.bytes.extend_from_slice(contents);
+        let (stored, loaded) =
+            (start..self.bytes.len(), symbol.address..symbol.address + symbol.size);
+        self.sparse.push(Sparse { like: symbol.section, stored, loaded, align });
+    }
+
+    pub fn image_end(&self) -> usize {
+        let fixed = self.extents[Section::Zeroed as usize].end();
+        self.sparse.last().map_or(fixed, |last| last.loaded.end)
+    }
+
+    /// How many section headers come before those of sparse variables.
+    fn fixed_section_count(&self) -> usize {
+        SECTION_COUNT - usize::from(self.extents[Section::Relocations as usize].size == 0)
     }
 
     pub fn patch(&mut self, address: usize, contents: &[u8]) {
@@ -145,11 +178,12 @@ impl File {
     /// Defines a global symbol. Index 0 is the null symbol.
     pub fn set_symbol(&mut self, index: usize, symbol: &Symbol) {
         let kind = if symbol.section == Section::Text { elf::STT_FUNC } else { elf::STT_OBJECT };
+        let own_section = symbol.sparse_index.map(|index| self.fixed_section_count() + index);
         let entry = Sym64 {
             st_name: U32::new(LE, symbol.name.start as u32),
             st_info: elf::STB_GLOBAL << 4 | kind,
             st_other: elf::STV_PROTECTED,
-            st_shndx: U16::new(LE, symbol.section as u16),
+            st_shndx: U16::new(LE, own_section.unwrap_or(symbol.section as usize) as u16),
             st_value: wide(symbol.address),
             st_size: wide(symbol.size),
         };
@@ -233,16 +267,26 @@ impl File {
         });
         let start = self.align(8);
         self.bytes.resize(start + size_of::<SectionHeader64<LE>>(), 0);
-        for extent in self.extents {
-            let Some(section) = extent.section else { continue };
-            let SectionKind { kind, flags, link, entry_bytes, .. } = section.kind();
+        let fixed = self.extents.iter().filter_map(|extent| {
+            Some((extent.section?, extent.section?.kind().kind, extent.start, *extent))
+        });
+        let sparse = self.sparse.iter().map(|Sparse { like, stored, loaded, align }| {
+            let (kind, size) = match stored.len() {
+                0 => (elf::SHT_NOBITS, loaded.len()),
+                size => (elf::SHT_PROGBITS, size),
+            };
+            let extent = Extent { section: Some(*like), start: stored.start, size, align: *align };
+            (*like, kind, loaded.start, extent)
+        });
+        for (section, kind, address, extent) in fixed.chain(sparse) {
+            let SectionKind { flags, link, entry_bytes, .. } = section.kind();
             // A symbol table says here where its global symbols start.
             let info = matches!(kind, elf::SHT_SYMTAB | elf::SHT_DYNSYM);
             self.bytes.extend_from_slice(bytes_of(&SectionHeader64 {
                 sh_name: U32::new(LE, name_offsets[section as usize]),
                 sh_type: U32::new(LE, kind),
                 sh_flags: U64::new(LE, flags.into()),
-                sh_addr: wide(if flags & elf::SHF_ALLOC != 0 { extent.start } else { 0 }),
+                sh_addr: wide(if flags & elf::SHF_ALLOC != 0 { address } else { 0 }),
                 sh_offset: wide(extent.start),
                 sh_size: wide(extent.size),
                 sh_link: U32::new(LE, link.map_or(0, |link| link as u32)),
@@ -270,7 +314,7 @@ impl File {
             p_memsz: wide(end - start),
             p_align: wide(align),
         };
-        let segments: [_; SEGMENT_COUNT] = [
+        let [read_only, code, writable, others @ ..]: [_; SEGMENT_COUNT] = [
             segment(PT_LOAD, PF_R, 0, constants.end(), constants.end(), load_align),
             segment(PT_LOAD, PF_R | PF_X, text.start, text.end(), text.end(), load_align),
             segment(PT_LOAD, PF_R | PF_W, dynamic.start, zeroed.start, zeroed.end(), load_align),
@@ -284,6 +328,22 @@ impl File {
             ),
             segment(PT_NOTE, PF_R, note.start, note.end(), note.end(), note.align),
         ];
+        let sparse = self.sparse.iter().map(|Sparse { like, stored, loaded, align }| {
+            let flags = if *like == Section::Constants { PF_R } else { PF_R | PF_W };
+            ProgramHeader64 {
+                p_offset: wide(stored.start),
+                ..segment(
+                    PT_LOAD,
+                    flags,
+                    loaded.start,
+                    loaded.start + stored.len(),
+                    loaded.end,
+                    *align,
+                )
+            }
+        });
+        let segments: Vec<_> =
+            [read_only, code, writable].into_iter().chain(sparse).chain(others).collect();
         let narrow = |value: usize| U16::new(LE, value as u16);
         let header_bytes = size_of::<FileHeader64<LE>>();
         let header = FileHeader64 {
@@ -305,9 +365,9 @@ impl File {
             e_flags: U32::new(LE, e_flags),
             e_ehsize: narrow(header_bytes),
             e_phentsize: narrow(size_of::<ProgramHeader64<LE>>()),
-            e_phnum: narrow(SEGMENT_COUNT),
+            e_phnum: narrow(segments.len()),
             e_shentsize: narrow(size_of::<SectionHeader64<LE>>()),
-            e_shnum: narrow(1 + self.extents.iter().filter_map(|extent| extent.section).count()),
+            e_shnum: narrow(self.fixed_section_count() + self.sparse.len()),
             e_shstrndx: narrow(Section::HeaderNames as usize),
         };
         self.patch(0, bytes_of(&header));
@@ -318,8 +378,10 @@ impl File {
 /// A global symbol.
 pub(super) struct Symbol {
     /// Its place in the string table, without the final NUL.
-    pub name: std::ops::Range<usize>,
+    pub name: Range<usize>,
     pub section: Section,
+    /// Which sparse variable it is, if it is one.
+    pub sparse_index: Option<usize>,
     pub address: usize,
     pub size: usize,
 }

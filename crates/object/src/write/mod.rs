@@ -8,6 +8,8 @@ mod elf;
 mod kernel;
 mod note;
 
+use std::cmp::Reverse;
+
 use amdgpu_isa::{CodeEnd, Gpu};
 
 use self::elf::{File, Section, Symbol};
@@ -17,6 +19,11 @@ use crate::read::MAX_IMAGE_BYTES;
 
 /// The alignment of a kernel's first instruction.
 const ENTRY_ALIGN: usize = 256;
+
+/// A variable that ends in this many zeros is sparse: it gets a segment, so that they aren't stored.
+const SPARSE_ZEROS: u64 = 1024;
+/// ELF counts segments and sections in 16 bits.
+const MAX_SPARSE_VARIABLES: usize = 1 << 15;
 
 /// A constant table or a device global.
 #[derive(Clone, Copy, Debug, Default)]
@@ -93,8 +100,9 @@ pub fn write(
     let (names, symbols) = name_symbols(kernels, variables)?;
     let code_bytes: usize = kernels.iter().map(|kernel| kernel.code.len()).sum();
     let pointer_count: usize = variables.iter().map(|variable| variable.pointers.len()).sum();
-    let file = File::new(4096 + 1024 * kernels.len() + code_bytes);
-    let mut writer = Writer { file, symbols, kernels, variables };
+    let sparse = sparse_variables(variables);
+    let file = File::new(4096 + 1024 * kernels.len() + code_bytes, sparse.len());
+    let mut writer = Writer { file, symbols, kernels, variables, sparse };
 
     let Writer { file, symbols, .. } = &mut writer;
     file.append(Section::Note, 4, |file| note::append(&mut file.bytes, gpu, kernels));
@@ -116,15 +124,35 @@ pub fn write(
 }
 
 impl VariableSpec<'_> {
+    /// Its contents, up to the last byte that isn't zero.
+    fn head(&self) -> &[u8] {
+        &self.contents
+            [..self.contents.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1)]
+    }
+
     fn section(&self) -> Section {
         if !self.writable {
             Section::Constants
-        } else if self.pointers.is_empty() && self.contents.iter().all(|&byte| byte == 0) {
+        } else if self.pointers.is_empty() && self.head().is_empty() {
             Section::Zeroed
         } else {
             Section::Data
         }
     }
+}
+
+/// The indices of the variables that end in the most zeros, ascending.
+fn sparse_variables(variables: &[VariableSpec]) -> Vec<usize> {
+    let zeros = |index: usize| variables[index].size - variables[index].head().len() as u64;
+    let mut sparse: Vec<_> = (0..variables.len())
+        .filter(|&index| {
+            zeros(index) >= SPARSE_ZEROS && variables[index].section() != Section::Zeroed
+        })
+        .collect();
+    sparse.sort_by_cached_key(|&index| Reverse(zeros(index)));
+    sparse.truncate(MAX_SPARSE_VARIABLES);
+    sparse.sort_unstable();
+    sparse
 }
 
 fn check_contents(kernels: &[KernelSpec], variables: &[VariableSpec]) -> Result<(), WriteError> {
@@ -167,7 +195,8 @@ fn name_symbols(
         }
         let start = names.len();
         [name, suffix, "\0"].iter().for_each(|part| names.extend_from_slice(part.as_bytes()));
-        symbols.push(Symbol { name: start..names.len() - 1, section, address: 0, size });
+        let name = start..names.len() - 1;
+        symbols.push(Symbol { name, section, sparse_index: None, address: 0, size });
         Ok(())
     };
     for variable in variables {
@@ -191,6 +220,8 @@ struct Writer<'a> {
     symbols: Vec<Symbol>,
     kernels: &'a [KernelSpec<'a>],
     variables: &'a [VariableSpec<'a>],
+    /// See [`sparse_variables`].
+    sparse: Vec<usize>,
 }
 
 impl Writer<'_> {
@@ -201,7 +232,13 @@ impl Writer<'_> {
                 descriptor.address = file.bytes.len();
                 file.bytes.extend_from_slice(&[0; Descriptor::BYTES]);
             }
-            append_variables(file, Section::Constants, self.variables, &mut self.symbols);
+            append_variables(
+                file,
+                Section::Constants,
+                self.variables,
+                &self.sparse,
+                &mut self.symbols,
+            );
         });
     }
 
@@ -228,7 +265,7 @@ impl Writer<'_> {
 
     fn append_globals(&mut self) -> Result<(), WriteError> {
         self.file.append(Section::Data, self.alignment(Section::Data), |file| {
-            append_variables(file, Section::Data, self.variables, &mut self.symbols);
+            append_variables(file, Section::Data, self.variables, &self.sparse, &mut self.symbols);
         });
         let align = self.alignment(Section::Zeroed);
         let start = self.file.align(align);
@@ -240,7 +277,19 @@ impl Writer<'_> {
             }
         }
         self.file.append_zeroed(align, end - start);
-        if end as u64 > MAX_IMAGE_BYTES { Err(WriteError::TooLarge) } else { Ok(()) }
+        for &index in &self.sparse {
+            let variable = &self.variables[index];
+            self.file.append_sparse(
+                &mut self.symbols[index],
+                variable.align as usize,
+                variable.head(),
+            );
+        }
+        if self.file.image_end() as u64 > MAX_IMAGE_BYTES {
+            Err(WriteError::TooLarge)
+        } else {
+            Ok(())
+        }
     }
 
     /// The largest alignment among a section's variables.
@@ -283,10 +332,11 @@ fn append_variables(
     file: &mut File,
     section: Section,
     variables: &[VariableSpec],
+    sparse: &[usize],
     symbols: &mut [Symbol],
 ) {
-    for (variable, symbol) in variables.iter().zip(symbols) {
-        if symbol.section == section {
+    for (index, (variable, symbol)) in variables.iter().zip(symbols).enumerate() {
+        if symbol.section == section && sparse.binary_search(&index).is_err() {
             symbol.address = file.align(variable.align as usize);
             file.bytes.extend_from_slice(variable.contents);
             file.bytes.resize(symbol.address + symbol.size, 0);

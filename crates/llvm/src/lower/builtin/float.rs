@@ -42,6 +42,8 @@ pub enum FloatFn {
     Step,
     Binary(GpuOp),
     Fma,
+    /// Fused or not.
+    MultiplyAdd,
     Median,
     Clamp,
     Mix,
@@ -216,6 +218,18 @@ impl Emitter {
         if exponent < 0 { self.ins().fdiv(one, result) } else { result }
     }
 
+    /// A float rounds a large exponent to an even one, so the sign is worked out apart.
+    fn integer_power(&mut self, base: Value, exponent: Value) -> Value {
+        let ty = self.type_of(base);
+        let wide = if ty == F16 { F32 } else { ty };
+        let base = self.convert_float(base, wide);
+        let operands = [self.ins().fabs(base), self.ins().fcvt_from_sint(wide, exponent)];
+        let magnitude = self.gpu_like(GpuOp::Math(MathFn::Pow), &operands);
+        let (is_odd, signed) = (self.wrap(exponent, 1), self.ins().fcopysign(magnitude, base));
+        let power = self.ins().select(is_odd, signed, magnitude);
+        self.convert_float(power, ty)
+    }
+
     pub(super) fn saturate(&mut self, value: Value, bits: u32, sign: Sign) -> Value {
         let (value, ty) = (self.widen_bfloat(value), container(bits));
         let converted = match sign {
@@ -265,8 +279,12 @@ impl Lowering<'_, '_> {
                     emit.float_binary(function, flags, values)
                 })
             }
+            Fma if element == TypeId::BFLOAT => {
+                let inputs = self.alike(arguments)?;
+                self.map_floats(inputs, Lanes::Singly, Emitter::fma_of_bfloats)
+            }
             // Every supported GPU fuses at full speed, so `fmuladd` always does.
-            Fma => {
+            Fma | MultiplyAdd => {
                 let inputs = self.alike(arguments)?;
                 self.fma(inputs)
             }
@@ -382,12 +400,11 @@ impl Lowering<'_, '_> {
             if bits > 32 {
                 exponent = emit.clamp_to_width(exponent, 32, Sign::Signed);
             }
-            let (exponent, ty) = (emit.convert(exponent, bits, 32, true), emit.type_of(value));
+            let exponent = emit.convert(exponent, bits, 32, true);
             let result = if function == MixedFn::Ldexp {
                 emit.gpu_like(GpuOp::Ldexp, &[value, exponent])
             } else {
-                let exponent = emit.ins().fcvt_from_sint(ty, exponent);
-                emit.gpu_like(GpuOp::Math(MathFn::Pow), &[value, exponent])
+                emit.integer_power(value, exponent)
             };
             if is_bfloat { emit.round_to_bfloat(result) } else { result }
         }))

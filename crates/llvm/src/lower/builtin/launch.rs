@@ -19,7 +19,7 @@ const AXES: [Axis; 3] = [Axis::X, Axis::Y, Axis::Z];
 
 /// Offsets in the hidden arguments of version 5 code objects.
 const REMAINDERS: i32 = 18;
-const GLOBAL_OFFSETS: i32 = 40;
+pub const GLOBAL_OFFSETS: i32 = 40;
 const DIMENSIONS: i32 = 64;
 
 #[derive(Clone, Copy, PartialEq, Eq)]

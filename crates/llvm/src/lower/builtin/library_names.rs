@@ -23,7 +23,7 @@ pub fn library(name: &str) -> Option<Builtin> {
     let function = match native.unwrap_or(name) {
         "fmin" => FloatFn::MinNum,
         "fmax" => FloatFn::MaxNum,
-        "mad" => FloatFn::Fma,
+        "mad" => FloatFn::MultiplyAdd,
         "rsqrt" => FloatFn::ReciprocalSqrt,
         "recip" => FloatFn::Unary(GpuOp::NativeRcp),
         "divide" => FloatFn::Divide,

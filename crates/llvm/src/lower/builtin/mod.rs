@@ -19,6 +19,7 @@ use cranelift_amdgpu::{AtomicOp, GpuOp, MatrixOp, Order, Scope};
 
 use self::float::{FloatFn, MixedFn};
 use self::integer::{IntFn, Reduction};
+pub use self::launch::GLOBAL_OFFSETS;
 use self::launch::WorkItemFn;
 use self::matrix::Dot;
 use self::opencl::{Format, OpenClFn};
@@ -185,12 +186,19 @@ impl Lowering<'_, '_> {
             Builtin::Int(function) => self.integer_function(function, call.ty, arguments)?,
             Builtin::Reduce(reduction) => self.reduce_vector(reduction, arguments)?,
             Builtin::Input(op) => {
+                if op == GpuOp::LaneId {
+                    self.check_wave_size()?;
+                }
                 let value = self.emit.input(op, I32);
                 self.unpack(TypeId::I32, value)
             }
             Builtin::InputPointer(op) => {
                 let ty = self.types.intern(Type::Pointer(space::CONSTANT));
-                let base = self.emit.input(op, self.clif_type(ty));
+                let base = if op == GpuOp::ImplicitArgPtr && self.syntax.has_version_4_arguments {
+                    self.emit.version_4_hidden_arguments()
+                } else {
+                    self.emit.input(op, self.clif_type(ty))
+                };
                 self.single(ty, Scalar::Address(Address::object(base, Home::Global)))
             }
             Builtin::StaticLdsSize => {

@@ -70,12 +70,15 @@ const INTEGER_PREDICATES: [IntCC; 10] = [
 ];
 
 impl Lowering<'_, '_> {
-    /// Code that was written for 64 lanes would go wrong in silence on 32.
+    /// Code that was written for one number of lanes would go wrong in silence on another.
     pub(super) fn check_wave_size(&self) -> Result<()> {
-        if self.function.attributes.wave64 && self.shared.wave_size != 64 {
+        let inherited = self.shared.kernel_wave_size.filter(|_| !self.function.is_kernel);
+        let (asked, actual) =
+            (self.function.attributes.wave_size.or(inherited), self.shared.wave_size);
+        if let Some(asked) = asked.filter(|&asked| asked != actual) {
             unsupported!(
                 self.emit.at,
-                "this function asks for `+wavefrontsize64`, and this GPU runs waves of 32"
+                "this code uses lanes and asks for `+wavefrontsize{asked}`, but this GPU runs waves of {actual}"
             );
         }
         Ok(())
