@@ -91,11 +91,11 @@ impl Element {
 
     fn float_bits(self, text: &str) -> Option<u128> {
         let wide: f64 = text.parse().ok()?;
+        let (half, bfloat) =
+            (f16::from_f32(round_to_odd(wide)), bf16::from_f32(round_to_odd(wide)));
         let (bits, is_infinite) = match (self.kind, self.bytes) {
-            (Kind::Bfloat, _) => {
-                (bf16::from_f64(wide).to_bits().into(), bf16::from_f64(wide).is_infinite())
-            }
-            (_, 2) => (f16::from_f64(wide).to_bits().into(), f16::from_f64(wide).is_infinite()),
+            (Kind::Bfloat, _) => (bfloat.to_bits().into(), bfloat.is_infinite()),
+            (_, 2) => (half.to_bits().into(), half.is_infinite()),
             (_, 4) => {
                 text.parse().map(|value: f32| (value.to_bits().into(), value.is_infinite())).ok()?
             }
@@ -143,6 +143,14 @@ impl Element {
     }
 }
 
+/// Rounds toward zero, and sets the last bit if that lost anything, so that rounding again to fewer
+/// bits is right. The `half` crate's own conversions from `f64` can round twice.
+fn round_to_odd(wide: f64) -> f32 {
+    let nearest = wide as f32;
+    let (before, after) = (wide.abs(), f64::from(nearest.abs()));
+    f32::from_bits((nearest.to_bits() - u32::from(after > before)) | u32::from(after != before))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -158,6 +166,12 @@ mod tests {
         assert_eq!(echo("u64", "18446744073709551615").unwrap(), "18446744073709551615");
         assert_eq!(echo("f32", "0.1,-0,100,1e30,-inf,nan").unwrap(), "0.1 -0 100 1e30 -inf NaN");
         assert_eq!(echo("f16", "1.5,65504").unwrap(), "1.5 65504");
+    }
+
+    #[test]
+    fn a_number_just_past_halfway_rounds_up() {
+        assert_eq!(echo("f16", "2049,2049.000001,-2050.999999").unwrap(), "2048 2050 -2050");
+        assert_eq!(echo("bf16", "257,257.0000001,nan").unwrap(), "256 258 NaN");
     }
 
     #[test]

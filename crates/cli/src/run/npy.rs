@@ -1,63 +1,56 @@
-//! NumPy's `.npy` files: a header that is a Python dictionary, then the array's bytes.
+//! NumPy's `.npy` files. A kernel gets the array's bytes as they are, so only the header is read.
 
 use anyhow::{Context, Result, bail, ensure};
+use npyz::{DType, Endianness, NpyHeader, Order, TypeChar, WriteOptions, WriterBuilder};
 
 use super::element::Element;
 
-const MAGIC: &[u8] = b"\x93NUMPY";
-const HEADER_ALIGN: usize = 64;
+/// A header is a Python literal, whose parser takes time exponential in its nesting. Plain numbers
+/// need two brackets, and NumPy itself reads no header that is longer than this.
+const MAX_BRACKETS: usize = 4;
+const MAX_HEADER_BYTES: usize = 10_000;
+/// The magic, the version and the header's length are no text.
+const PREAMBLE_BYTES: usize = 12;
+const NOT_RECORDS: &str = "it must hold plain numbers, not records";
 
 /// The length of the header, once it is sure that a kernel would read the rest rightly.
 pub fn header_bytes(file: &[u8]) -> Result<usize> {
-    let (length, rest) = match file.strip_prefix(MAGIC) {
-        Some([1, _, low, high, rest @ ..]) => (u32::from_le_bytes([*low, *high, 0, 0]), rest),
-        Some([2 | 3, _, first, second, third, fourth, rest @ ..]) => {
-            (u32::from_le_bytes([*first, *second, *third, *fourth]), rest)
-        }
-        _ => bail!("this is not a .npy file"),
-    };
-    let (header, data) =
-        rest.split_at_checked(length as usize).context("its header is cut short")?;
-    let header: String = String::from_utf8_lossy(header).split_whitespace().collect();
-    let field = |opening: &str, closing| Some(header.split_once(opening)?.1.split_once(closing)?.0);
+    let text = file.iter().take(MAX_HEADER_BYTES).skip(PREAMBLE_BYTES);
+    let text = text.take_while(|&&byte| byte != b'\n');
+    let start = &file[..file.len().min(PREAMBLE_BYTES + text.clone().count() + 1)];
+    let brackets = text.filter(|byte| b"([{".contains(byte)).count();
+    ensure!(brackets <= MAX_BRACKETS, "{NOT_RECORDS}, and its header has {brackets} brackets");
+    let mut rest = start;
+    let header = NpyHeader::from_reader(&mut rest).context("this is not a .npy file")?;
+    let length = start.len() - rest.len();
 
-    let dtype = field("'descr':'", '\'').context("it must hold plain numbers, not records")?;
+    let DType::Plain(dtype) = header.dtype() else { bail!(NOT_RECORDS) };
+    use TypeChar::{Bool, Complex, Float, Int, RawData, Uint};
+    let is_number = matches!(dtype.type_char(), Bool | Uint | Int | Float | Complex | RawData);
+    ensure!(is_number, "it must hold plain numbers, not `{dtype}`");
     ensure!(
-        !dtype.starts_with('>'),
-        "it is big-endian: convert it with `astype('<{}')`",
-        &dtype[1..]
+        dtype.endianness() != Endianness::Big,
+        "it is big-endian: convert it with `astype('<{}{}')`",
+        dtype.type_char(),
+        dtype.size_field()
     );
-    let size = dtype
-        .strip_prefix(['<', '|', '='])
-        .and_then(|rest| rest.strip_prefix(['b', 'u', 'i', 'f', 'c', 'V']));
-    let size: Option<usize> = size.and_then(|size| size.parse().ok());
-    let size = size.with_context(|| format!("it must hold plain numbers, not `{dtype}`"))?;
-
-    let shape = field("'shape':(", ')').context("its header has no shape")?;
-    let shape: Vec<usize> = shape
-        .split_terminator(',')
-        .map(str::parse)
-        .collect::<Result<_, _>>()
-        .context("its shape is malformed")?;
-    let is_transposed = header.contains("'fortran_order':True")
-        && shape.iter().filter(|&&length| length > 1).count() > 1;
+    let is_transposed = header.order() == Order::Fortran
+        && header.shape().iter().filter(|&&length| length > 1).count() > 1;
     ensure!(!is_transposed, "it is in Fortran order: save `numpy.ascontiguousarray` of it");
-    let expected = shape.iter().fold(size, |bytes, &length| bytes.saturating_mul(length));
-    ensure!(expected == data.len(), "its shape needs {expected} bytes, but it has {}", data.len());
-    Ok(file.len() - data.len())
+    let expected = header
+        .shape()
+        .iter()
+        .fold(dtype.size_field(), |bytes, &length| bytes.saturating_mul(length));
+    let found = (file.len() - length) as u64;
+    ensure!(expected == found, "its shape needs {expected} bytes, but it has {found}");
+    Ok(length)
 }
 
 /// The header for an array of this type and shape.
 pub fn header(element: Element, shape: &[u64]) -> Result<Vec<u8>> {
-    let dtype = element.numpy_name().context("NumPy has no such type")?;
-    let shape: String = shape.iter().map(|length| format!("{length},")).collect();
-    let dictionary =
-        format!("{{'descr': '{dtype}', 'fortran_order': False, 'shape': ({shape}), }}");
-    let preamble = MAGIC.len() + 4;
-    let length = (preamble + dictionary.len() + 1).next_multiple_of(HEADER_ALIGN) - preamble;
-    let length_field = u16::try_from(length).context("it has too many dimensions")?.to_le_bytes();
-    let padded = format!("{dictionary:width$}\n", width = length - 1);
-    Ok([MAGIC, &[1, 0], &length_field, padded.as_bytes()].concat())
+    let dtype = DType::Plain(element.numpy_name().context("NumPy has no such type")?.parse()?);
+    let options = WriteOptions::new_header_only().dtype(dtype).shape(shape);
+    Ok(options.writer(Vec::new()).write_header_only()?)
 }
 
 #[cfg(test)]
@@ -65,7 +58,8 @@ mod tests {
     use super::*;
 
     fn file(dictionary: &str, data_bytes: usize) -> Vec<u8> {
-        [MAGIC, &[1, 0, dictionary.len() as u8, 0], dictionary.as_bytes(), &vec![0; data_bytes]]
+        let length = [dictionary.len() as u8 + 1, 0];
+        [b"\x93NUMPY\x01\x00", &length[..], dictionary.as_bytes(), b"\n", &vec![0; data_bytes]]
             .concat()
     }
 
@@ -87,5 +81,13 @@ mod tests {
         assert!(problem("'|O'", "False", 24).contains("not `|O`"));
         assert!(problem("[('x', '<f4')]", "False", 24).contains("records"));
         assert_eq!(problem("'<f4'", "False", 20), "its shape needs 24 bytes, but it has 20");
+        assert!(problem(&"(".repeat(100), "False", 24).contains("brackets"));
+    }
+
+    #[test]
+    fn a_shape_that_overflows_is_refused() {
+        let shape = [1_u64 << 32; 2];
+        let dictionary = format!("{{'descr': '<f4', 'fortran_order': False, 'shape': {shape:?}}}");
+        assert!(header_bytes(&file(&dictionary, 0)).unwrap_err().to_string().ends_with("it has 0"));
     }
 }

@@ -44,7 +44,7 @@ fn npy_files_keep_their_header() {
     folder.expect(0, &format!("run scale.clif {SHAPE} --arg out:data.npy:1x3xf32 --arg f32:1"));
     let header = folder.read("data.npy").strip_suffix(&[0; 12]).unwrap().to_vec();
     assert!(
-        header[10..].starts_with(b"{'descr': '<f4', 'fortran_order': False, 'shape': (1,3,), }")
+        header[10..].starts_with(b"{'descr': '<f4', 'fortran_order': False, 'shape': (1, 3, ), }")
     );
     folder.write("data.npy", [header.clone(), bytes([1.0, 2.0, 3.0])].concat());
     folder.expect(0, &format!("run scale.clif {SHAPE} --arg inout:data.npy --arg f32:3"));

@@ -56,6 +56,15 @@ fn sample(gpu: Gpu) -> Vec<u8> {
             pointers: &[DataPointer { offset: 8, variable: 1, addend: 4 }],
             ..global
         },
+        VariableSpec { name: "blank", size: 1 << 16, writable: false, ..global },
+        VariableSpec {
+            name: "sparse",
+            size: 1 << 16,
+            align: 256,
+            contents: &[7, 0, 8, 0],
+            pointers: &[DataPointer { offset: 4096, variable: 3, addend: 0 }],
+            ..global
+        },
     ];
     cranelift_amdgpu_object::write(gpu, &[first, second], &variables).unwrap()
 }

@@ -23,6 +23,14 @@ fn kernels_and_variables_read_back() {
     let writable = |address| object.segment_at(address, 1).unwrap().writable;
     assert_eq!([table.address, zeros.address, link.address].map(writable), [false, true, true]);
 
+    let [blank, sparse] = ["blank", "sparse"].map(|name| object.symbol(name).unwrap());
+    assert_eq!([blank.address, sparse.address].map(writable), [false, true]);
+    assert_eq!(
+        (&image[sparse.address as usize..][..5], sparse.address % 256),
+        (&[7, 0, 8, 0, 0][..], 0)
+    );
+    assert_eq!(image[sparse.address as usize + 4096..][..8], (base + blank.address).to_le_bytes());
+
     let first = object.kernel("première").unwrap();
     let code = object.code(first);
     let distance = u64::from_le_bytes([&code[8..12], &code[16..20]].concat().try_into().unwrap());
