@@ -125,7 +125,7 @@ impl Lowering<'_, '_> {
     }
 
     pub(super) fn negated(&mut self, value: Lowered) -> Lowered {
-        self.map(value.ty, [value], Lanes::InWidePairs, |emit, [value]| {
+        self.map(value.ty, [value], Lanes::InPairs, |emit, [value]| {
             if emit.type_of(value) != I16 {
                 return emit.ins().fneg(value);
             }
@@ -157,13 +157,13 @@ impl Lowering<'_, '_> {
                 self.negated(inputs[1])
             }
             FloatOp::Add => {
-                self.map_floats(inputs, Lanes::InWidePairs, |emit, [a, b]| emit.ins().fadd(a, b))
+                self.map_floats(inputs, Lanes::InPairs, |emit, [a, b]| emit.ins().fadd(a, b))
             }
             FloatOp::Sub => {
-                self.map_floats(inputs, Lanes::InWidePairs, |emit, [a, b]| emit.ins().fsub(a, b))
+                self.map_floats(inputs, Lanes::InPairs, |emit, [a, b]| emit.ins().fsub(a, b))
             }
             FloatOp::Mul => {
-                self.map_floats(inputs, Lanes::InWidePairs, |emit, [a, b]| emit.ins().fmul(a, b))
+                self.map_floats(inputs, Lanes::InPairs, |emit, [a, b]| emit.ins().fmul(a, b))
             }
             FloatOp::Div => self.divide(flags, operands, inputs),
             FloatOp::Rem => self.map_floats(inputs, Lanes::Singly, |emit, values| {
@@ -201,7 +201,7 @@ impl Lowering<'_, '_> {
     }
 
     pub(super) fn fma(&mut self, inputs: [Lowered; 3]) -> Lowered {
-        self.map_floats(inputs, Lanes::InWidePairs, |emit, [a, b, c]| emit.ins().fma(a, b, c))
+        self.map_floats(inputs, Lanes::InPairs, |emit, [a, b, c]| emit.ins().fma(a, b, c))
     }
 
     fn divide(&mut self, flags: Flags, operands: &[Operand], inputs: [Lowered; 2]) -> Lowered {

@@ -194,7 +194,7 @@ impl Lowering<'_, '_> {
     }
 
     /// Whether a type is an integer or a float that CLIF loads and stores as it is.
-    fn is_plain(&self, ty: TypeId) -> bool {
+    pub(super) fn is_plain(&self, ty: TypeId) -> bool {
         matches!(
             self.types.get(ty),
             Type::Int(8 | 16 | 32 | 64) | Type::Half | Type::Float | Type::Double

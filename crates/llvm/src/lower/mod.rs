@@ -47,10 +47,9 @@ pub fn lower_module<'text>(
     let mut shared = Shared {
         needed: Needed::new(syntax),
         builtins: Builtins::new(syntax),
-        wave_size: target.wave_size(),
+        target: *target,
         kernel_wave_size: (kernels().filter_map(|kernel| kernel.attributes.wave_size))
             .find(|&size| size != target.wave_size()),
-        has_packed_f32: target.has_packed_f32(),
         budget: limits::SCALARS_IN_MODULE,
     };
     let mut module = Module::new();
@@ -90,10 +89,9 @@ pub fn lower_module<'text>(
 struct Shared {
     needed: Needed,
     builtins: Builtins,
-    wave_size: u32,
+    target: Target,
     /// Another wave size that some kernel asks for, and so expects of its helpers.
     kernel_wave_size: Option<u32>,
-    has_packed_f32: bool,
     /// How many more scalars and instructions may be made.
     budget: usize,
 }

@@ -1,4 +1,5 @@
-//! LLVM values as lists of scalars, which become CLIF values only when something needs them.
+//! LLVM values as lists of scalars, which become CLIF values only when something needs them. CLIF has
+//! no type for an aggregate, nor for most of LLVM's vectors.
 //!
 //! | LLVM | CLIF |
 //! |---|---|
@@ -70,13 +71,12 @@ pub struct DistantUse {
     at: Position,
 }
 
-/// Whether to compute with 16-bit lanes two at a time, which packed instructions can.
+/// Whether a computation also works on CLIF vectors. The back end decides which pairs of lanes become
+/// packed instructions, and splits the others.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Lanes {
     Singly,
     InPairs,
-    /// `float` lanes too, where the GPU has such instructions.
-    InWidePairs,
 }
 
 /// The smallest CLIF integer with at least this many bits.
@@ -412,12 +412,9 @@ impl Lowering<'_, '_> {
         let start = self.scalars.len();
         let (count, element) = self.types.lanes(result);
         let mut index = 0;
-        let packs = match element {
-            TypeId::I16 | TypeId::HALF => lanes != Lanes::Singly,
-            TypeId::FLOAT => lanes == Lanes::InWidePairs && self.shared.has_packed_f32,
-            _ => false,
-        };
-        if packs {
+        let is_plain = count > 1 && self.is_plain(element);
+        if lanes == Lanes::InPairs && is_plain && self.shared.target.packs(self.clif_type(element))
+        {
             while index + 1 < count {
                 let pairs = inputs.map(|input| self.pack(input.part(input.ty, index, 2)));
                 let pair = compute(&mut self.emit, pairs);

@@ -8,6 +8,7 @@
 //! A rewritten value is remembered as its `parts`, so a chain of operations has no packing in between.
 
 mod lanes;
+pub(super) mod native;
 mod parts;
 
 use crate::gpu::Effect;
@@ -19,7 +20,7 @@ use crate::ir::edit::{is_big_endian, little_endian_flags, operands, replace_inst
 use crate::ir::symbols::Symbols;
 use crate::{Error, GpuOp, Target};
 use cranelift_codegen::cursor::FuncCursor;
-use cranelift_codegen::ir::types::{F16, F32, F32X2, I32};
+use cranelift_codegen::ir::types::{F16, I32};
 use cranelift_codegen::ir::{
     Block, Function, Inst, InstBuilder, InstructionData, Opcode, Type, Value,
 };
@@ -112,14 +113,6 @@ fn split_params(
     }
 }
 
-/// Whether one packed instruction does this to two 16-bit lanes.
-fn has_packed_form(opcode: Opcode) -> bool {
-    use Opcode::*;
-    matches!(opcode, Iadd | Isub | Imul | Smin | Smax | Umin | Umax | Ishl | Ushr | Sshr)
-        || matches!(opcode, UaddSat | SaddSat | UsubSat | SsubSat | Band | Bor | Bxor | Bnot)
-        || matches!(opcode, Ineg | Iabs | Fadd | Fsub | Fmul | Fma | Fneg | Fabs)
-}
-
 /// Rewrites one instruction that has a vector operand or result.
 struct Rewriter<'a> {
     cursor: FuncCursor<'a>,
@@ -166,40 +159,26 @@ impl Rewriter<'_> {
     fn result_parts(&mut self, args: &[Value], ty: Type) -> Result<Option<Values>, Error> {
         use Opcode::*;
         let data = self.cursor.func.dfg.insts[self.inst];
-        let big_endian = is_big_endian(self.cursor.func, self.inst);
+        let only_moves = native::only_moves(self.cursor.func, self.inst);
         let stored_part = |index: usize| self.split.part_type(self.cursor.func, args[index]);
         Ok(Some(match data.opcode() {
-            Load | Store if !big_endian => return Ok(None),
-            Vconst | Splat | ScalarToVector => return Ok(None),
+            Load | Store if only_moves => return Ok(None),
             Load | Uload8x8 | Sload8x8 | Uload16x4 | Sload16x4 | Uload32x2 | Sload32x2 => {
                 self.load(args[0], ty)
             }
             Store => self.store_big_endian(args[0], args[1]),
-            Bitcast if big_endian => self.bitcast_big_endian(args[0], ty),
+            Bitcast if !only_moves => self.bitcast_big_endian(args[0], ty),
             Bitcast => return Ok(stored_part(0).map(|part| self.parts(args[0], part))),
-            Extractlane | Insertlane if stored_part(0).is_none() => return Ok(None),
-            Extractlane | Insertlane => self.access_lane(args, data),
-            Select | SelectSpectreGuard => match stored_part(1).or(stored_part(2)) {
-                Some(part) => self.map(args, part, |this, args| {
+            Extractlane | Insertlane if stored_part(0).is_some() => self.access_lane(args, data),
+            Select | SelectSpectreGuard if let Some(part) = stored_part(1).or(stored_part(2)) => {
+                self.map(args, part, |this, args| {
                     this.cursor.ins().select(args[0], args[1], args[2])
-                }),
-                None => return Ok(None),
-            },
-            Call => return Ok(self.operation(args, ty)),
-            Fadd | Fsub | Fmul | Fma | Fneg
-                if ty.lane_type() == F32 && self.target.has_packed_f32() =>
-            {
-                if ty == F32X2 {
-                    return Ok(None);
-                }
-                self.repeat(args, F32X2)
+                })
             }
-            opcode
-                if ty.lane_bits() == 16
-                    && has_packed_form(opcode)
-                    && self.is_packed(opcode, ty) =>
-            {
-                match natural_part(ty) {
+            _ if only_moves => return Ok(None),
+            Call => return Ok(self.operation(args, ty)),
+            opcode if native::has_packed_form(self.target, opcode, ty.lane_type()) => {
+                match ty.lane_type().by(2) {
                     Some(pair) if pair != ty => self.repeat(args, pair),
                     _ => return Ok(None),
                 }
@@ -214,12 +193,6 @@ impl Rewriter<'_> {
             }
             opcode => self.by_lanes(opcode, args, ty)?,
         }))
-    }
-
-    /// The packed bitwise operations are for integers; on floats they work on dwords.
-    fn is_packed(&self, opcode: Opcode, ty: Type) -> bool {
-        use Opcode::{Band, Bnot, Bor, Bxor};
-        ty.lane_type() != F16 || !matches!(opcode, Band | Bor | Bxor | Bnot)
     }
 
     /// Calls `emit` for each part of the vector operands. Scalar operands go to every call.

@@ -74,7 +74,7 @@ impl Lowering<'_, '_> {
     pub(super) fn check_wave_size(&self) -> Result<()> {
         let inherited = self.shared.kernel_wave_size.filter(|_| !self.function.is_kernel);
         let (asked, actual) =
-            (self.function.attributes.wave_size.or(inherited), self.shared.wave_size);
+            (self.function.attributes.wave_size.or(inherited), self.shared.target.wave_size());
         if let Some(asked) = asked.filter(|&asked| asked != actual) {
             unsupported!(
                 self.emit.at,
@@ -131,7 +131,7 @@ impl Lowering<'_, '_> {
                 let ty = self.argument_at(arguments, 0)?.ty;
                 let [new, lane, old] = self.arguments(arguments, [ty, TypeId::I32, ty])?;
                 let (lane, own) = (self.lane(lane, 0), self.emit.input(GpuOp::LaneId, I32));
-                let lane = self.emit.wrap(lane, self.shared.wave_size.ilog2());
+                let lane = self.emit.wrap(lane, self.shared.target.wave_size().ilog2());
                 let is_own = self.emit.ins().icmp(IntCC::Equal, lane, own);
                 Ok(self.choose(is_own, [new, old]))
             }
@@ -203,7 +203,7 @@ impl Lowering<'_, '_> {
                 }
                 _ => false,
             });
-        let count = match self.shared.wave_size {
+        let count = match self.shared.target.wave_size() {
             32 if !is_low => addend,
             32 if counts_all_lanes(arguments) => {
                 let lane = self.emit.input(GpuOp::LaneId, I32);
