@@ -150,13 +150,30 @@ impl Body<'_> {
         let ty = self.choices.pick(&[I32, I32, I64, I16, I8, F32]);
         let address = self.own_address(ty);
         self.any_access(ty, address);
-        match self.choices.below(5) {
+        match self.choices.below(8) {
+            5..=7 => self.touch(ty, address),
             1 | 2 => self.memory_statement(),
             3 => self.statements(),
             4 => self.visit(0),
             _ => {}
         }
         self.any_access(ty, address);
+    }
+
+    /// Accesses some of a value's bytes, by an address that may look like another.
+    fn touch(&mut self, ty: Type, address: Value) {
+        let mut zero = self.resize(I64, self.opaque_zero());
+        // The difference of two pointers is no pointer.
+        if self.choices.one_in(2) {
+            let moved = self.binary(Iadd, self.input_row, zero);
+            zero = self.binary(Isub, moved, self.input_row);
+        }
+        let zero = self.resize(self.type_of(address), zero);
+        let same = self.choices.one_in(2).then(|| self.ins().iadd(address, zero));
+        let part = self.choices.pick(&[I8, I16, I32, I64][..=ty.bytes().ilog2() as usize]);
+        let offset = self.choices.below(ty.bytes() / part.bytes()) * part.bytes();
+        let address = self.with_constant(Iadd, same.unwrap_or(address), offset.into());
+        self.any_access(part, address);
     }
 
     /// A load that would fault if it ran where its guard is false.

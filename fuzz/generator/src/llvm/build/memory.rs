@@ -97,14 +97,29 @@ impl Builder<'_, '_> {
         };
         let stores = self.choices.pick(&[[true, false], [false, false], [true, true]]);
         self.part(|builder| access(builder, stores[0]));
-        self.part(|builder| match builder.choices.below(6) {
+        self.part(|builder| match builder.choices.below(10) {
             1 | 2 => builder.store_any(),
             3 => builder.update_in_place(),
             4 => builder.region(0),
             5 => builder.visit(0),
+            6..=9 => builder.touch(ty, &place),
             _ => {}
         });
         self.part(|builder| access(builder, stores[1]));
+    }
+
+    /// Reads or writes some of a value's bytes, or those just after, by another route.
+    fn touch(&mut self, ty: Type, place: &Value) {
+        let mut near = self.respelled(place);
+        near.extent.bytes = near.extent.bytes.min(ty.bytes() * self.choices.pick(&[1, 1, 2]));
+        let part = self.choices.pick(&[ty, I8, I16, I32]);
+        let found = [part, ty].into_iter().find_map(|ty| Some((ty, self.place_for(ty, &near)?)));
+        let (ty, place) = found.expect("the value itself fits");
+        if self.choices.one_in(4) {
+            let value = self.load(ty, &place);
+            return self.observe(value);
+        }
+        self.store_new_value(ty, &place);
     }
 
     /// Narrow accesses next to each other, which may become one.

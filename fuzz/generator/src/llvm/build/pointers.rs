@@ -106,6 +106,29 @@ impl Builder<'_, '_> {
         self.cast("inttoptr", &address, pointer.ty)
     }
 
+    /// The same address, spelled so that it may look like another.
+    pub(super) fn respelled(&mut self, pointer: &Value) -> Value {
+        let same = match self.choices.below(6) {
+            0 => self.element(pointer, "i8", &opaque_zero()),
+            1 | 2 => {
+                let difference = self.pointer_difference();
+                let zero = self.confine(&difference, 1);
+                self.element(pointer, "i8", &zero)
+            }
+            3 => {
+                let address = self.address_of(pointer);
+                self.cast("inttoptr", &address, pointer.ty)
+            }
+            4 => self.in_space(pointer, Space::Flat.pointer()),
+            _ => {
+                let other = self.known_pointer(|other| other.ty == pointer.ty);
+                let never = self.compare(IntCC::NotEqual, &opaque_zero(), &Value::int(I32, 0));
+                self.select(&never, other.as_ref().unwrap_or(pointer), pointer)
+            }
+        };
+        same.reaching(pointer.extent)
+    }
+
     pub(super) fn in_space(&mut self, pointer: &Value, ty: Type) -> Value {
         if pointer.ty == ty {
             pointer.clone()
