@@ -24,7 +24,7 @@ use crate::lower::{Inputs, Lowerer, Source};
 use crate::masks::Masker;
 use crate::mir_opt::{hoist::Hoister, merge::Merger, prune::Pruner, sink::Sinker};
 use crate::opt::optimiser::Optimiser;
-use crate::opt::{dead_code, lds_addresses, short_division, slots, unroll};
+use crate::opt::{dead_code, lds_addresses, short_division, slots, unroll, wave_atomics};
 use crate::prepare::link::Linker;
 use crate::prepare::{check, control_flow, narrow_stack, operations};
 use crate::regalloc::{Allocator, Limits};
@@ -154,6 +154,11 @@ impl ClifPasses {
 
         if symbols.needs.atomics {
             let pointers = Pointers::compute(func, &symbols, module, kernel, &mut self.uses);
+            if optimise {
+                control_flow::normalise(func, &mut self.graph);
+                wave_atomics::combine(func, &mut symbols, kernel, &self.graph, &pointers);
+                done("wave-atomics", func);
+            }
             let hardware = atomics::Hardware { target, kernel, options };
             atomics::expand(func, &mut symbols, &pointers, &hardware)?;
             done("atomics", func);

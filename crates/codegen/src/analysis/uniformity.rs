@@ -14,6 +14,9 @@ use cranelift_codegen::ir::{BlockCall, Function, Inst, Value};
 use smallvec::SmallVec;
 
 use super::graph::{Graph, Loop, Node, Terminator};
+use super::pointers::{Pointers, Space};
+use crate::ir::symbols::Symbols;
+use crate::{GpuOp, gpu};
 
 /// How an instruction's results vary between lanes.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -21,6 +24,26 @@ pub(crate) enum Variation {
     Divergent,
     Uniform,
     LikeOperands,
+}
+
+impl Variation {
+    pub fn of(func: &Function, symbols: &Symbols, pointers: &Pointers, inst: Inst) -> Self {
+        let opcode = func.dfg.insts[inst].opcode();
+        match symbols.operation(func, inst).map(GpuOp::uniformity) {
+            Some(gpu::Uniformity::Uniform) => Self::Uniform,
+            Some(gpu::Uniformity::Divergent) => Self::Divergent,
+            Some(gpu::Uniformity::Operands) => Self::LikeOperands,
+            None if !opcode.can_load() => Self::LikeOperands,
+            // Each lane has its own scratch memory at one address.
+            None => match pointers.access(inst) {
+                _ if opcode.other_side_effects() => Self::Divergent,
+                access if access.space == Space::Scratch || access.may_be_scratch => {
+                    Self::Divergent
+                }
+                _ => Self::LikeOperands,
+            },
+        }
+    }
 }
 
 /// Sorted from the highest number down, so that the next to visit is last.

@@ -6,16 +6,16 @@
 //! reaches any more.
 
 use crate::analysis::pointers::{Pointers, Space};
-use crate::ir::bfloat;
 use crate::ir::edit::resolve_aliases;
 use crate::ir::edit::{Emit, Values, cursor_at, instructions, is_big_endian, replace_inst};
 use crate::ir::memory::{Action, MemoryInst};
 use crate::ir::symbols::Symbols;
+use crate::ir::update;
 use crate::{AtomicMemory, AtomicOp, Error, GpuOp, Kernel, Mode, Options, Order, Scope, Target};
 use amdgpu_isa::Op;
 use cranelift_codegen::cursor::{Cursor, FuncCursor};
 use cranelift_codegen::ir::condcodes::IntCC;
-use cranelift_codegen::ir::types::{F16X2, F32, F64, I8, I16, I16X2, I32, I64};
+use cranelift_codegen::ir::types::{F16X2, F32, F64, I8, I16X2, I32, I64};
 use cranelift_codegen::ir::{Block, Function, Inst, InstBuilder, MemFlagsData, Type, Value};
 
 /// What decides whether an atomic is native.
@@ -77,7 +77,7 @@ fn describe(func: &Function, symbols: &Symbols, inst: Inst) -> Option<Atomic> {
     let ty = func.dfg.value_type(memory.stored().unwrap_or_else(|| func.dfg.first_result(inst)));
     let big_endian = ty != I8 && is_big_endian(func, inst);
     let memory = match symbols.op_of(func, inst) {
-        Some(GpuOp::AtomicRmwIn(.., memory)) => Some(memory),
+        Some(GpuOp::AtomicRmwIn(.., memory) | GpuOp::VolatileAtomicRmw(.., memory)) => Some(memory),
         _ => None,
     };
     Some(Atomic { address, action, order, scope, memory, ty, big_endian })
@@ -276,7 +276,7 @@ impl Expander<'_> {
 
     /// What memory holds after the operation, if it held `old`.
     fn updated(&mut self, old: Value) -> Value {
-        let (cursor, ty) = (&mut self.cursor, self.atomic.ty);
+        let cursor = &mut self.cursor;
         let (op, value) = match self.atomic.action {
             Action::Load => return old,
             Action::Store(value) => return value,
@@ -286,68 +286,7 @@ impl Expander<'_> {
                 return cursor.ins().select(matches, replacement, old);
             }
         };
-        if !op.is_float() || ty.lane_type() != I16 {
-            return self.combine(op, old, value);
-        }
-        if !ty.is_vector() {
-            return self.combine_bfloats(op, [old, value]);
-        }
-        let lane = |lane| {
-            let operands = [old, value].map(|vector| self.cursor.ins().extractlane(vector, lane));
-            self.combine_bfloats(op, operands)
-        };
-        let lanes: Values = (0..ty.lane_count() as u8).map(lane).collect();
-        self.cursor.vector(&lanes)
-    }
-
-    fn combine_bfloats(&mut self, op: AtomicOp, operands: [Value; 2]) -> Value {
-        let [old, value] = operands.map(|operand| bfloat::to_f32(&mut self.cursor, operand));
-        let new = self.combine(op, old, value);
-        bfloat::from_f32(&mut self.cursor, new)
-    }
-
-    fn combine(&mut self, op: AtomicOp, old: Value, value: Value) -> Value {
-        let cursor = &mut self.cursor;
-        let ty = cursor.type_of(old);
-        match op {
-            AtomicOp::Add => cursor.ins().iadd(old, value),
-            AtomicOp::Sub => cursor.ins().isub(old, value),
-            AtomicOp::And => cursor.ins().band(old, value),
-            AtomicOp::Or => cursor.ins().bor(old, value),
-            AtomicOp::Xor => cursor.ins().bxor(old, value),
-            AtomicOp::Nand => {
-                let both = cursor.ins().band(old, value);
-                cursor.ins().bnot(both)
-            }
-            AtomicOp::Smin => cursor.ins().smin(old, value),
-            AtomicOp::Smax => cursor.ins().smax(old, value),
-            AtomicOp::Umin => cursor.ins().umin(old, value),
-            AtomicOp::Umax => cursor.ins().umax(old, value),
-            AtomicOp::Xchg => value,
-            AtomicOp::Inc => {
-                let (zero, one) = (cursor.bits(ty, 0), cursor.bits(ty, 1));
-                let next = cursor.ins().iadd(old, one);
-                let fits = cursor.ins().icmp(IntCC::UnsignedLessThan, old, value);
-                cursor.ins().select(fits, next, zero)
-            }
-            // Zero wraps to the largest value, so the minimum covers both cases.
-            AtomicOp::Dec => {
-                let one = cursor.bits(ty, 1);
-                let previous = cursor.ins().isub(old, one);
-                cursor.ins().umin(previous, value)
-            }
-            AtomicOp::UsubCond | AtomicOp::UsubSat => {
-                let fits = cursor.ins().icmp(IntCC::UnsignedGreaterThanOrEqual, old, value);
-                let difference = cursor.ins().isub(old, value);
-                let otherwise = if op == AtomicOp::UsubCond { old } else { cursor.bits(ty, 0) };
-                cursor.ins().select(fits, difference, otherwise)
-            }
-            AtomicOp::Fadd | AtomicOp::FlushingFadd => cursor.ins().fadd(old, value),
-            AtomicOp::Fminimum => cursor.ins().fmin(old, value),
-            AtomicOp::Fmaximum => cursor.ins().fmax(old, value),
-            AtomicOp::Fmin => cursor.op(self.symbols, GpuOp::FminNum, &[old, value], ty),
-            AtomicOp::Fmax => cursor.op(self.symbols, GpuOp::FmaxNum, &[old, value], ty),
-        }
+        update::apply(cursor, self.symbols, op, old, value)
     }
 
     /// The integer that memory holds for `value`.

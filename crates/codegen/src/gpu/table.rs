@@ -256,6 +256,9 @@ operations! {
     /// `AtomicRmw`, saying what memory it may reach, as in `%atomic_or_system_in_any_memory`.
     AtomicRmwIn(op: AtomicOp, order: Order, scope: Scope, reach: AtomicMemory) = "atomic" =>
         memory(&[Address, T], Some(T), Divergent).over(atomic_types(op));
+    /// `AtomicRmwIn` that each lane carries out itself, even where all have one address.
+    VolatileAtomicRmw(op: AtomicOp, order: Order, scope: Scope, reach: AtomicMemory) = "volatile_atomic" =>
+        memory(&[Address, T], Some(T), Divergent).over(atomic_types(op));
 }
 
 const INTEGERS: &[Type] = &[I8, I16, I32, I64];

@@ -46,7 +46,8 @@ impl MemoryInst {
                     }
                     GpuOp::AtomicCas(order, scope) => (swap(args), Some((order, scope))),
                     GpuOp::AtomicRmw(op, order, scope)
-                    | GpuOp::AtomicRmwIn(op, order, scope, _) => {
+                    | GpuOp::AtomicRmwIn(op, order, scope, _)
+                    | GpuOp::VolatileAtomicRmw(op, order, scope, _) => {
                         (Action::Update(op, args[1]), Some((order, scope)))
                     }
                     _ => return None,

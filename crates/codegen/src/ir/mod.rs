@@ -8,3 +8,4 @@ pub(crate) mod memory;
 pub(crate) mod mir;
 pub(crate) mod ssa;
 pub(crate) mod symbols;
+pub(crate) mod update;

@@ -78,6 +78,16 @@ impl Symbols {
         needs.helpers || needs.stack || needs.lds_apertures || needs.constant_divisors
     }
 
+    /// The operation that an instruction stands for, as a call or as a symbol.
+    pub fn operation(&self, func: &Function, inst: Inst) -> Option<GpuOp> {
+        match func.dfg.insts[inst] {
+            InstructionData::UnaryGlobalValue { global_value, .. } => {
+                self.symbol(global_value).input()
+            }
+            _ => self.op_of(func, inst),
+        }
+    }
+
     /// The operation that a prepared function calls through `callee`.
     pub fn op(&self, callee: FuncRef) -> GpuOp {
         match self.callees[callee] {

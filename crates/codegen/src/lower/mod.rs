@@ -25,12 +25,12 @@ use cranelift_codegen::ir::{Function, Inst, Opcode, Type, Value};
 use smallvec::SmallVec;
 
 use crate::analysis::graph::{Graph, Node, Terminator};
-use crate::analysis::pointers::{Pointers, Space};
+use crate::analysis::pointers::Pointers;
 use crate::analysis::uniformity::{Uniformity, Variation};
 use crate::ir::mir::selection::{Decision, Selection};
 use crate::ir::mir::{Bank, Effect, List, Operand};
 use crate::ir::symbols::Symbols;
-use crate::{Error, GpuOp, Kernel, Module, gpu};
+use crate::{Error, GpuOp, Kernel, Module};
 use builder::{Action, Builder, Recipe};
 use demand::Demands;
 pub(crate) use inputs::Inputs;
@@ -52,30 +52,11 @@ pub(crate) struct Source<'a> {
 impl Source<'_> {
     /// How an instruction's results vary between lanes.
     pub fn variation(&self, inst: Inst) -> Variation {
-        let opcode = self.func.dfg.insts[inst].opcode();
-        match self.operation(inst).map(GpuOp::uniformity) {
-            Some(gpu::Uniformity::Uniform) => Variation::Uniform,
-            Some(gpu::Uniformity::Divergent) => Variation::Divergent,
-            Some(gpu::Uniformity::Operands) => Variation::LikeOperands,
-            None if !opcode.can_load() => Variation::LikeOperands,
-            // Each lane has its own scratch memory at one address.
-            None => match self.pointers.access(inst) {
-                _ if opcode.other_side_effects() => Variation::Divergent,
-                access if access.space == Space::Scratch || access.may_be_scratch => {
-                    Variation::Divergent
-                }
-                _ => Variation::LikeOperands,
-            },
-        }
+        Variation::of(self.func, self.symbols, self.pointers, inst)
     }
 
     fn operation(&self, inst: Inst) -> Option<GpuOp> {
-        match self.func.dfg.insts[inst] {
-            cranelift_codegen::ir::InstructionData::UnaryGlobalValue { global_value, .. } => {
-                self.symbols.symbol(global_value).input()
-            }
-            _ => self.symbols.op_of(self.func, inst),
-        }
+        self.symbols.operation(self.func, inst)
     }
 
     /// The operand that a memory access goes through.

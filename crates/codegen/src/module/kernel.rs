@@ -27,6 +27,8 @@ keywords! {
         UncheckedDivision = "unchecked_division",
         /// A float that doesn't fit the integer type converts to any value instead of a trap.
         UncheckedConversion = "unchecked_conversion",
+        /// Lanes may sum the floats that they add atomically to one address, and add that sum.
+        ReassociateAtomics = "reassociate_atomics",
     }
 }
 

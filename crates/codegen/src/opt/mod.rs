@@ -6,3 +6,4 @@ pub(crate) mod optimiser;
 pub(crate) mod short_division;
 pub(crate) mod slots;
 pub(crate) mod unroll;
+pub(crate) mod wave_atomics;

@@ -146,7 +146,12 @@ fn note_needs(callee: Callee, symbols: &mut Symbols) {
         Callee::Op(LdsToFlat) => needs.lds_apertures = true,
         Callee::Op(Math(_)) => needs.routines = true,
         Callee::Op(
-            AtomicCas(..) | AtomicLoad(..) | AtomicRmw(..) | AtomicRmwIn(..) | AtomicStore(..),
+            AtomicCas(..)
+            | AtomicLoad(..)
+            | AtomicRmw(..)
+            | AtomicRmwIn(..)
+            | AtomicStore(..)
+            | GpuOp::VolatileAtomicRmw(..),
         ) => {
             needs.atomics = true;
         }

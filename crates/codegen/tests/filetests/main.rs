@@ -91,7 +91,16 @@ macro_rules! filetests {
     )*};
 }
 
-filetests!(and_immediates, atomics, control_flow, ext_mul, lds_offsets, loops, memory);
+filetests!(
+    and_immediates,
+    atomics,
+    control_flow,
+    ext_mul,
+    lds_offsets,
+    loops,
+    memory,
+    wave_atomics
+);
 
 #[test]
 fn atomics_over_pcie() {

@@ -8,6 +8,7 @@ mod number;
 mod patterns;
 mod scale;
 mod subgroups;
+mod wave_atomics;
 
 use amdgpu_emu::{Device, Launch};
 use cranelift_amdgpu::{Compiler, Module, OptLevel, Options};

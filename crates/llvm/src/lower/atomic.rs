@@ -116,6 +116,8 @@ impl Lowering<'_, '_> {
         use AtomicOp::{Fadd, FlushingFadd, Fmax, Fmaximum, Fmin, Fminimum, Xchg};
         let mut value = self.operand(&operands[1])?;
         let (address, integer) = self.atomic_address(&operands[0], value.ty, align)?;
+        let is_volatile = flags.contains(Flags::VOLATILE);
+        let gpu_op = if is_volatile { GpuOp::VolatileAtomicRmw } else { GpuOp::AtomicRmwIn };
         let mut native = match op {
             RmwOp::Native(op) => op,
             RmwOp::FSub => Fadd,
@@ -125,7 +127,7 @@ impl Lowering<'_, '_> {
                 return Err(self.wrong_type(&operands[1], "an integer"));
             }
             let word = self.encode(value, integer);
-            let update = GpuOp::AtomicRmwIn(native, order, scope, reach(flags));
+            let update = gpu_op(native, order, scope, reach(flags));
             let old = self.emit.gpu(update, self.clif_type(integer), &[address, word]);
             return Ok(self.decode(old, integer, value.ty));
         }
@@ -139,8 +141,7 @@ impl Lowering<'_, '_> {
         if native == Fadd && flags.contains(Flags::MAY_FLUSH) {
             native = FlushingFadd;
         }
-        let (update, packed) =
-            (GpuOp::AtomicRmwIn(native, order, scope, reach(flags)), self.pack(value));
+        let (update, packed) = (gpu_op(native, order, scope, reach(flags)), self.pack(value));
         let old = self.emit.gpu(update, self.emit.type_of(packed), &[address, packed]);
         Ok(self.unpack(value.ty, old))
     }

@@ -44,7 +44,9 @@ impl Lowering<'_, '_> {
         let has_no_nans = self.has_no_nans();
         let mut kernel = Kernel::new(plain_name(syntax[function.global].name), self.body()?)
             .with_mode(Mode::UncheckedDivision)
-            .with_mode(Mode::UncheckedConversion);
+            .with_mode(Mode::UncheckedConversion)
+            // `llc` does this whatever the flags.
+            .with_mode(Mode::ReassociateAtomics);
         for (index, argument) in arguments.into_iter().enumerate() {
             kernel = kernel.with_argument(index, argument);
         }

@@ -157,6 +157,22 @@ fn updates_loop_where_llcs_do() {
     assert!(differences.is_empty(), "{differences}");
 }
 
+#[test]
+fn a_wave_adds_once_unless_the_update_is_volatile() {
+    let counts_lanes = |volatile| {
+        let text = format!(
+            "define amdgpu_kernel void @main(ptr addrspace(1) %p) {{
+               atomicrmw {volatile} fadd ptr addrspace(1) %p, double 1.0 syncscope(\"agent\") monotonic
+               ret void
+             }}"
+        );
+        let code = compile(&text, "gfx1100");
+        assert_eq!(run(&code, "gfx1100", 50, &[0; 8], &[]), 50_f64.to_le_bytes());
+        CodeObject::parse(&code).unwrap().listing().to_string().contains("v_mbcnt")
+    };
+    assert_eq!(["", "volatile"].map(counts_lanes), [true, false]);
+}
+
 /// Every lane of two waves updates one cell, as an instruction or in a loop.
 #[test]
 fn floats_of_every_shape_update_atomically() {

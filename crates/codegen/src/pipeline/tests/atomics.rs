@@ -80,7 +80,7 @@ fn increment_and_decrement_wrap() {
 fn the_gpu_and_the_options_decide_what_is_native() {
     let calls = |op: &str, address: &str, ty: &str, gpu: &str, pcie: bool| {
         let module = parse(&format!(
-            "function %k({address}, {ty}) {{\nfn0 = %{op}({address}, {ty}) -> {ty}
+            ";! kernel workgroup_size=1\nfunction %k({address}, {ty}) {{\nfn0 = %{op}({address}, {ty}) -> {ty}
              block0(v0: {address}, v1: {ty}): v2 = call fn0(v0, v1)\nreturn\n}}"
         ));
         try_prepare(&module, gpu, &Options::new().with_pcie_atomics(pcie))

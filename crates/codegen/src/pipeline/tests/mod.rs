@@ -103,7 +103,8 @@ fn with_kernel_for(module: &Module, subject: &Function) -> Module {
         cursor.ins().return_(&[]);
     });
     let mut module = module.clone();
-    module.add_kernel(Kernel::new("kernel", func));
+    // The interpreter runs one work-item, and knows no operation across lanes.
+    module.add_kernel(Kernel::new("kernel", func).with_max_workgroup_size(1));
     module
 }
 

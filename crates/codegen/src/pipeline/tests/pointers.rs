@@ -114,7 +114,7 @@ fn flat_pointers_into_lds_become_32_bit() {
         v13 = load.i32 v12
         v14 = iadd v12, v9
         store v13, v14+4
-        v15 = atomic_rmw.i32 add v14, v3
+        v15 = atomic_rmw.i32 xchg v14, v3
         brif v15, block1(v14), block2
         block2:";
     let func = prepare_body(body, OptLevel::Speed).func;

@@ -250,10 +250,15 @@ impl Lowering<'_, '_> {
             Some(Term::Bits(6)) => Order::AcqRel,
             _ => Order::SeqCst,
         };
+        let mut flags = Flags::COARSE_MEMORY | Flags::MAY_FLUSH;
+        flags.set(
+            Flags::VOLATILE,
+            arguments.get(4).is_some_and(|it| matches!(it.term, Term::Bits(1))),
+        );
         self.atomic_rmw(
             RmwOp::Native(op),
             Atomicity { order, scope: Scope::Device },
-            Flags::COARSE_MEMORY | Flags::MAY_FLUSH,
+            flags,
             None,
             arguments,
         )
