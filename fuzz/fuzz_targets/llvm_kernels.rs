@@ -10,7 +10,7 @@ use generator::llvm::{Case, Host};
 static HOST: LazyLock<Mutex<Host>> = LazyLock::new(|| Host::start().expect("LLVM 22").into());
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    let case = Case::generate(bytes);
+    let case = Case::generate(&generator::completed(bytes));
     if let Err(failure) = case.check(&mut HOST.lock().unwrap()) {
         panic!("{failure}\n{case}");
     }

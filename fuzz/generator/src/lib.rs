@@ -23,10 +23,18 @@ pub use setup::Setup;
 ///
 /// If the kernel fails, with the case as text.
 pub fn differential(focus: Focus, bytes: &[u8]) {
-    let case = Case::generate(focus, bytes);
+    let case = Case::generate(focus, &completed(bytes));
     if let Err(failure) = case.check() {
         panic!("{failure}\n{case}");
     }
+}
+
+/// A fuzzer's input, continued by the seeded bytes that its start chooses.
+///
+/// libFuzzer prefers short inputs, which alone would make kernels too small for most faults.
+pub fn completed(bytes: &[u8]) -> Vec<u8> {
+    let seed = bytes.iter().take(4).fold(0, |seed, &byte| seed << 8 | u64::from(byte));
+    bytes.iter().copied().chain(seeded_bytes(seed).into_iter().skip(bytes.len())).collect()
 }
 
 /// Stands in for a fuzzer's input.

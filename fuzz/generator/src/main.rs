@@ -15,7 +15,7 @@ use cranelift_amdgpu::Target;
 use generator::clif::{self, Focus};
 use generator::llvm::{self, Host};
 use generator::parsers::Parser;
-use generator::{Failure, seeded_bytes};
+use generator::{Failure, completed, seeded_bytes};
 
 #[derive(clap::Parser)]
 #[command(about)]
@@ -139,13 +139,14 @@ fn main() -> anyhow::Result<ExitCode> {
         Command::Parser { parser, search } => parse(parser, &search)?,
         Command::Replay { cases } => replay(&cases)?,
         Command::Reduce { focus, artifact } => {
-            let case = clif::Case::generate(focus, &fs::read(artifact)?);
+            let case = clif::Case::generate(focus, &completed(&fs::read(artifact)?));
             let failure = case.check().err().context("the case passes")?;
             print!("{}", clif::reduce(&case, &failure, PATIENCE));
             false
         }
         Command::ReduceLlvm { artifact } => {
-            let (case, mut host) = (llvm::Case::generate(&fs::read(artifact)?), Host::start()?);
+            let case = llvm::Case::generate(&completed(&fs::read(artifact)?));
+            let mut host = Host::start()?;
             let failure = case.check(&mut host).err().context("the case passes")?;
             print!("{}", llvm::reduce(&case, &failure, PATIENCE, &mut host));
             false

@@ -13,8 +13,11 @@ fn generated_kernels_agree_with_the_interpreter() {
     for &focus in Focus::value_variants() {
         let count = if focus == Focus::Rules { 300 } else { 40 };
         (0..count).for_each(|seed| differential(focus, &seeded_bytes(seed)));
-        // A fuzzer starts from inputs that run out early.
-        (0..6).for_each(|length| differential(focus, &seeded_bytes(0)[..length * 10]));
+        // The choices may run out anywhere.
+        for length in 0..6 {
+            let case = clif::Case::generate(focus, &seeded_bytes(0)[..length * 10]);
+            case.check().unwrap_or_else(|failure| panic!("{failure}\n{case}"));
+        }
     }
 }
 

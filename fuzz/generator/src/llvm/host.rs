@@ -75,29 +75,43 @@ impl Drop for Host {
 
 /// x86 takes AMDGPU's address spaces as one, so little has to change.
 fn for_host(text: &str) -> String {
-    let respell = |line: &str| {
+    let respell = |(number, line): (usize, &str)| {
         let conversion = line.strip_suffix(" to bfloat").filter(|line| line.contains("itofp "));
+        let bulk = line.strip_suffix(", i1 false)").filter(|line| line.contains("@llvm.mem"));
         if line.starts_with("target ") {
             String::new()
-        } else if line.starts_with(&format!("{DYNAMIC_LDS} =")) {
-            format!("{DYNAMIC_LDS} = external addrspace(3) global [0 x i8]")
-        } else if let Some((name, conversion)) = conversion.and_then(|line| line.split_once(" = "))
-        {
+        } else if let Some((name, conversion)) = conversion.and_then(|it| it.split_once(" = ")) {
             // LLVM's own conversion rounds twice, by way of `float`.
-            format!(
-                "{name}.exact = {conversion} to fp128\n{name} = fptrunc fp128 {name}.exact to bfloat"
-            )
+            format!("{name}.exact = {conversion} to fp128\n")
+                + &format!("{name} = fptrunc fp128 {name}.exact to bfloat")
+        } else if let Some((call, length)) = bulk.and_then(|it| it.rsplit_once(", i32 ")) {
+            // LLVM hands the C library a 32-bit length without clearing the bits above it.
+            format!("%length{number} = zext i32 {length} to i64\n")
+                + &format!("{}, i64 %length{number}, i1 false)", call.replace(".i32(", ".i64("))
         } else {
             line.replace("amdgpu_kernel ", "").replace("@llvm.amdgcn.", "@host.")
         }
     };
-    text.lines().map(|line| respell(line) + "\n").collect()
+    with_external_lds(text).lines().enumerate().map(|line| respell(line) + "\n").collect()
 }
 
-/// What `opt -O2` makes of the module.
-pub(super) fn optimise(text: &str, gpu: &str) -> Result<String, Failure> {
-    output_of(Command::new("opt-22").args(["-O2", "-S", &format!("-mcpu={gpu}")]), text)
-        .map_err(|error| Failure::new("no optimised text", format!("{error:#}")))
+/// Only the GPU's back end knows that a variable defined with no size has the launch's.
+fn with_external_lds(text: &str) -> String {
+    let start = format!("{DYNAMIC_LDS} =");
+    let declaration = format!("{start} external addrspace(3) global [0 x i32], align 16");
+    let lines = text.lines().map(|line| if line.starts_with(&start) { &declaration } else { line });
+    lines.flat_map(|line| [line, "\n"]).collect()
+}
+
+/// What `opt -O2` makes of the module, unless that has an integer past our limit of 128 bits.
+pub(super) fn optimise(text: &str, gpu: &str) -> Result<Option<String>, Failure> {
+    let mut opt = Command::new("opt-22");
+    opt.args(["-O2", "-S", &format!("-mcpu={gpu}")]);
+    let text = output_of(&mut opt, &with_external_lds(text))
+        .map_err(|error| Failure::new("no optimised text", format!("{error:#}")))?;
+    let mut widths =
+        text.split([' ', ',', '(', '\n']).filter_map(|it| it.strip_prefix('i')?.parse().ok());
+    Ok(widths.all(|bits: u32| bits <= 128).then(|| text.clone()))
 }
 
 fn output_of(command: &mut Command, input: &str) -> Result<String> {

@@ -61,10 +61,11 @@ impl Case {
 
     pub fn compile(&self) -> Result<Vec<u8>, Failure> {
         let target = &self.setup.target;
-        let text = match self.goes_through_opt {
-            true => &host::optimise(&self.text, target.name())?,
-            false => &self.text,
+        let optimised = match self.goes_through_opt {
+            true => host::optimise(&self.text, target.name())?,
+            false => None,
         };
+        let text = optimised.as_ref().unwrap_or(&self.text);
         let translate = || cranelift_amdgpu_llvm::translate(text, target);
         self.setup.compile(&without_panic("the translator", translate)??)
     }
