@@ -7,7 +7,7 @@ use amdgpu_isa::{AluWait, EXEC, Flags, Form, Format, Gpu, Hazards, InstructionSe
 use amdgpu_isa::{Op, Operand, Part, Place, Unit, Value};
 
 use super::graph::Analysis;
-use super::{FindingKind, Report, Step};
+use super::{FindingKind, Report, Rules, Step};
 
 /// No rule asks for more wait states than this, except after a matrix product.
 const MOST_WAIT_STATES: u8 = 5;
@@ -28,12 +28,13 @@ struct Earlier<'a> {
 #[derive(Clone)]
 pub struct Recent<'a> {
     gpu: Gpu,
+    rules: Rules,
     earlier: Vec<Earlier<'a>>,
 }
 
 impl<'a> Recent<'a> {
-    pub fn new(gpu: Gpu) -> Self {
-        Self { gpu, earlier: Vec::new() }
+    pub(super) fn new(gpu: Gpu, rules: Rules) -> Self {
+        Self { gpu, rules, earlier: Vec::new() }
     }
 
     fn note(&mut self, new: Earlier<'a>) -> bool {
@@ -57,6 +58,11 @@ impl<'a> Analysis<'a> for Recent<'a> {
             let pair = Pair {
                 gpu: self.gpu,
                 rules: self.gpu.hazards(),
+                has_later_errata: self.rules == Rules::All
+                    && matches!(
+                        self.gpu.features().instruction_set,
+                        InstructionSet::Cdna3 | InstructionSet::Cdna4
+                    ),
                 first: earlier.step,
                 second: step,
             };
@@ -115,6 +121,8 @@ impl Earlier<'_> {
 struct Pair<'a> {
     gpu: Gpu,
     rules: &'a Hazards,
+    /// Whether to apply the rules for gfx942 and gfx950 that LLVM learnt after release 22.
+    has_later_errata: bool,
     first: &'a Step,
     second: &'a Step,
 }
@@ -239,7 +247,12 @@ impl Pair<'_> {
         };
         let result = first.defs[0];
         if second.op.info().format == Format::Mfma {
-            let overlaps_addend = second.srcs[2] != result && second.srcs[2].overlaps(result);
+            // Only a chain of one operation has a path of its own for the accumulator. A product
+            // of narrower factors needs none after one of `f32`.
+            let is_narrower = is_f32 && second.op.info().srcs[0].value != Value::F32;
+            let breaks_chain = self.has_later_errata && first.op != second.op && !is_narrower;
+            let overlaps_addend =
+                second.srcs[2].overlaps(result) && (second.srcs[2] != result || breaks_chain);
             return strictest([
                 (self.feeds_a_or_b(), passes + otherwise),
                 (overlaps_addend, passes + as_addend),
@@ -270,14 +283,17 @@ impl Pair<'_> {
     fn after_vector_memory(&self) -> u8 {
         let first = self.first.inst();
         let info = first.op.info();
+        let is_wide = info.srcs.get(1).is_some_and(|data| data.value.dwords(32) > 2);
         // A buffer store with an offset register takes a cycle longer anyway.
-        let is_wide = info.srcs.get(1).is_some_and(|data| data.value.dwords(32) > 2)
-            && !matches!(first.srcs[3], Operand::Scalar(_));
+        let after_wide_store = match first.srcs[3] {
+            Operand::Scalar(_) => u8::from(self.has_later_errata),
+            _ => self.rules.wide_store_to_valu_write,
+        };
         let overwrites = self.second.is_valu() && self.second.writes_any_of(first.srcs[1]);
         let is_float_atomic =
             info.is(Flags::ATOMIC) && (info.name.ends_with("f32") || info.name.ends_with("f64"));
         strictest([
-            (is_wide && overwrites, self.rules.wide_store_to_valu_write),
+            (is_wide && overwrites, after_wide_store),
             (
                 is_float_atomic && self.second.op() == Op::s_denorm_mode,
                 self.rules.float_atomic_to_denorm_mode,

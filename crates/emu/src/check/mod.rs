@@ -129,7 +129,7 @@ fn check_function(
     let graph = Graph::explore(gpu, code, kernel.is_some(), &mut report);
     instruction::check(gpu, graph.steps(), kernel, &mut report);
     graph.analyse(waits::InFlight::new(gpu), &mut report);
-    graph.analyse(hazards::Recent::new(gpu), &mut report);
+    graph.analyse(hazards::Recent::new(gpu, rules), &mut report);
     if gpu.may_replay() {
         graph.analyse(replay::Run::default(), &mut report);
     }

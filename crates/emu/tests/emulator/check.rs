@@ -169,6 +169,27 @@ fn operands_that_meet_an_erratum_are_found_on_its_gpus() {
 }
 
 #[test]
+fn different_matrix_products_need_distance_to_share_an_accumulator() {
+    let (sum, factor) = (Operand::vgprs(4, 4), Operand::vgprs(2, 2));
+    let [halves, bfloats] = [Op::v_mfma_f32_16x16x16_f16, Op::v_mfma_f32_16x16x16_bf16]
+        .map(|op| Inst::new(op, &[sum], &[factor, factor, sum]));
+    for (name, states) in [("gfx942", 5), ("gfx950", 6)] {
+        needs(gpu(name), &[halves, nop(states - 1)], nop(1), &[bfloats], FindingKind::Hazard);
+        assert_eq!(findings(gpu(name), &[halves, halves]), []);
+    }
+    assert_eq!(findings(gpu("gfx90a"), &[halves, bfloats]), []);
+}
+
+#[test]
+fn a_wide_buffer_store_with_an_offset_register_reads_its_data_late() {
+    let sources = [Operand::None, Operand::vgprs(4, 4), Operand::sgprs(0, 4), sgpr(4)];
+    let (store, overwrite) =
+        (Inst::new(Op::buffer_store_b128, &[], &sources), set(vgpr(5), vgpr(0)));
+    needs(gpu("gfx950"), &[store], nop(1), &[overwrite], FindingKind::Hazard);
+    assert_eq!(findings(gpu("gfx90a"), &[store, overwrite]), []);
+}
+
+#[test]
 fn a_wide_scalar_load_keeps_off_an_address_of_unknown_alignment() {
     let load = |base, offset| Inst::new(Op::s_load_b64, &[base], &[base]).with_imm(offset);
     let arguments = Operand::sgprs(0, 2);
