@@ -271,7 +271,7 @@ impl MachinePasses {
         let mut needs = rules.into_needs();
         needs.inputs.keep_live(&selection.func);
 
-        self.masker.run(gpu, graph, uniformity, selection);
+        self.masker.run(gpu, register_limits(job).sgprs, graph, uniformity, selection);
         needs.inputs.bind(gpu, &mut selection.func);
         after("masks", &selection.func)?;
         if optimise {
@@ -306,13 +306,7 @@ impl MachinePasses {
     /// spills turn out to need it, allocation runs again.
     fn allocate(&mut self, job: Job, inputs: &mut Inputs) -> Result<(), Error> {
         let gpu = job.target.0;
-        let limits = Limits {
-            sgprs: job.options.max_sgprs.min(gpu.features().sgprs as u16),
-            vgprs: job
-                .options
-                .max_vgprs
-                .min(gpu.vgpr_budget(job.kernel.max_workgroup_size()) as u16),
-        };
+        let limits = register_limits(job);
         self.allocator.check = job.options.register_checks;
         let func = &mut self.selection.func;
         let mut sets_up_scratch = scratch_setup::is_manual(gpu) && func.stack_bytes > 0;
@@ -332,6 +326,13 @@ impl MachinePasses {
             }
             sets_up_scratch = true;
         }
+    }
+}
+
+fn register_limits(Job { target: Target(gpu), options, kernel, .. }: Job) -> Limits {
+    Limits {
+        sgprs: options.max_sgprs.min(gpu.features().sgprs as u16),
+        vgprs: options.max_vgprs.min(gpu.vgpr_budget(kernel.max_workgroup_size()) as u16),
     }
 }
 

@@ -7,11 +7,15 @@
 //! branch stays a branch. A masked one goes to its first target with the lanes for it, and the
 //! others wait. Where no lane may be active, a node is jumped over unless running it is harmless.
 //!
+//! Waiting lanes are kept in masks while those take a fair share of the SGPRs, and beyond that by
+//! [`tags`]. So however deeply branches nest, few scalars are live, and allocation stays linear.
+//!
 //! The wave's graph has edges that no lane takes, so scalar parameters and gathered masks are put
 //! in SSA form again here. The code is deliberately plain: dead mask updates and empty blocks are
 //! dropped after register allocation, when it is known which edges need copies.
 
 mod arrival;
+mod tags;
 #[cfg(test)]
 mod tests;
 
@@ -29,6 +33,9 @@ use arrival::{Arrival, Arrivals};
 
 /// Jumping over fewer instructions than this takes longer than running them with no lanes.
 const WORTH_SKIPPING: usize = 7;
+
+/// Lanes that wait for a node hold one or two masks, and other values need SGPRs too.
+const MASKS_PER_WAIT: u16 = 3;
 
 /// A scalar that is set on the way to a node and read there. The walk puts these in SSA form.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -68,15 +75,17 @@ pub(crate) struct Masker {
 }
 
 impl Masker {
-    /// Gives `selection.func` both its graphs.
+    /// Gives `selection.func` both its graphs. `sgprs` is the most that the kernel may use.
     pub fn run(
         &mut self,
         gpu: Gpu,
+        sgprs: u16,
         graph: &Graph,
         uniformity: &Uniformity,
         selection: &mut Selection,
     ) {
-        self.arrivals.compute(graph, uniformity);
+        let max_waiting = sgprs / (MASKS_PER_WAIT * u16::from(gpu.mask_dwords()));
+        self.arrivals.compute(graph, uniformity, max_waiting.into());
         self.saved.clear();
         self.may_run_empty.clear();
         self.selected.clear();
@@ -118,6 +127,9 @@ impl Walk<'_> {
             self.state.may_run_empty[node] = may_be_empty;
         }
         self.copy_body(node);
+        if node == Graph::ENTRY && self.state.arrivals.has_tags(self.graph) {
+            self.start_tags();
+        }
         if self.state.arrivals.needs_saved_exec(node) {
             let exec = Operand::Fixed(self.gpu.exec());
             self.state.saved[node] = Some(self.new_mask(Op::s_mov_b32, &[exec]));
@@ -146,6 +158,10 @@ impl Walk<'_> {
                 let lanes = definition_of(&self.reaching, Variable::Lanes(node));
                 let none = Operand::Fixed(isa::Operand::ZERO);
                 self.mask_instruction(Op::s_mov_b32, exec, &[lanes.unwrap_or(none)]);
+                true
+            }
+            Arrival::Tagged => {
+                self.activate_tagged(node);
                 true
             }
         }
@@ -242,8 +258,12 @@ impl Walk<'_> {
                 if target <= node {
                     return self.close_loop(target);
                 }
-                if self.state.arrivals.of(target) == Arrival::Gather {
-                    self.gather(target, Op::s_mov_b32, &[Operand::Fixed(self.gpu.exec())]);
+                match self.state.arrivals.of(target) {
+                    Arrival::Gather => {
+                        self.gather(target, Op::s_mov_b32, &[Operand::Fixed(self.gpu.exec())])
+                    }
+                    Arrival::Tagged => self.tag_active(target),
+                    _ => {}
                 }
                 self.jump(first_waiting.min(target));
             }
@@ -257,9 +277,15 @@ impl Walk<'_> {
             }
             (Terminator::Branch { targets, .. }, _) => {
                 for target in targets {
-                    if self.state.arrivals.of(target) == Arrival::Gather {
-                        let (op, srcs) = self.side_mask(node, target);
-                        self.gather(target, op, &srcs);
+                    let (op, srcs) = self.side_mask(node, target);
+                    match self.state.arrivals.of(target) {
+                        Arrival::Gather => self.gather(target, op, &srcs),
+                        // Whichever node comes next sets EXEC anew.
+                        Arrival::Tagged => {
+                            self.mask_instruction(op, Operand::Fixed(self.gpu.exec()), &srcs);
+                            self.tag_active(target);
+                        }
+                        _ => {}
                     }
                 }
                 self.jump(first_waiting.min(targets[0]).min(targets[1]));

@@ -3,9 +3,14 @@ use crate::ir::mir::parse::{Lowered, expect};
 
 #[track_caller]
 fn check(source: &str, expected: &str) {
+    check_within(106, source, expected);
+}
+
+#[track_caller]
+fn check_within(sgprs: u16, source: &str, expected: &str) {
     let gpu = "gfx1100".parse().unwrap();
     let Lowered { mut selection, graph, uniformity } = Lowered::parse(gpu, source);
-    Masker::default().run(gpu, &graph, &uniformity, &mut selection);
+    Masker::default().run(gpu, sgprs, &graph, &uniformity, &mut selection);
     expect(gpu, &selection.func, expected);
 }
 
@@ -87,5 +92,33 @@ fn a_join_that_some_lanes_miss_gathers_the_others() {
            lane4:; goto lane5
            s_or_b32 %7:s = %6, exec_lo; s_mov_b32 exec_lo = %7
            lane5:; return; end",
+    );
+}
+
+#[test]
+fn where_masks_run_out_the_outer_wait_uses_tags() {
+    check_within(
+        3,
+        "lane0:; entry %0:s, %1:s =; branch %0 lane1 else lane4
+         lane1:; branch %1 lane2 else lane3
+         lane2:; return
+         lane3:; return
+         lane4:; return",
+        "whole_wave_vgprs 1
+         wave0:
+           lane0:; entry %0:s, %1:s =; branch lane1 else lane4
+           s_mov_b32 %2:s = exec_lo; s_mov_b32 exec_lo = -1; v_mov_b32 w0 = 0; s_mov_b32 exec_lo = %2
+           s_mov_b32 %3:s = exec_lo; s_and_not1_b32 exec_lo = %3, %0; v_mov_b32 w0 = 4
+           s_and_b32 exec_lo = %3, %0; if !exec wave2 else wave1
+         wave1:
+           lane1:; branch lane2 else lane3
+           s_mov_b32 %4:s = exec_lo; s_and_b32 exec_lo = %4, %1
+           lane2:; return
+           s_and_not1_b32 exec_lo = %4, %1
+           lane3:; return; jump wave3
+         wave2:; jump wave3
+         wave3:
+           tuple %5:s = 4; s_mov_b32 exec_lo = -1; v_cmp_eq_u32 %6:s = %5, w0; s_mov_b32 exec_lo = %6
+           lane4:; return; end",
     );
 }

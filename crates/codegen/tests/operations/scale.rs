@@ -27,6 +27,8 @@ fn assert_computes(body: &str, gpu: &str, level: OptLevel, expected: impl Fn(u32
     let mut compiler = Compiler::new(gpu.parse().unwrap(), Options::new().with_opt_level(level));
     let object = compiler.compile(&Module::parse(&text).unwrap()).unwrap();
 
+    assert_eq!(object.kernels()[0].scratch_bytes, 0);
+
     let mut device = Device::new(gpu.parse().unwrap());
     let module = device.load(object.bytes()).unwrap();
     let mut results = [[0; 4]; LANES as usize];
@@ -62,6 +64,50 @@ fn a_thousand_nested_divergent_branches() {
     write!(body, "block{}:\njump block{}(v1)", 10 + 2 * DEPTH, 9 + 2 * DEPTH).unwrap();
     let expected = |lane: u32| lane + (0..DEPTH.min(20 * lane)).sum::<u32>();
     assert_computes(&body, "gfx942", OptLevel::Speed, expected);
+}
+
+/// More exits than there are SGPRs for masks. Lanes take different ones each time round.
+#[test]
+fn a_loop_with_two_hundred_divergent_exits_in_another_loop() {
+    const EXITS: u32 = 200;
+    const MODULUS: u32 = 3 * EXITS;
+    let mut body = format!(
+        "v7 = iconst.i32 {MODULUS}
+         v8 = iconst.i32 {EXITS}
+         v9 = iconst.i32 1
+         v10 = iconst.i32 5
+         jump block2(v1, v10)
+         block2(v11: i32, v12: i32):
+             v13 = urem v11, v7
+             jump block3(v13)
+         block4(v15: i32):
+             v16 = isub v12, v9
+             brif v16, block2(v15, v16), block1(v15)
+         block3(v14: i32):\n"
+    );
+    for exit in 0..EXITS {
+        let [number, leaves, factor, product] = [0, 1, 2, 3].map(|index| 100 + 10 * exit + index);
+        let (stay, leave) = (10 + 2 * exit, 11 + 2 * exit);
+        write!(
+            body,
+            "v{number} = iconst.i32 {exit}
+             v{leaves} = icmp ne v14, v{number}
+             brif v{leaves}, block{stay}, block{leave}
+             block{leave}:
+                 v{factor} = iconst.i32 {}
+                 v{product} = imul v11, v{factor}
+                 jump block4(v{product})
+             block{stay}:\n",
+            2 * exit + 3
+        )
+        .unwrap();
+    }
+    body += "v17 = isub v14, v8\njump block3(v17)";
+    let expected =
+        |lane| (0..5).fold(lane, |bits: u32, _| bits.wrapping_mul(2 * (bits % EXITS) + 3));
+    for gpu in ["gfx1100", "gfx942"] {
+        assert_computes(&body, gpu, OptLevel::None, expected);
+    }
 }
 
 /// The code is also far longer than a branch can reach, and some lanes branch over it.
