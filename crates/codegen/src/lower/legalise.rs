@@ -100,10 +100,10 @@ impl Builder<'_> {
                 *bits = *bits & !0b11 | (*bits & 1) << 1 | *bits >> 1 & 1;
             }
         }
-        for index in 0..args.len() {
+        for (index, pair) in pairs[..args.len()].iter_mut().enumerate() {
             let may_start_high =
                 !has_erratum || index == 0 || args.len() == 2 && mods.op_sel & 1 != 0;
-            pairs[index] = self.select_from_pair(pairs[index], index, may_start_high, mods);
+            *pair = self.select_from_pair(*pair, index, may_start_high, mods);
         }
         pairs
     }

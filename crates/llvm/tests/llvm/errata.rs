@@ -61,6 +61,7 @@ fn llvm_22_meets_an_erratum_that_only_the_full_check_reports() {
 /// Each source takes its halves in one of four ways, and one of them is negated.
 #[test]
 fn packed_f32_arithmetic_takes_any_halves() {
+    type Model = fn([f32; 3]) -> f32;
     let input = [2.0, 3.0, 5.0, 7.0, 11.0, 13.0];
     let mut text = "define amdgpu_kernel void @main(ptr addrspace(1) %p) {
         %t = call i32 @llvm.amdgcn.workitem.id.x()
@@ -86,7 +87,7 @@ fn packed_f32_arithmetic_takes_any_halves() {
             );
         }
         let [a, b, c] = [0, 1, 2].map(|source| format!("%x{ways}.{source}"));
-        let operations: [(String, fn([f32; 3]) -> f32); 3] = [
+        let operations: [(String, Model); 3] = [
             (format!("fadd <2 x float> {a}, {b}"), |[a, b, _]| a + b),
             (format!("fmul <2 x float> {a}, {b}"), |[a, b, _]| a * b),
             (
