@@ -4,14 +4,15 @@
 //! the shared buffer, which were another's in the phase before. The common windows are either only
 //! read, or only updated by one commutative atomic.
 
-use cranelift_amdgpu::{AtomicOp, Axis, GpuBuilder, GpuOp, Order, Scope};
+use cranelift_amdgpu::{AtomicOp, Axis, GpuBuilder, GpuOp};
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::*;
 use cranelift_codegen::ir::{
-    AtomicRmwOp, Endianness, InstBuilder, MemFlagsData, Opcode, Opcode::*, StackSlotData,
-    StackSlotKind, Type, Value,
+    Endianness, InstBuilder, MemFlagsData, Opcode, Opcode::*, StackSlotData, StackSlotKind, Type,
+    Value,
 };
 
+use super::atomics::COMMUTATIVE;
 use super::{Body, lds};
 use crate::clif::Focus;
 use crate::clif::inputs::{
@@ -21,37 +22,28 @@ use crate::edges::OFFSETS;
 
 /// The size and alignment of a place that is kept for reuse.
 const PLACE_BYTES: u32 = 16;
-const INTEGERS: &[Type] = &[I32, I64, I32, I64, I8, I16];
-const ORDERS: &[Order] =
-    &[Order::Relaxed, Order::Acquire, Order::Release, Order::AcqRel, Order::SeqCst];
-/// The first three are wide enough for a common window.
-const SCOPES: &[Scope] =
-    &[Scope::Workgroup, Scope::Device, Scope::System, Scope::Wave, Scope::Thread];
-const COMMUTATIVE: &[AtomicOp] = {
-    use AtomicOp::*;
-    &[Add, Sub, And, Or, Xor, Smin, Smax, Umin, Umax]
-};
+pub(super) const INTEGERS: &[Type] = &[I32, I64, I32, I64, I8, I16];
 
 #[derive(Clone, Copy)]
 pub(super) struct Windows {
     /// The workgroup's common window in LDS and in the shared buffer. The others follow it.
-    lds: Value,
-    global: Value,
+    pub lds: Value,
+    pub global: Value,
     /// The same address as `global`, from another argument if that is allowed.
     alias: Value,
     stack: Value,
     /// The byte offset of this work-item's window from the common one.
     own: Value,
-    common_update: Option<(AtomicOp, Type)>,
+    pub common_update: Option<(AtomicOp, Type)>,
     /// Whether the updates' results are used. A tally is right only if it has them all.
-    has_tally: bool,
+    pub has_tally: bool,
 }
 
 /// An address as a register and an offset.
 #[derive(Clone, Copy)]
 pub(super) struct Place {
-    base: Value,
-    offset: i32,
+    pub base: Value,
+    pub offset: i32,
 }
 
 impl Body<'_> {
@@ -163,7 +155,7 @@ impl Body<'_> {
         self.enter(after);
     }
 
-    fn windows(&self) -> Windows {
+    pub(super) fn windows(&self) -> Windows {
         self.memory.expect("a phase has begun")
     }
 
@@ -172,11 +164,7 @@ impl Body<'_> {
             3 | 4 => self.own_atomic(),
             5 | 6 => self.common_access(),
             7 => self.neighbours(),
-            8 if self.choices.one_in(4) => _ = self.ins().fence(),
-            8 => {
-                let (order, scope) = (self.choices.pick(&ORDERS[1..]), self.choices.pick(SCOPES));
-                self.builder.gpu_effect(GpuOp::Fence(order, scope), &[]);
-            }
+            8 => self.fence(),
             _ => self.store_to_window(),
         }
     }
@@ -260,76 +248,6 @@ impl Body<'_> {
         }
     }
 
-    fn own_atomic(&mut self) {
-        let (ty, flags) = (self.choices.pick(INTEGERS), MemFlagsData::trusted());
-        let place = self.own_place(ty.bytes(), true);
-        let (address, operand) = (self.sum(place), self.operand(ty, 1));
-        let old = match self.choices.below(8) {
-            3 | 4 => {
-                let op = self.choices.pick(AtomicRmwOp::all());
-                self.ins().atomic_rmw(ty, flags, op, address, operand)
-            }
-            5 => {
-                let expected = match self.choices.one_in(2) {
-                    true => self.ins().atomic_load(ty, flags, address),
-                    false => self.value(ty, 0),
-                };
-                self.ins().atomic_cas(flags, address, expected, operand)
-            }
-            6 => {
-                self.ins().atomic_store(flags, operand, address);
-                return;
-            }
-            _ => {
-                let others = [AtomicOp::Inc, AtomicOp::Dec, AtomicOp::Xchg, AtomicOp::Nand];
-                let op = self.choices.pick(&[COMMUTATIVE, &others].concat());
-                let (order, scope) = (self.choices.pick(ORDERS), self.choices.pick(SCOPES));
-                self.builder.atomic(op, order, scope, address, operand)
-            }
-        };
-        if self.choices.one_in(2) {
-            self.observe(old);
-        }
-    }
-
-    fn common_access(&mut self) {
-        let Windows { lds, global, common_update, has_tally, .. } = self.windows();
-        let ty = common_update.map_or_else(|| self.choices.pick(INTEGERS), |(_, ty)| ty);
-        self.is_uniform = !self.choices.one_in(3);
-        let (window, index) = (self.choices.pick(&[lds, global]), self.index(ty.bytes(), true));
-        let place = self.biased(window, index);
-        if let Some((op, _)) = common_update {
-            self.is_uniform = self.choices.one_in(3);
-            let (address, operand) = (self.sum(place), self.value(ty, 0));
-            let (order, scope) = (self.choices.pick(ORDERS), self.choices.pick(&SCOPES[..3]));
-            let old = self.builder.atomic(op, order, scope, address, operand);
-            if has_tally {
-                self.tally(op, old, operand);
-            }
-        } else {
-            let value = self.ins().load(ty, MemFlagsData::trusted(), place.base, place.offset);
-            self.observe(value);
-        }
-    }
-
-    /// Which work-item gets which old value is open. But each update starts where another ended, so
-    /// the sum of all `new² - old²` is the same in any order.
-    fn tally(&mut self, op: AtomicOp, old: Value, operand: Value) {
-        let opcodes = [Iadd, Isub, Band, Bor, Bxor, Smin, Smax, Umin, Umax];
-        let position = COMMUTATIVE.iter().position(|&it| it == op).expect("it is commutative");
-        let new = self.binary(opcodes[position], old, operand);
-        let [new, old] = [new, old].map(|value| {
-            let wide =
-                if self.type_of(value) == I64 { value } else { self.ins().uextend(I64, value) };
-            self.ins().imul(wide, wide)
-        });
-        let (gain, groups) = (self.ins().isub(new, old), self.builder.workgroup_count(Axis::X));
-        let end = self.with_constant(Imul, groups, WORKGROUP_BYTES.into());
-        let end = self.ins().uextend(I64, end);
-        let address = self.binary(Iadd, self.arguments[2], end);
-        self.builder.atomic(AtomicOp::Add, Order::Relaxed, Scope::Device, address, gain);
-    }
-
     pub(super) fn keep_place(&mut self) {
         let place = self.new_place(PLACE_BYTES, true);
         self.context.places.push(place);
@@ -341,7 +259,7 @@ impl Body<'_> {
     }
 
     /// Room for `bytes` in one of the work-item's windows.
-    fn own_place(&mut self, bytes: u32, is_aligned: bool) -> Place {
+    pub(super) fn own_place(&mut self, bytes: u32, is_aligned: bool) -> Place {
         match self.choices.pick_recent(&self.context.places) {
             Some(Place { base, offset }) if bytes <= PLACE_BYTES && !self.choices.one_in(4) => {
                 let step = if is_aligned { bytes } else { 1 };
@@ -378,7 +296,7 @@ impl Body<'_> {
     }
 
     /// A byte offset in a window.
-    fn index(&mut self, bytes: u32, is_aligned: bool) -> Value {
+    pub(super) fn index(&mut self, bytes: u32, is_aligned: bool) -> Value {
         if !is_aligned {
             let offset = self.choices.within(0..=WINDOW_BYTES - bytes);
             return self.constant(I32, offset.into());
@@ -403,7 +321,7 @@ impl Body<'_> {
 
     /// `start + index`, with a constant taken out of the base in a way that the compiler can't
     /// undo. The base may then be negative, or in another aperture.
-    fn biased(&mut self, start: Value, index: Value) -> Place {
+    pub(super) fn biased(&mut self, start: Value, index: Value) -> Place {
         let (ty, offset) = (self.type_of(start), self.choices.pick(OFFSETS));
         let is_hidden = self.focus != Focus::Optimiser || self.choices.one_in(3);
         let widen =
@@ -433,7 +351,7 @@ impl Body<'_> {
         Place { base: self.ins().iadd(start, index), offset }
     }
 
-    fn sum(&mut self, place: Place) -> Value {
+    pub(super) fn sum(&mut self, place: Place) -> Value {
         self.with_constant(Iadd, place.base, place.offset.into())
     }
 }

@@ -5,6 +5,7 @@
 //! into its own row of the outputs.
 
 mod arrays;
+mod atomics;
 mod control;
 mod counted;
 mod floats;
