@@ -150,8 +150,15 @@ def mir_line(instruction: Decoded, target: Target, blocks: dict[int, int]) -> st
     return f"  {results}{opcode} {', '.join(inputs)}"
 
 
+def is_same_load(instruction: Decoded, code: bytes, kernel: Kernel) -> bool:
+    """GFX9 encodes an offset in an SGPR in two ways, and `llc` doesn't pick the assembler's."""
+    if not re.fullmatch(r"S_LOAD_\w+_SGPR_vi", instruction.opcode):
+        return False
+    return [other.text for other in decode(kernel.target, code)] == [instruction.text]
+
+
 def lift(kernel: Kernel) -> Lifted:
-    """The kernel's MIR, which LLVM has encoded back to the very same bytes."""
+    """The kernel's MIR, which LLVM has encoded back to the same instructions."""
     instructions = decode(kernel.target, kernel.code)
     blocks = number_blocks(instructions)
     lines = []
@@ -165,7 +172,7 @@ def lift(kernel: Kernel) -> Lifted:
     for instruction in instructions:
         size = 4 if has_small_literal(instruction) else instruction.size
         span = slice(instruction.offset, instruction.offset + size)
-        if code[span] != kernel.code[span]:
+        if code[span] != kernel.code[span] and not is_same_load(instruction, code[span], kernel):
             raise UncheckedError(
                 f"round trip differs at {instruction.offset:#x}: {instruction.text}"
             )
