@@ -18,12 +18,18 @@ fn main() -> ExitCode {
 
 fn compile_rules() -> Result<(), Box<dyn std::error::Error>> {
     let out = PathBuf::from(env::var("OUT_DIR")?);
+    let clif = ("clif_lower.isle".to_owned(), clif_extractors(&out)?);
+    let ops = ("ops.isle".to_owned(), machine_operations());
+    fs::write(out.join("simplify.rs"), translate(vec![clif.clone()], amdgpu_isle::SIMPLIFY)?)?;
+    fs::write(out.join("rules.rs"), translate(vec![clif, ops], amdgpu_isle::LOWER)?)?;
+    Ok(())
+}
 
-    let mut sources = vec![
-        ("clif_lower.isle".to_owned(), clif_extractors(&out)?),
-        ("ops.isle".to_owned(), machine_operations()),
-    ];
-    sources.extend(amdgpu_isle::SOURCES.iter().map(|&(name, text)| (name.into(), text.into())));
+fn translate(
+    mut sources: Vec<(String, String)>,
+    rules: &[(&str, &str)],
+) -> Result<String, Box<dyn std::error::Error>> {
+    sources.extend(rules.iter().map(|&(name, text)| (name.into(), text.into())));
     let files = Arc::new(Files::from_names_and_contents(sources));
 
     let mut definitions = Vec::new();
@@ -39,8 +45,7 @@ fn compile_rules() -> Result<(), Box<dyn std::error::Error>> {
         emit_logging: cfg!(feature = "rule-coverage"),
         ..CodegenOptions::default()
     };
-    fs::write(out.join("rules.rs"), compile::compile(files, &definitions, &options)?)?;
-    Ok(())
+    Ok(compile::compile(files, &definitions, &options)?)
 }
 
 fn clif_extractors(out: &Path) -> Result<String, Box<dyn std::error::Error>> {

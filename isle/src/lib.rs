@@ -1,4 +1,4 @@
-//! Internal to cranelift-amdgpu: the ISLE lowering rules.
+//! Internal to cranelift-amdgpu: the ISLE rules.
 //!
 //! This crate only hands the rules' text to the compiler's build script, since a package can't
 //! take files from outside its own folder.
@@ -9,8 +9,21 @@ macro_rules! sources {
     };
 }
 
-/// Each file's name and text.
-pub const SOURCES: &[(&str, &str)] = &sources![
+/// The name and text of each file of the simplifier's rules.
+pub const SIMPLIFY: &[(&str, &str)] = &sources![
+    "clif",
+    "simplify/prelude",
+    "simplify/arithmetic",
+    "simplify/bits",
+    "simplify/division",
+    "simplify/conditions",
+    "simplify/floats",
+    "simplify/vectors",
+];
+
+/// The name and text of each file of the lowering rules.
+pub const LOWER: &[(&str, &str)] = &sources![
+    "clif",
     "prelude",
     "inst",
     "fusion",

@@ -4,7 +4,7 @@
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum OptLevel {
-    /// Skip Cranelift's optimiser and the optional passes.
+    /// Skip the optional passes.
     None,
     /// Make the fastest code.
     #[default]
@@ -23,6 +23,7 @@ pub struct Options {
     pub(crate) register_checks: bool,
     pub(crate) max_sgprs: u16,
     pub(crate) max_vgprs: u16,
+    left_out: Vec<&'static str>,
 }
 
 impl Default for Options {
@@ -36,6 +37,7 @@ impl Default for Options {
             register_checks: false,
             max_sgprs: u16::MAX,
             max_vgprs: u16::MAX,
+            left_out: Vec::new(),
         }
     }
 }
@@ -100,6 +102,25 @@ impl Options {
     pub fn with_register_limits(mut self, sgprs: u16, vgprs: u16) -> Self {
         (self.max_sgprs, self.max_vgprs) = (sgprs, vgprs);
         self
+    }
+
+    /// For the fuzzers: the passes that [`Self::without_passes`] can leave out.
+    #[doc(hidden)]
+    pub const OPTIONAL_PASSES: &'static [&'static str] = crate::pipeline::OPTIONAL_PASSES;
+
+    /// For the fuzzers: leaves out these optional passes.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn without_passes(mut self, names: &[&str]) -> Self {
+        self.left_out =
+            Self::OPTIONAL_PASSES.iter().copied().filter(|pass| names.contains(pass)).collect();
+        self
+    }
+
+    /// Whether an optional pass runs.
+    pub(crate) fn runs(&self, pass: &'static str) -> bool {
+        debug_assert!(Self::OPTIONAL_PASSES.contains(&pass));
+        self.opt_level != OptLevel::None && !self.left_out.contains(&pass)
     }
 
     /// How hard the compiler works on the code.

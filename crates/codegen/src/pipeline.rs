@@ -1,35 +1,54 @@
 //! Every pass by name, in order.
 
+mod steps;
 #[cfg(test)]
 mod tests;
 
 use std::fmt::{self, Display};
 
 use amdgpu_isa::Gpu;
-use cranelift_codegen::Context;
-use cranelift_codegen::settings::{self, Configurable, Flags};
+use cranelift_codegen::ir::Function;
 
+use crate::analysis::Subject;
 use crate::analysis::graph::Graph;
-use crate::analysis::pointers::{Origins, Pointers};
-use crate::analysis::uniformity::Uniformity;
-use crate::analysis::uses::Uses;
+use crate::analysis::locations::Locations;
+use crate::analysis::pointers::Pointers;
+use crate::analysis::ranges::Ranges;
+use crate::analysis::uniformity::{Uniformity, Variation};
 use crate::expand::routines::Routines;
-use crate::expand::{atomics, int128, vectors, wide};
+use crate::expand::{atomics, composites, wide};
 use crate::finish::{self, MachineCode, delay, dual_issue, scratch_setup, shrink};
-use crate::ir::edit::{self, resolve_aliases};
+use crate::ir::copy::Copier;
 use crate::ir::mir::{Stage, allocated, selection::Selection};
 use crate::ir::symbols::Symbols;
 use crate::link::CompiledKernel;
 use crate::lower::{Inputs, Lowerer, Source};
 use crate::masks::Masker;
-use crate::mir_opt::{hoist::Hoister, merge::Merger, prune::Pruner, sink::Sinker};
-use crate::opt::optimiser::Optimiser;
-use crate::opt::{dead_code, lds_addresses, short_division, slots, unroll, wave_atomics};
+use crate::mir_opt::{self, merge::Merger, prune::Pruner, sink::Sinker};
+use crate::opt::addresses::{share::Sharer, strength::StrengthReducer};
+use crate::opt::memory::{keep_in_register, reuse::Reuser, widen};
+use crate::opt::slots::{self, Indices, Promoter};
+use crate::opt::{self, lds_addresses, rotate, short_division, thread, wave_atomics};
+use crate::opt::{
+    dead_code::DeadCode, if_convert::IfConverter, simplify::Simplifier, unroll::Unroller,
+};
 use crate::prepare::link::Linker;
 use crate::prepare::{check, control_flow, narrow_stack, operations};
 use crate::regalloc::{Allocator, Limits};
 use crate::schedule::{Footprint, Scheduler};
 use crate::{Error, Kernel, Module, OptLevel, Options, Target};
+use steps::Steps;
+
+/// Leaving out any of these still gives right code, and -O0 leaves out all.
+#[rustfmt::skip]
+pub(crate) const OPTIONAL_PASSES: &[&str] = &[
+    "promote", "simplify", "dead-code", "thread", "unroll", "lds-addresses", "if-convert", "rotate",
+    "reuse", "share-addresses", "licm", "keep-in-register", "reduce-strength", "unroll-partly",
+    "wave-atomics", "widen", "short-division", "share-slots", "schedule",
+];
+
+/// How often unrolling and promotion may feed each other. Each round takes one level of a nest.
+const MAX_ROUNDS: usize = 8;
 
 /// Is told each pass's name as it finishes, and given the function as it is then.
 pub(crate) type Hook<'a> = &'a mut dyn FnMut(&'static str, &dyn Display);
@@ -47,8 +66,25 @@ pub(crate) struct Job<'a> {
 /// Each pass's storage, and what the passes hand to each other.
 #[derive(Default)]
 pub(crate) struct Pipeline {
-    clif: ClifPasses,
-    machine: MachinePasses,
+    clif: Clif,
+    clif_passes: ClifPasses,
+    machine_passes: MachinePasses,
+}
+
+/// The kernel while it is CLIF, and the analyses that outlast a pass.
+struct Clif {
+    func: Function,
+    symbols: Symbols,
+    graph: Graph,
+    ranges: Ranges,
+    locations: Locations,
+}
+
+impl Default for Clif {
+    fn default() -> Self {
+        let (symbols, graph, ranges, locations) = Default::default();
+        Self { func: Function::new(), symbols, graph, ranges, locations }
+    }
 }
 
 impl Pipeline {
@@ -58,37 +94,27 @@ impl Pipeline {
         linker: &mut Linker,
         done: Hook,
     ) -> Result<CompiledKernel, Error> {
-        let (symbols, pointers) = self.clif.run(job, linker, done)?;
-        let Job { target, module, kernel, .. } = job;
-        let func = &self.clif.context.func;
-        let source =
-            Source { gpu: target.0, module, kernel, func, symbols: &symbols, pointers: &pointers };
-        self.machine.run(job, source, &self.clif.graph, done)
+        self.clif_passes.run(job, linker, &mut self.clif, done)?;
+        let (Job { module, kernel, .. }, Clif { func, symbols, graph, ranges, locations }) =
+            (job, &self.clif);
+        let subject = Subject { module, kernel, func, symbols, graph, ranges };
+        self.machine_passes.run(job, subject, &locations.pointers, done)
     }
 }
 
+#[derive(Default)]
 struct ClifPasses {
-    context: Context,
-    flags: Flags,
+    promoter: Promoter,
+    simplifier: Simplifier,
+    dead_code: DeadCode,
+    copier: Copier,
+    unroller: Unroller,
+    if_converter: IfConverter,
+    reuser: Reuser,
+    sharer: Sharer,
+    hoister: opt::hoist::Hoister,
+    strength_reducer: StrengthReducer,
     routines: Routines,
-    uses: Uses,
-    optimiser: Optimiser,
-    graph: Graph,
-}
-
-impl Default for ClifPasses {
-    fn default() -> Self {
-        let mut flags = settings::builder();
-        flags.set("enable_verifier", "false").expect("Cranelift has this setting");
-        Self {
-            context: Context::new(),
-            flags: Flags::new(flags),
-            routines: Routines::default(),
-            uses: Uses::default(),
-            optimiser: Optimiser::default(),
-            graph: Graph::default(),
-        }
-    }
 }
 
 impl ClifPasses {
@@ -96,127 +122,114 @@ impl ClifPasses {
         &mut self,
         job: Job,
         linker: &mut Linker,
+        clif: &mut Clif,
         done: Hook,
-    ) -> Result<(Symbols, Pointers), Error> {
-        let Job { target, options, module, kernel, index } = job;
-        let optimise = options.opt_level() != OptLevel::None;
-        self.context.clear();
-        let mut symbols = linker.link(index, &mut self.context.func, &self.flags)?;
-        done("link", &self.context.func);
-        let needs = symbols.needs;
-        let splits = needs.wide_types && wide::needs_splitting(&self.context.func);
-        if needs.helpers || needs.stack || splits || needs.lds_apertures {
-            self.clean_up()?;
-        }
-        if needs.narrow_stack {
-            let origins =
-                Origins::compute(&self.context.func, &symbols, module, kernel, &mut self.uses);
-            narrow_stack::widen_addresses(&mut self.context.func, &mut symbols, &origins)?;
-        }
-        if optimise {
-            self.promote_slots(&mut symbols);
-            done("promote", &self.context.func);
-            if !kernel.is_preoptimised() && unroll::has_work(&self.context.func, &symbols) {
-                self.clean_up()?;
-                unroll::run(&mut self.context.func, &symbols);
-                // Indices that were counters are constants now.
-                self.clean_up()?;
-                self.promote_slots(&mut symbols);
-                done("unroll", &self.context.func);
-            }
-        }
-        // Promoted slots may have become vectors.
-        if splits || (needs.stack && symbols.needs.wide_types) {
-            self.split_wide_types(&mut symbols, kernel, target)?;
-            done("wide-types", &self.context.func);
-        }
-        let func = &mut self.context.func;
-        operations::simplify(func, &mut symbols, kernel, target);
-        if needs.lds_apertures && optimise {
-            resolve_aliases(func);
-            let origins = Origins::compute(func, &symbols, module, kernel, &mut self.uses);
-            lds_addresses::narrow(func, &mut symbols, &origins);
-        }
-        if symbols.needs.routines {
-            self.routines.inline(func, &mut symbols, kernel, &self.flags)?;
-        }
-        if needs.stack || splits || needs.lds_apertures {
-            dead_code::remove(func, &symbols, &mut self.uses);
-        }
-        resolve_aliases(func);
-        done("operations", func);
-
-        let rewrite = optimise && (!kernel.is_preoptimised() || symbols.invite_optimiser());
-        let optimised = self.optimiser.run(&mut self.context, rewrite);
-        optimised.map_err(|error| error.in_function(kernel.function()))?;
-        let func = &mut self.context.func;
-        done("simplify", func);
-
-        if symbols.needs.atomics {
-            let pointers = Pointers::compute(func, &symbols, module, kernel, &mut self.uses);
-            if optimise {
-                control_flow::normalise(func, &mut self.graph);
-                wave_atomics::combine(func, &mut symbols, kernel, &self.graph, &pointers);
-                done("wave-atomics", func);
-            }
-            let hardware = atomics::Hardware { target, kernel, options };
-            atomics::expand(func, &mut symbols, &pointers, &hardware)?;
-            done("atomics", func);
-        }
-        // The optimiser's rules make some operations on vectors and `i128` anew.
-        if symbols.needs.wide_types && wide::needs_splitting(func) {
-            let order = edit::reverse_postorder(func);
-            vectors::split(func, &mut symbols, &order, target)?;
-            int128::split(func, &mut symbols, kernel, &order)?;
-            dead_code::remove(func, &symbols, &mut self.uses);
-        }
-        if symbols.needs.constant_operands {
-            check::constant_operands(func, &symbols)?;
-        }
-        let pointers = Pointers::compute(func, &symbols, module, kernel, &mut self.uses);
-        if optimise {
-            short_division::add_short_cuts(func, &mut symbols);
-        }
-        control_flow::normalise(func, &mut self.graph);
-        done("control-flow", func);
-        Ok((symbols, pointers))
-    }
-
-    /// Drops unreachable blocks and trivial parameters, and leaves the graph and dominators valid.
-    fn clean_up(&mut self) -> Result<(), Error> {
-        let context = &mut self.context;
-        resolve_aliases(&mut context.func);
-        context.flowgraph();
-        let result = context.eliminate_unreachable_code(&self.flags);
-        let result = result.and_then(|()| context.remove_constant_phis(&self.flags));
-        resolve_aliases(&mut context.func);
-        result.map_err(|error| Error::internal(error).in_function(&context.func))
-    }
-
-    fn promote_slots(&mut self, symbols: &mut Symbols) {
-        for _ in 0..slots::MAX_ROUNDS {
-            if !(symbols.needs.stack && slots::promote(&mut self.context, symbols, &mut self.uses))
-            {
-                return;
-            }
-        }
-    }
-
-    fn split_wide_types(
-        &mut self,
-        symbols: &mut Symbols,
-        kernel: &Kernel,
-        target: Target,
     ) -> Result<(), Error> {
-        let func = &mut self.context.func;
-        let order = edit::reverse_postorder(func);
-        vectors::split(func, symbols, &order, target)?;
-        let divisions = int128::split(func, symbols, kernel, &order)?;
-        if !divisions.is_empty() {
-            self.routines.inline_divisions(func, symbols, divisions, &self.flags)?;
-            self.clean_up()?;
-            let order = edit::reverse_postorder(&self.context.func);
-            int128::split(&mut self.context.func, symbols, kernel, &order)?;
+        clif.symbols = linker.link(job.index, &mut clif.func)?;
+        done("link", &clif.func);
+        let steps = &mut Steps::new(job, clif, done);
+        steps.always("control-flow", control_flow::run)?;
+        steps.always("operations", |cx| operations::run(cx, job.target))?;
+        steps.always("narrow-stack", narrow_stack::run)?;
+        if job.options.opt_level() != OptLevel::None {
+            self.shape(steps)?;
+            self.optimise_memory(steps)?;
+        }
+        self.expand(job, steps)?;
+        steps.on_memory("widen", true, widen::run)?;
+        steps.optional("short-division", true, short_division::run)?;
+        steps.optional("share-slots", steps.needs().stack, slots::share::run)?;
+        steps.refresh_locations();
+        Ok(())
+    }
+
+    /// Cleans up after other passes.
+    fn tidy(&mut self, steps: &mut Steps, wanted: bool) -> Result<(), Error> {
+        steps.optional("simplify", wanted, |cx| self.simplifier.run(cx))?;
+        steps.on_values("dead-code", wanted, |cx| self.dead_code.run(cx)).map(drop)
+    }
+
+    /// Makes values of stack slots, and settles which loops and branches there are.
+    fn shape(&mut self, steps: &mut Steps) -> Result<(), Error> {
+        let is_raw = !steps.cx.kernel.is_preoptimised();
+        self.unroller.reset();
+        let mut may_promote = true;
+        for round in 0..MAX_ROUNDS {
+            let wanted = may_promote && steps.needs().stack;
+            let promoted =
+                steps.optional("promote", wanted, |cx| self.promoter.run(cx, Indices::Constant))?;
+            self.tidy(steps, promoted || round == 0)?;
+            let threaded =
+                steps.optional("thread", is_raw, |cx| thread::run(cx, &mut self.copier))?;
+            self.tidy(steps, threaded)?;
+            let unrolled =
+                steps.optional("unroll", is_raw, |cx| self.unroller.fully(cx, &mut self.copier))?;
+            self.tidy(steps, unrolled)?;
+            may_promote = unrolled || promoted && self.promoter.may_free_more();
+            if !may_promote {
+                break;
+            }
+        }
+        let wanted = steps.needs().stack;
+        let mut changed =
+            steps.optional("promote", wanted, |cx| self.promoter.run(cx, Indices::Any))?;
+        changed |=
+            steps.optional("lds-addresses", steps.needs().lds_apertures, lds_addresses::run)?;
+        changed |= steps.optional("if-convert", is_raw, |cx| self.if_converter.run(cx))?;
+        let rotated = steps.optional("rotate", is_raw, |cx| rotate::run(cx, &mut self.copier))?;
+        self.tidy(steps, changed || rotated)?;
+        steps.refresh_ranges(rotated);
+        Ok(())
+    }
+
+    fn optimise_memory(&mut self, steps: &mut Steps) -> Result<(), Error> {
+        let is_raw = !steps.cx.kernel.is_preoptimised();
+        let reused = steps.on_memory("reuse", is_raw, |cx, memory| self.reuser.run(cx, memory))?;
+        self.tidy(steps, reused)?;
+        // A side of a branch may have lost its only load.
+        let converted = steps.optional("if-convert", reused, |cx| self.if_converter.run(cx))?;
+        self.tidy(steps, converted)?;
+
+        let has_loops = !steps.cx.graph.loops.is_empty();
+        self.share_addresses(steps, true)?;
+        steps.on_memory("licm", has_loops, |cx, memory| self.hoister.run(cx, memory))?;
+        let mut changed =
+            steps.on_memory("keep-in-register", has_loops && is_raw, keep_in_register::run)?;
+        changed |= steps.on_memory("reduce-strength", has_loops, |cx, memory| {
+            self.strength_reducer.run(cx, &memory.pointers)
+        })?;
+        steps.on_values("dead-code", changed, |cx| self.dead_code.run(cx))?;
+        let unrolled = steps
+            .optional("unroll-partly", is_raw, |cx| self.unroller.partly(cx, &mut self.copier))?;
+        self.tidy(steps, unrolled)?;
+        steps.refresh_ranges(unrolled);
+        self.share_addresses(steps, unrolled)
+    }
+
+    fn share_addresses(&mut self, steps: &mut Steps, wanted: bool) -> Result<(), Error> {
+        let shared =
+            steps.on_memory("share-addresses", wanted, |cx, memory| self.sharer.run(cx, memory))?;
+        steps.on_values("dead-code", shared, |cx| self.dead_code.run(cx)).map(drop)
+    }
+
+    /// Rewrites what the GPU lacks.
+    fn expand(&mut self, job: Job, steps: &mut Steps) -> Result<(), Error> {
+        let Job { target, kernel, options, .. } = job;
+        let (needs, hardware) = (steps.needs(), atomics::Hardware { target, kernel, options });
+        let mut changed = steps.on_memory("wave-atomics", needs.atomics, wave_atomics::run)?;
+        changed |= steps.always_on_memory("atomics", needs.atomics, |cx, memory| {
+            atomics::run(cx, &memory.pointers, &hardware)
+        })?;
+        changed |= steps.always("wide-types", |cx| wide::run(cx, target, &mut self.routines))?;
+        changed |= steps.always("composites", |cx| Ok(composites::run(cx)))?;
+        changed |= steps.always("math", |cx| self.routines.run(cx))?;
+        self.tidy(steps, changed)?;
+        if needs.constant_operands {
+            // An operand that the instruction encodes may be a constant only after inlining.
+            if !options.runs("simplify") {
+                steps.always("simplify", |cx| Ok(self.simplifier.run(cx)))?;
+            }
+            check::constant_operands(steps.cx.func, steps.cx.symbols)?;
         }
         Ok(())
     }
@@ -228,7 +241,7 @@ struct MachinePasses {
     lowerer: Lowerer,
     selection: Selection,
     pruner: Pruner,
-    hoister: Hoister,
+    hoister: mir_opt::hoist::Hoister,
     sinker: Sinker,
     merger: Merger,
     masker: Masker,
@@ -242,13 +255,15 @@ impl MachinePasses {
     fn run(
         &mut self,
         job: Job,
-        source: Source,
-        graph: &Graph,
+        subject: Subject,
+        pointers: &Pointers,
         done: Hook,
     ) -> Result<CompiledKernel, Error> {
         let Job { options, kernel, .. } = job;
         let Self { uniformity, selection, .. } = self;
-        let (gpu, optimise) = (source.gpu, options.opt_level() != OptLevel::None);
+        let (gpu, optimise) = (job.target.0, options.opt_level() != OptLevel::None);
+        let Subject { module, func, symbols, graph, ranges, .. } = subject;
+        let source = Source { gpu, module, kernel, func, symbols, pointers, ranges };
         let in_kernel = |error: Error| error.in_function(kernel.function());
         let mut after = |pass, stage: &dyn Stage| {
             done(pass, stage);
@@ -256,7 +271,7 @@ impl MachinePasses {
             verdict.map_err(|fault| in_kernel(Error::internal(format!("after {pass}, {fault}"))))
         };
 
-        uniformity.compute(source.func, graph, |inst| source.variation(inst));
+        uniformity.compute(func, graph, |inst| Variation::of(subject, pointers, inst));
         let mut rules = self.lowerer.run(source, graph, uniformity, selection)?;
         after("lower", &selection.on(graph))?;
         self.pruner.run(selection, graph, gpu);
@@ -274,7 +289,7 @@ impl MachinePasses {
         self.masker.run(gpu, register_limits(job).sgprs, graph, uniformity, selection);
         needs.inputs.bind(gpu, &mut selection.func);
         after("masks", &selection.func)?;
-        if optimise {
+        if options.runs("schedule") {
             let footprint = Footprint {
                 workgroup_size: kernel.max_workgroup_size(),
                 lds_bytes: needs.lds_bytes,

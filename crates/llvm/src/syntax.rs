@@ -27,6 +27,8 @@ pub struct Syntax<'text> {
     pub wide_integers: Vec<u128>,
     /// The contents of `c"..."` constants, still escaped.
     pub strings: Vec<&'text str>,
+    /// Where a branch with `llvm.loop.unroll` metadata stands, in order, and the count for `%unroll`.
+    pub unroll_hints: Vec<(Position, u32)>,
     /// Whether the module can reach its hidden arguments, and expects those of code object version 4.
     pub has_version_4_arguments: bool,
 }
@@ -145,8 +147,6 @@ pub struct FunctionAttributes {
     pub unsafe_float_atomics: bool,
     /// Whether the grid is a whole number of workgroups.
     pub uniform_workgroups: bool,
-    /// From `local_unnamed_addr`, which front ends leave for LLVM's optimiser to infer.
-    pub preoptimised: bool,
 }
 
 pub struct Parameter {

@@ -22,6 +22,8 @@ pub struct Setup {
     pub opt_level: OptLevel,
     /// The most SGPRs and VGPRs that the allocator may use.
     pub registers: Option<[u16; 2]>,
+    /// The optional passes that don't run.
+    pub left_out: Vec<String>,
     pub workgroups: u32,
     pub workgroup_size: u32,
     pub input_seed: u32,
@@ -32,7 +34,11 @@ impl Setup {
     pub(crate) fn choose(choices: &mut Choices, size_limits: &[u32]) -> Self {
         let families: Vec<Target> = Self::families().collect();
         let most = choices.pick(size_limits);
+        let leaves_out = choices.one_in(4);
+        let passes = Options::OPTIONAL_PASSES.iter().filter(|_| leaves_out && choices.one_in(5));
+        let left_out = passes.map(|&pass| pass.to_owned()).collect();
         Self {
+            left_out,
             target: choices.pick(&families),
             opt_level: if choices.one_in(5) { OptLevel::None } else { OptLevel::Speed },
             registers: None,
@@ -53,7 +59,9 @@ impl Setup {
 
     /// The code object, which has passed the allocator's checkers and `check`.
     pub(crate) fn compile(&self, module: &Module) -> Result<Vec<u8>, Failure> {
+        let left_out: Vec<&str> = self.left_out.iter().map(String::as_str).collect();
         let mut options = Options::new().with_opt_level(self.opt_level).with_register_checks(true);
+        options = options.without_passes(&left_out);
         if let Some([sgprs, vgprs]) = self.registers {
             options = options.with_register_limits(sgprs, vgprs);
         }
@@ -92,6 +100,9 @@ impl fmt::Display for Setup {
         if let Some([sgprs, vgprs]) = self.registers {
             write!(f, " registers={sgprs},{vgprs}")?;
         }
+        if !self.left_out.is_empty() {
+            write!(f, " without={}", self.left_out.join(","))?;
+        }
         Ok(())
     }
 }
@@ -117,6 +128,11 @@ impl FromStr for Setup {
             target: field("gpu")?.parse()?,
             opt_level: if field("opt")? == "0" { OptLevel::None } else { OptLevel::Speed },
             registers,
+            left_out: field("without")
+                .iter()
+                .flat_map(|all| all.split(','))
+                .map(str::to_owned)
+                .collect(),
             workgroups: field("workgroups")?.parse()?,
             workgroup_size: field("size")?.parse()?,
             input_seed: field("seed")?.parse()?,

@@ -6,8 +6,8 @@
 
 use std::ops::Range;
 
-use cranelift_codegen::entity::{EntityRef, PrimaryMap, entity_impl};
-use cranelift_codegen::ir::{Block, BlockCall, Function, Value};
+use cranelift_codegen::entity::{EntityRef, PrimaryMap, SecondaryMap, entity_impl};
+use cranelift_codegen::ir::{Block, Function, Inst, Value, ValueDef};
 use smallvec::SmallVec;
 
 use super::order::Orderer;
@@ -22,12 +22,12 @@ entity_impl!(Loop, "loop");
 pub(crate) enum Terminator {
     Jump {
         target: Node,
-        call: BlockCall,
+        edge: Edge,
     },
-    /// To the first target if `condition` is not zero. Neither has another predecessor, nor
+    /// To the first target if the `brif`'s condition is not zero. Neither has another predecessor, nor
     /// parameters.
     Branch {
-        condition: Value,
+        brif: Inst,
         targets: [Node; 2],
     },
     Return,
@@ -37,11 +37,16 @@ pub(crate) enum Terminator {
 impl Terminator {
     /// What a jump passes to its target.
     pub fn args(&self, func: &Function) -> impl Iterator<Item = Value> {
-        let call = match self {
-            Self::Jump { call, .. } => Some(call.args(&func.dfg.value_lists)),
+        let values = match self {
+            Self::Jump { edge, .. } => Some(edge.values(func)),
             _ => None,
         };
-        call.into_iter().flatten().filter_map(|arg| arg.as_value())
+        values.into_iter().flatten()
+    }
+
+    /// The CLIF edge that a jump stands for.
+    pub fn edge(&self) -> Option<Edge> {
+        if let Self::Jump { edge, .. } = *self { Some(edge) } else { None }
     }
 
     pub fn targets(&self) -> &[Node] {
@@ -67,11 +72,14 @@ pub(crate) struct NodeData {
 }
 
 impl NodeData {
+    pub fn insts<'f>(&self, func: &'f Function) -> impl DoubleEndedIterator<Item = Inst> + use<'f> {
+        self.block.into_iter().flat_map(|block| func.layout.block_insts(block))
+    }
+
     /// Whether all that it does is to pass constants and earlier values to another node.
     pub fn only_passes_values(&self, func: &Function) -> bool {
-        let mut insts = self.block.into_iter().flat_map(|block| func.layout.block_insts(block));
         self.terminator.args(func).next().is_some()
-            && insts.all(|inst| {
+            && self.insts(func).all(|inst| {
                 func.dfg.inst_args(inst).is_empty() && !func.dfg.insts[inst].opcode().is_call()
             })
     }
@@ -99,6 +107,7 @@ pub(crate) enum Irregularity {
 pub(crate) struct Graph {
     pub nodes: PrimaryMap<Node, NodeData>,
     pub loops: PrimaryMap<Loop, LoopData>,
+    pub(crate) node_of: SecondaryMap<Block, Option<Node>>,
     orderer: Orderer,
 }
 
@@ -108,6 +117,10 @@ impl Graph {
     pub(crate) fn compute(&mut self, func: &Function) -> Result<(), Irregularity> {
         self.orderer.run(func, &mut self.nodes, &mut self.loops)?;
         self.find_exits();
+        self.node_of.clear();
+        for (node, data) in &self.nodes {
+            data.block.into_iter().for_each(|block| self.node_of[block] = Some(node));
+        }
         Ok(())
     }
 
@@ -148,6 +161,77 @@ impl Graph {
 
     pub fn preheader(&self, lp: Loop) -> Node {
         self.nodes[self.loops[lp].header].dominator
+    }
+
+    /// From the preheader, and from the latch.
+    pub fn edges_into_header(&self, lp: Loop) -> [Edge; 2] {
+        let edge = |node: Node| self.nodes[node].terminator.edge().expect("jumps lead to a header");
+        [self.preheader(lp), self.loops[lp].latch].map(edge)
+    }
+
+    pub fn header_block(&self, lp: Loop) -> Block {
+        self.nodes[self.loops[lp].header].block.expect("only a block has several predecessors")
+    }
+
+    /// The nodes of a loop, with those of the loops in it.
+    pub fn body(&self, lp: Loop) -> impl DoubleEndedIterator<Item = Node> + use<> {
+        (self.loops[lp].header.index()..=self.loops[lp].latch.index()).map(Node::new)
+    }
+
+    /// Every block, each after its dominators.
+    pub fn blocks(&self) -> Vec<Block> {
+        self.nodes.values().filter_map(|node| node.block).collect()
+    }
+
+    /// The node that defines a value.
+    #[inline]
+    pub fn home(&self, func: &Function, value: Value) -> Node {
+        let block = match func.dfg.value_def(value) {
+            ValueDef::Result(inst, _) => func.layout.inst_block(inst),
+            def => Some(def.unwrap_block()),
+        };
+        block.and_then(|block| self.node_of[block]).expect("a value in use is in the graph")
+    }
+
+    /// Whether a value that the loop uses is defined before it.
+    pub fn is_invariant(&self, func: &Function, lp: Loop, value: Value) -> bool {
+        self.home(func, value) < self.loops[lp].header
+    }
+
+    /// For a side of a branch: the condition, and whether it holds there.
+    pub fn condition_into(&self, func: &Function, node: Node) -> Option<(Value, bool)> {
+        match self.nodes[self.nodes[node].dominator].terminator {
+            Terminator::Branch { brif, targets } if targets.contains(&node) => {
+                Some((func.dfg.inst_args(brif)[0], targets[0] == node))
+            }
+            _ => None,
+        }
+    }
+
+    /// Whether each iteration runs `node`, which is in no inner loop, before any test can end it.
+    pub fn always_runs(&self, lp: Loop, node: Node) -> bool {
+        let LoopData { latch, ref exits, .. } = self.loops[lp];
+        self.dominates(node, latch)
+            && exits.first().is_none_or(|&exit| node <= self.nodes[exit].dominator)
+    }
+
+    /// Whether the last thing that an iteration does is to decide on another.
+    pub fn tests_at_bottom(&self, func: &Function, lp: Loop) -> bool {
+        let latch = &self.nodes[self.loops[lp].latch];
+        let sides = self.nodes[latch.dominator].terminator.targets();
+        latch.predecessors.len() == 1
+            && latch.insts(func).nth(1).is_none()
+            && sides.iter().any(|&side| !self.contains(lp, side))
+    }
+
+    /// The edge of a branch into one of its sides.
+    pub fn edge_into(&self, side: Node) -> Edge {
+        let Terminator::Branch { brif, targets } =
+            self.nodes[self.nodes[side].dominator].terminator
+        else {
+            unreachable!("{side} is no side of a branch");
+        };
+        Edge { branch: brif, index: usize::from(targets[1] == side) }
     }
 
     pub fn loop_depth(&self, node: Node) -> u16 {

@@ -1,8 +1,26 @@
 //! One answer to each question about a function. An analysis reads and never edits.
 
-pub(crate) mod arithmetic;
+pub(crate) mod counters;
 pub(crate) mod graph;
+pub(crate) mod locations;
 mod order;
 pub(crate) mod pointers;
+pub(crate) mod ranges;
+pub(crate) mod sums;
 pub(crate) mod uniformity;
-pub(crate) mod uses;
+
+use cranelift_codegen::ir::Function;
+
+use crate::ir::symbols::Symbols;
+use crate::{Kernel, Module};
+
+/// A kernel without aliases, and what is known about it throughout.
+#[derive(Clone, Copy)]
+pub(crate) struct Subject<'a> {
+    pub module: &'a Module,
+    pub kernel: &'a Kernel,
+    pub func: &'a Function,
+    pub symbols: &'a Symbols,
+    pub graph: &'a graph::Graph,
+    pub ranges: &'a ranges::Ranges,
+}

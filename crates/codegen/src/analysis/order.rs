@@ -20,8 +20,6 @@ pub(crate) struct Orderer {
     found: Nodes,
     node_of: SecondaryMap<Block, Option<Node>>,
     edges_into: SecondaryMap<Block, u32>,
-    /// For a node that ends in a jump, the CLIF edge that the jump stands for.
-    edge_of: SecondaryMap<Node, Option<Edge>>,
     reverse_postorder: Vec<Node>,
     rank: SecondaryMap<Node, u32>,
     preorder: Vec<Node>,
@@ -60,7 +58,6 @@ impl Orderer {
         self.found.clear();
         self.node_of.clear();
         self.edges_into.clear();
-        self.edge_of.clear();
         for block in func.layout.blocks() {
             self.node_of[block] = Some(self.add_node(Some(block), Terminator::Return));
             for edge in Edge::leaving(func, block) {
@@ -71,9 +68,9 @@ impl Orderer {
             let node = Node::new(index);
             let branch = func.layout.last_inst(block).expect("verified blocks are not empty");
             self.found[node].terminator = match func.dfg.insts[branch] {
-                InstructionData::Jump { .. } => self.jump(func, node, Edge { branch, index: 0 }),
-                InstructionData::Brif { arg, .. } => Terminator::Branch {
-                    condition: arg,
+                InstructionData::Jump { .. } => self.jump(func, Edge { branch, index: 0 }),
+                InstructionData::Brif { .. } => Terminator::Branch {
+                    brif: branch,
                     targets: [0, 1].map(|index| self.side(func, Edge { branch, index })),
                 },
                 data if data.opcode() == Opcode::Trap => Terminator::Trap,
@@ -86,9 +83,8 @@ impl Orderer {
         self.node_of[edge.target(func)].expect("verified branches stay in the layout")
     }
 
-    fn jump(&mut self, func: &Function, node: Node, edge: Edge) -> Terminator {
-        self.edge_of[node] = Some(edge);
-        Terminator::Jump { target: self.target(func, edge), call: edge.call(func) }
+    fn jump(&self, func: &Function, edge: Edge) -> Terminator {
+        Terminator::Jump { target: self.target(func, edge), edge }
     }
 
     fn side(&mut self, func: &Function, edge: Edge) -> Node {
@@ -96,9 +92,7 @@ impl Orderer {
         if self.edges_into[block] == 1 && func.dfg.num_block_params(block) == 0 {
             return self.target(func, edge);
         }
-        let split = self.add_node(None, Terminator::Return);
-        self.found[split].terminator = self.jump(func, split, edge);
-        split
+        self.add_node(None, self.jump(func, edge))
     }
 
     /// Also records predecessors, so that unreachable ones are left out.
@@ -182,7 +176,9 @@ impl Orderer {
                 return Err(Irregularity::Irreducible);
             }
             for group in [back, forward].iter().filter(|group| group.len() > 1) {
-                shared.push(group.iter().filter_map(|&from| self.edge_of[from]).collect());
+                shared.push(
+                    group.iter().filter_map(|&from| self.found[from].terminator.edge()).collect(),
+                );
             }
             loops.push(LoopData { header, latch, parent: None, depth: 1, exits: SmallVec::new() });
         }

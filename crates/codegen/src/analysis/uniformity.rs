@@ -13,9 +13,9 @@ use cranelift_codegen::entity::{EntitySet, SecondaryMap};
 use cranelift_codegen::ir::{BlockCall, Function, Inst, Value};
 use smallvec::SmallVec;
 
+use super::Subject;
 use super::graph::{Graph, Loop, Node, Terminator};
-use super::pointers::{Pointers, Space};
-use crate::ir::symbols::Symbols;
+use super::pointers::Pointers;
 use crate::{GpuOp, gpu};
 
 /// How an instruction's results vary between lanes.
@@ -27,21 +27,18 @@ pub(crate) enum Variation {
 }
 
 impl Variation {
-    pub fn of(func: &Function, symbols: &Symbols, pointers: &Pointers, inst: Inst) -> Self {
-        let opcode = func.dfg.insts[inst].opcode();
-        match symbols.operation(func, inst).map(GpuOp::uniformity) {
+    pub fn of(subject: Subject, pointers: &Pointers, inst: Inst) -> Self {
+        let opcode = subject.func.dfg.insts[inst].opcode();
+        match subject.symbols.operation(subject.func, inst).map(GpuOp::uniformity) {
             Some(gpu::Uniformity::Uniform) => Self::Uniform,
             Some(gpu::Uniformity::Divergent) => Self::Divergent,
             Some(gpu::Uniformity::Operands) => Self::LikeOperands,
             None if !opcode.can_load() => Self::LikeOperands,
             // Each lane has its own scratch memory at one address.
-            None => match pointers.access(inst) {
-                _ if opcode.other_side_effects() => Self::Divergent,
-                access if access.space == Space::Scratch || access.may_be_scratch => {
-                    Self::Divergent
-                }
-                _ => Self::LikeOperands,
-            },
+            None if opcode.other_side_effects() || pointers.access(inst).may_be_scratch => {
+                Self::Divergent
+            }
+            None => Self::LikeOperands,
         }
     }
 }
@@ -181,16 +178,17 @@ impl Uniformity {
         // The wave may also pass over this node, if no lane is here.
         self.go_on(node, &[]);
         match graph.nodes[node].terminator {
-            Terminator::Jump { target, call } => {
+            Terminator::Jump { target, edge } => {
                 let joins = self.waiting[node].contains(&target);
-                let learnt = self.pass_args(func, graph, node, call, joins);
+                let learnt = self.pass_args(func, graph, node, edge.call(func), joins);
                 if target > node {
                     self.go_on(node, &[target]);
                 } else if learnt {
                     self.stale.insert(graph.loop_headed_by(target).expect("a latch closes a loop"));
                 }
             }
-            Terminator::Branch { condition, targets } => {
+            Terminator::Branch { brif, targets } => {
+                let condition = func.dfg.inst_args(brif)[0];
                 let last_target = targets[0].max(targets[1]);
                 if self.is_uniform(graph, condition, node) && first_waiting > last_target {
                     targets.iter().for_each(|&target| self.go_on(node, &[target]));

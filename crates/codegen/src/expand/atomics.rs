@@ -6,6 +6,8 @@
 //! reaches any more.
 
 use crate::analysis::pointers::{Pointers, Space};
+use crate::ir::context::Context;
+use crate::ir::edges::normalise;
 use crate::ir::edit::resolve_aliases;
 use crate::ir::edit::{Emit, Values, cursor_at, instructions, is_big_endian, replace_inst};
 use crate::ir::memory::{Action, MemoryInst};
@@ -37,12 +39,16 @@ struct Atomic {
     big_endian: bool,
 }
 
-pub(crate) fn expand(
-    func: &mut Function,
-    symbols: &mut Symbols,
+pub(crate) fn run(
+    cx: &mut Context,
     pointers: &Pointers,
     hardware: &Hardware,
-) -> Result<(), Error> {
+) -> Result<bool, Error> {
+    let Context { func, symbols, graph, .. } = cx;
+    if !symbols.needs.atomics {
+        return Ok(false);
+    }
+    let mut changed = false;
     let atomics: Vec<_> =
         instructions(func).filter_map(|i| Some((i, describe(func, symbols, i)?))).collect();
     // From the last to the first, so that splitting a block moves each instruction once.
@@ -66,9 +72,13 @@ pub(crate) fn expand(
             _ => expander.shared(is_native),
         };
         replace_inst(func, inst, result.as_slice());
+        changed = true;
     }
-    resolve_aliases(func);
-    Ok(())
+    if changed {
+        resolve_aliases(func);
+        normalise(func, graph);
+    }
+    Ok(changed)
 }
 
 fn describe(func: &Function, symbols: &Symbols, inst: Inst) -> Option<Atomic> {

@@ -1,6 +1,7 @@
 //! From CLIF to CLIF, for what the GPU lacks.
 
 pub(crate) mod atomics;
+pub(crate) mod composites;
 pub(crate) mod int128;
 mod math;
 pub(crate) mod routines;

@@ -2,15 +2,17 @@
 //!
 //! Each is built when a kernel first uses it, and kept for the next.
 
-use crate::ir::edit::instructions;
-use crate::ir::inline::{Body, Inliner};
-use crate::ir::symbols::Symbols;
-use crate::prepare::check;
-use crate::prepare::link::Names;
-use crate::{Error, GpuOp, Kernel, MathFn, Mode, Module};
-use cranelift_codegen::ir::{Function, Inst, Type};
-use cranelift_codegen::settings::Flags;
 use std::borrow::Cow;
+
+use cranelift_codegen::ir::{Inst, Type};
+
+use crate::ir::context::Context;
+use crate::ir::edges::normalise;
+use crate::ir::edit::{instructions, resolve_aliases};
+use crate::ir::inline::{Body, Inliner};
+use crate::ir::symbols::{Callee, Symbols};
+use crate::module::reference_name;
+use crate::{Error, GpuOp, MathFn, Mode, Module};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Routine {
@@ -23,13 +25,11 @@ pub(crate) struct Routines(Vec<(Routine, Body<'static>)>);
 
 impl Routines {
     /// Inlines every call of a math function.
-    pub fn inline(
-        &mut self,
-        func: &mut Function,
-        symbols: &mut Symbols,
-        kernel: &Kernel,
-        flags: &Flags,
-    ) -> Result<(), Error> {
+    pub fn run(&mut self, cx: &mut Context) -> Result<bool, Error> {
+        let Context { func, symbols, kernel, .. } = cx;
+        if !symbols.needs.routines {
+            return Ok(false);
+        }
         let approximate = kernel.has_mode(Mode::ApproximateMath);
         let calls = instructions(func).filter_map(|inst| {
             let GpuOp::Math(function) = symbols.op_of(func, inst)? else { return None };
@@ -37,42 +37,39 @@ impl Routines {
             Some((inst, Routine::Math { function, ty, approximate }))
         });
         let calls = calls.collect();
-        self.inline_calls(func, symbols, calls, flags)
+        self.inline_calls(cx, calls)
     }
 
     /// Inlines these calls, which take two `i128` and give their unsigned quotient and remainder.
-    pub fn inline_divisions(
-        &mut self,
-        func: &mut Function,
-        symbols: &mut Symbols,
-        calls: Vec<Inst>,
-        flags: &Flags,
-    ) -> Result<(), Error> {
-        let calls = calls.into_iter().map(|call| (call, Routine::Divide128)).collect();
-        self.inline_calls(func, symbols, calls, flags)
+    pub fn inline_divisions(&mut self, cx: &mut Context, calls: Vec<Inst>) -> Result<bool, Error> {
+        self.inline_calls(cx, calls.into_iter().map(|call| (call, Routine::Divide128)).collect())
     }
 
     fn inline_calls(
         &mut self,
-        func: &mut Function,
-        symbols: &mut Symbols,
+        cx: &mut Context,
         calls: Vec<(Inst, Routine)>,
-        flags: &Flags,
-    ) -> Result<(), Error> {
+    ) -> Result<bool, Error> {
+        if calls.is_empty() {
+            return Ok(false);
+        }
         let mut inliner = Inliner::default();
         for (call, routine) in calls.into_iter().rev() {
             let index = self.0.iter().position(|(built, _)| *built == routine);
             let index = index.unwrap_or(self.0.len());
             if index == self.0.len() {
-                self.0.push((routine, build(routine, flags)?));
+                self.0.push((routine, build(routine)?));
             }
-            let _copies = inliner.inline(func, symbols, call, index, &self.0[index].1)?;
+            let _copies = inliner.inline(cx.func, cx.symbols, call, index, &self.0[index].1)?;
         }
-        Ok(())
+        resolve_aliases(cx.func);
+        normalise(cx.func, cx.graph);
+        Ok(true)
     }
 }
 
-fn build(routine: Routine, flags: &Flags) -> Result<Body<'static>, Error> {
+/// A routine calls only GPU operations that the rules lower.
+fn build(routine: Routine) -> Result<Body<'static>, Error> {
     let mut func = match routine {
         Routine::Math { function, ty, approximate } => {
             super::math::function(function, ty, approximate)
@@ -81,9 +78,10 @@ fn build(routine: Routine, flags: &Flags) -> Result<Body<'static>, Error> {
     };
     // Its instructions take the place of the call.
     func.srclocs.clear();
-    if cfg!(debug_assertions) {
-        check::verify(&func, flags)?;
+    let mut symbols = Symbols::default();
+    for (callee, declared) in &func.dfg.ext_funcs {
+        let op = GpuOp::from_name(&reference_name(&declared.name, &func.params));
+        symbols.callees[callee] = op.map(Callee::Op);
     }
-    let symbols = check::resolve(&func, &Names::default())?;
     Ok(Body { func: Cow::Owned(func), symbols })
 }

@@ -1,10 +1,31 @@
-//! Decides whether vectors and `i128` need splitting. Most kernels only load and store vectors.
+//! Splits the operations on vectors and `i128`, where there are any. Most kernels only load and store vectors.
 
+use super::routines::Routines;
 use super::vectors::native::only_moves;
+use super::{int128, vectors};
+use crate::ir::context::Context;
 use crate::ir::edit::{instructions, is_wide};
+use crate::{Error, Target};
 use cranelift_codegen::ir::{Function, Inst};
 
-pub(crate) fn needs_splitting(func: &Function) -> bool {
+pub(crate) fn run(
+    cx: &mut Context,
+    target: Target,
+    routines: &mut Routines,
+) -> Result<bool, Error> {
+    if !cx.symbols.needs.wide_types || !needs_splitting(cx.func) {
+        return Ok(false);
+    }
+    let blocks = cx.graph.blocks();
+    vectors::split(cx.func, cx.symbols, &blocks, target)?;
+    let divisions = int128::split(cx.func, cx.symbols, cx.kernel, &blocks)?;
+    if routines.inline_divisions(cx, divisions)? {
+        int128::split(cx.func, cx.symbols, cx.kernel, &cx.graph.blocks())?;
+    }
+    Ok(true)
+}
+
+fn needs_splitting(func: &Function) -> bool {
     let mut joins = func.layout.blocks().skip(1);
     joins.any(|block| func.dfg.block_param_types(block).any(is_wide))
         || instructions(func).any(|inst| computes_on_wide_values(func, inst))

@@ -209,3 +209,22 @@ impl MathFn {
         matches!(self, Self::Pow | Self::Atan2 | Self::Hypot | Self::Fmod)
     }
 }
+
+keywords! {
+    /// An instruction that may be promised not to overflow.
+    pub enum IntegerOp {
+        Iadd = "iadd",
+        Isub = "isub",
+        Imul = "imul",
+        Ishl = "ishl",
+    }
+}
+
+keywords! {
+    /// The overflow that is promised not to happen.
+    pub enum Overflow {
+        Either = "nsw_nuw",
+        Signed = "nsw",
+        Unsigned = "nuw",
+    }
+}

@@ -1,6 +1,8 @@
 //! The table of GPU operations: each one's name, signature, effect and uniformity.
 
-use super::parts::{AtomicMemory, AtomicOp, Axis, MathFn, MatrixOp, Order, ReduceOp, Scope};
+use super::parts::{
+    AtomicMemory, AtomicOp, Axis, IntegerOp, MathFn, MatrixOp, Order, Overflow, ReduceOp, Scope,
+};
 use super::signature::Operand::{self, Address, Constant, Integer, Is, PerLane, T};
 use super::signature::Uniformity::{self, Divergent, Operands, Uniform};
 use super::signature::{Effect, Row};
@@ -53,7 +55,8 @@ macro_rules! operations {
                 match *self {
                     $(Self::$variant $(($($field),*))? => {
                         f.write_str($stem)?;
-                        $($(write_part(f, $stem, $field)?;)*)?
+                        $(let mut is_first = $stem.is_empty();
+                        $(write_part(f, std::mem::take(&mut is_first), $field)?;)*)?
                     })*
                 }
                 Ok(())
@@ -259,6 +262,24 @@ operations! {
     /// `AtomicRmwIn` that each lane carries out itself, even where all have one address.
     VolatileAtomicRmw(op: AtomicOp, order: Order, scope: Scope, reach: AtomicMemory) = "volatile_atomic" =>
         memory(&[Address, T], Some(T), Divergent).over(atomic_types(op));
+
+    /// `(i32, i32) -> i32`: the operation, promised not to overflow, as in `%iadd_nsw`. If it does,
+    /// the result is LLVM's poison: what is computed from it means nothing, and must not be
+    /// branched on or used as an address.
+    NoWrap(op: IntegerOp, overflow: Overflow) = "" => pure(&[Is(I32), Is(I32)], Is(I32));
+    /// `(T, T) -> T`: `bor` of operands that share no set bit, or else poison.
+    BorDisjoint = "bor_disjoint" => pure(&[T, T], T).over(&[I32, I64]);
+    /// `(T, bound: T) -> T`: the first operand, promised to lie from 0 to the second, or else poison.
+    AtMost = "at_most" => pure(&[T, T], T).over(INTEGERS);
+    /// `(T) -> T`: the same integer, and some integer for poison. An address that is computed from it
+    /// may also point anywhere in global memory.
+    Freeze = "freeze" => pure(&[T], T).over(INTEGERS);
+    /// `(count: i32)`: asks for the innermost loop around it to be unrolled: fully for 0, never for
+    /// 1, and else so many times. The count is an `iconst`.
+    Unroll = "unroll" => memory(&[Is(I32)], None, Uniform);
+    /// `(i64)`: says that what the stack slot with this `stack_addr` holds is no longer needed, so
+    /// that it can share memory with others even in a loop.
+    Discard = "discard" => memory(&[Is(I64)], None, Uniform);
 }
 
 const INTEGERS: &[Type] = &[I8, I16, I32, I64];
@@ -348,11 +369,15 @@ fn read_part<Part: Keyword>(name: &str, rest: &mut &str) -> Option<Part> {
     Part::IMPLIED
 }
 
-fn write_part<Part: Keyword>(f: &mut fmt::Formatter<'_>, stem: &str, part: Part) -> fmt::Result {
+fn write_part<Part: Keyword>(
+    f: &mut fmt::Formatter<'_>,
+    is_first: bool,
+    part: Part,
+) -> fmt::Result {
     if Part::IMPLIED == Some(part) {
         return Ok(());
     }
-    if !stem.is_empty() {
+    if !is_first {
         f.write_str("_")?;
     }
     f.write_str(part.word())
@@ -368,6 +393,7 @@ mod tests {
         ops.extend(MathFn::ALL.iter().map(|&function| GpuOp::Math(function)));
         ops.extend(MatrixOp::ALL.iter().map(|&op| GpuOp::Matrix(op)));
         ops.extend(ReduceOp::ALL.iter().map(|&op| GpuOp::ExclusiveScan(op)));
+        ops.extend(Overflow::ALL.iter().map(|&overflow| GpuOp::NoWrap(IntegerOp::Ishl, overflow)));
         for &order in Order::ALL {
             for &scope in Scope::ALL {
                 ops.push(GpuOp::Fence(order, scope));

@@ -3,12 +3,12 @@
 use crate::GpuOp;
 use crate::ir::symbols::Symbols;
 use cranelift_codegen::cursor::{Cursor, FuncCursor};
+use cranelift_codegen::entity::EntityRef;
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{
-    Block, BlockArg, Endianness, Function, Inst, InstBuilder, MemFlagsData, Opcode, Type, Value,
-    types,
+    Block, BlockArg, Endianness, Function, Inst, InstBuilder, InstructionData, MemFlagsData,
+    Opcode, Type, Value, types,
 };
-use cranelift_codegen::traversals::Dfs;
 use smallvec::SmallVec;
 
 pub(crate) type Values = SmallVec<[Value; 16]>;
@@ -23,17 +23,18 @@ pub(crate) fn instructions(func: &Function) -> impl Iterator<Item = Inst> {
     func.layout.blocks().flat_map(|block| func.layout.block_insts(block))
 }
 
-/// The reachable blocks, each after its dominators.
-pub(crate) fn reverse_postorder(func: &Function) -> Vec<Block> {
-    let mut order: Vec<_> = Dfs::new().post_order_iter(func).collect();
-    order.reverse();
-    order
-}
-
 /// The instruction that defines `value`, unless it is a block parameter.
 pub(crate) fn definition(func: &Function, value: Value) -> Option<(Inst, Opcode)> {
     let inst = func.dfg.value_def(value).inst()?;
     Some((inst, func.dfg.insts[inst].opcode()))
+}
+
+/// The value of an `iconst`, sign-extended.
+#[inline]
+pub(crate) fn constant(func: &Function, value: Value) -> Option<i64> {
+    let inst = func.dfg.value_def(value).inst()?;
+    let InstructionData::UnaryImm { imm, .. } = func.dfg.insts[inst] else { return None };
+    Some(imm.sign_extend_from_width(func.dfg.value_type(value).bits()).bits())
 }
 
 /// The operands of `inst`, with aliases resolved.
@@ -88,6 +89,56 @@ pub(crate) fn replace_inst(func: &mut Function, inst: Inst, values: &[Value]) {
         func.dfg.change_to_alias(result, value);
     }
     func.layout.remove_inst(inst);
+}
+
+/// Offers each instruction to `rewrite`, with a cursor before it. That may remove it, or give a
+/// value for its one result. Says whether any got a value, and leaves no aliases of those.
+pub(crate) fn rewrite_each(
+    func: &mut Function,
+    mut rewrite: impl FnMut(&mut FuncCursor, Inst) -> Option<Value>,
+) -> bool {
+    let (mut changed, mut has_aliases) = (false, false);
+    let mut next_block = func.layout.entry_block();
+    while let Some(block) = next_block {
+        let mut next = func.layout.first_inst(block);
+        while let Some(inst) = next {
+            next = func.layout.next_inst(inst);
+            let first_new = func.dfg.num_insts();
+            let Some(value) = rewrite(&mut cursor_at(func, inst), inst) else { continue };
+            changed = true;
+            match definition(func, value) {
+                // Taking the new instruction's place leaves no alias to resolve.
+                Some((last, _)) if last.index() >= first_new => {
+                    func.dfg.insts[inst] = func.dfg.insts[last];
+                    func.layout.remove_inst(last);
+                }
+                _ => {
+                    replace_inst(func, inst, &[value]);
+                    has_aliases = true;
+                }
+            }
+        }
+        next_block = func.layout.next_block(block);
+    }
+    if has_aliases {
+        resolve_aliases(func);
+    }
+    changed
+}
+
+/// Takes `inst` from where it is, and puts it before `successor`.
+pub(crate) fn move_before(func: &mut Function, inst: Inst, successor: Inst) {
+    func.layout.remove_inst(inst);
+    func.layout.insert_inst(inst, successor);
+}
+
+/// Keeps the parameters of `block` at the positions that `keeps` accepts.
+pub(crate) fn retain_params(func: &mut Function, block: Block, keeps: impl Fn(usize) -> bool) {
+    let params = Values::from_slice(func.dfg.block_params(block));
+    func.dfg.detach_block_params(block);
+    for (_, param) in params.into_iter().enumerate().filter(|&(index, _)| keeps(index)) {
+        func.dfg.attach_block_param(block, param);
+    }
 }
 
 /// Whether the flags of `inst` ask for big-endian bytes.
@@ -232,9 +283,27 @@ impl Emit for FuncCursor<'_> {
     }
 }
 
-/// Looking for an alias is much quicker than rewriting every instruction, and most often finds none.
+/// Lets every instruction name the values that its operands stand for.
 pub(crate) fn resolve_aliases(func: &mut Function) {
-    if func.dfg.values().any(|value| !func.dfg.value_is_real(value)) {
-        func.dfg.resolve_all_aliases();
+    let mut cursor = FuncCursor::new(func);
+    while cursor.next_block().is_some() {
+        while let Some(inst) = cursor.next_inst() {
+            resolve_operands(cursor.func, inst);
+        }
+    }
+}
+
+#[inline]
+pub(crate) fn resolve_operands(func: &mut Function, inst: Inst) {
+    let dfg = &mut func.stencil.dfg;
+    if dfg.insts[inst].opcode().is_branch() {
+        if dfg.inst_values(inst).any(|value| dfg.value_is_alias(value)) {
+            let values: Values = dfg.inst_values(inst).map(|v| dfg.resolve_aliases(v)).collect();
+            dfg.overwrite_inst_values(inst, values.into_iter());
+        }
+    } else if dfg.inst_args(inst).iter().any(|&value| dfg.value_is_alias(value)) {
+        let values: SmallVec<[Value; 6]> =
+            dfg.inst_args(inst).iter().map(|&value| dfg.resolve_aliases(value)).collect();
+        dfg.inst_args_mut(inst).copy_from_slice(&values);
     }
 }

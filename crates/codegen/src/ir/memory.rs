@@ -1,9 +1,12 @@
 //! One description of every instruction that touches memory, whether plain CLIF or a GPU operation.
 
-use crate::ir::edit::{Emit, Values, cursor_at, operands, replace_inst};
+use crate::ir::edit::{Emit, Values, cursor_at, is_big_endian, operands, replace_inst};
 use crate::ir::symbols::Symbols;
 use crate::{AtomicOp, GpuOp, Order, Scope};
-use cranelift_codegen::ir::{Function, Inst, InstructionData, Opcode, Value};
+use cranelift_codegen::cursor::FuncCursor;
+use cranelift_codegen::ir::{
+    Function, Inst, InstructionData, MemFlagsData, Opcode, Type, Value, types,
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Action {
@@ -83,4 +86,78 @@ pub(crate) fn set_address(func: &mut Function, symbols: &mut Symbols, inst: Inst
     let call = cursor_at(func, inst).call_op(symbols, op, &args, ty);
     let results = Values::from_slice(func.dfg.inst_results(call));
     replace_inst(func, inst, &results);
+}
+
+/// A load or a store that is neither atomic nor volatile.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct PlainAccess {
+    pub inst: Inst,
+    pub address: Value,
+    pub offset: i32,
+    /// The type in memory.
+    pub ty: Type,
+    pub stored: Option<Value>,
+    pub flags: MemFlagsData,
+}
+
+impl PlainAccess {
+    #[inline]
+    pub fn of(func: &Function, inst: Inst) -> Option<Self> {
+        use Opcode::*;
+        let (opcode, address, stored, flags, offset) = match func.dfg.insts[inst] {
+            InstructionData::Load { opcode, arg, flags, offset } => {
+                (opcode, arg, None, flags, offset)
+            }
+            InstructionData::Store { opcode, args, flags, offset } => {
+                (opcode, args[1], Some(args[0]), flags, offset)
+            }
+            _ => return None,
+        };
+        let value_type = func.dfg.value_type(stored.unwrap_or_else(|| func.dfg.first_result(inst)));
+        let ty = match opcode {
+            Load | Store => value_type,
+            Uload8 | Sload8 | Istore8 => types::I8,
+            Uload16 | Sload16 | Istore16 => types::I16,
+            Uload32 | Sload32 | Istore32 => types::I32,
+            _ => value_type.half_width()?,
+        };
+        let (offset, flags) = (offset.into(), func.dfg.mem_flags[flags]);
+        Some(Self { inst, address, offset, ty, stored, flags })
+    }
+
+    /// Whether [`Self::contents`] and [`Self::finish_load`] describe what it does.
+    pub fn is_simple(&self, func: &Function) -> bool {
+        let is_whole = matches!(func.dfg.insts[self.inst].opcode(), Opcode::Load | Opcode::Store);
+        (is_whole || !self.ty.is_vector()) && !is_big_endian(func, self.inst)
+    }
+
+    /// What the memory holds after it.
+    pub fn contents(&self, cursor: &mut FuncCursor) -> Value {
+        let dfg = &cursor.func.dfg;
+        let value =
+            self.stored.map_or_else(|| dfg.first_result(self.inst), |it| dfg.resolve_aliases(it));
+        cursor.resize(self.ty, value, false)
+    }
+
+    /// Replaces a load with the bits that it would read, extended as it would.
+    pub fn finish_load(&self, func: &mut Function, bits: Value) {
+        use Opcode::{Sload8, Sload16, Sload32};
+        let is_signed = matches!(func.dfg.insts[self.inst].opcode(), Sload8 | Sload16 | Sload32);
+        let ty = func.dfg.value_type(func.dfg.first_result(self.inst));
+        let mut cursor = cursor_at(func, self.inst);
+        let value = cursor.reinterpret(self.ty, bits);
+        let value = cursor.resize(ty, value, is_signed);
+        replace_inst(func, self.inst, &[value]);
+    }
+
+    /// Gives it another address of the same type.
+    pub fn move_to(&self, func: &mut Function, address: Value, at: i32) {
+        match &mut func.dfg.insts[self.inst] {
+            InstructionData::Load { arg, offset, .. }
+            | InstructionData::Store { args: [_, arg], offset, .. } => {
+                (*arg, *offset) = (address, at.into());
+            }
+            _ => unreachable!("it is a load or a store"),
+        }
+    }
 }

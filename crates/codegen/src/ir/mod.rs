@@ -1,11 +1,18 @@
 //! What the passes work on, and the helpers that edit it.
 
 pub(crate) mod bfloat;
+pub(crate) mod context;
+pub(crate) mod copy;
+pub(crate) mod division;
 pub(crate) mod edges;
 pub(crate) mod edit;
+pub(crate) mod effects;
 pub(crate) mod inline;
+pub(crate) mod isle;
 pub(crate) mod memory;
 pub(crate) mod mir;
+pub(crate) mod promises;
 pub(crate) mod ssa;
 pub(crate) mod symbols;
 pub(crate) mod update;
+pub(crate) mod verify;

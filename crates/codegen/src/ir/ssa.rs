@@ -5,11 +5,10 @@
 //! that some look-up reaches. So no parameter is dead or redundant, which matters here: a parameter
 //! after a divergent branch is divergent.
 
+use crate::analysis::graph::{Graph, Node};
 use crate::ir::edit::{Emit, cursor_at, replace_inst};
 use cranelift_codegen::cursor::{Cursor, FuncCursor};
-use cranelift_codegen::dominator_tree::DominatorTree;
 use cranelift_codegen::entity::SecondaryMap;
-use cranelift_codegen::flowgraph::ControlFlowGraph;
 use cranelift_codegen::ir::{Block, Function, Type, Value};
 use smallvec::SmallVec;
 
@@ -21,7 +20,7 @@ struct Variable {
     placeholders: SmallVec<[(Block, Value); 2]>,
 }
 
-/// Reads and writes must come block by block, and in order within each.
+/// A variable's reads and writes must come block by block, and in order within each.
 #[derive(Default)]
 pub(crate) struct Variables(Vec<Variable>);
 
@@ -35,7 +34,8 @@ impl Variables {
     }
 
     pub fn read(&mut self, cursor: &mut FuncCursor, index: usize) -> Value {
-        let (variable, here) = (&mut self.0[index], current_block(cursor));
+        let variable = &mut self.0[index];
+        let here = cursor.current_block().expect("the cursor is at a read");
         let latest = variable.writes.last().into_iter().chain(variable.placeholders.last());
         if let Some((_, value)) = latest.copied().find(|&(block, _)| block == here) {
             return value;
@@ -46,55 +46,60 @@ impl Variables {
     }
 
     pub fn write(&mut self, cursor: &FuncCursor, index: usize, value: Value) {
-        let (writes, here) = (&mut self.0[index].writes, current_block(cursor));
+        self.write_in(cursor.current_block().expect("the cursor is at a write"), index, value);
+    }
+
+    pub fn write_in(&mut self, block: Block, index: usize, value: Value) {
+        let writes = &mut self.0[index].writes;
         match writes.last_mut() {
-            Some((block, last)) if *block == here => *last = value,
-            _ => writes.push((here, value)),
+            Some((latest, last)) if *latest == block => *last = value,
+            _ => writes.push((block, value)),
         }
     }
 
-    pub fn connect(self, func: &mut Function, cfg: &ControlFlowGraph, domtree: &DominatorTree) {
-        let frontiers = dominance_frontiers(cfg, domtree);
+    /// Keeps the graph valid, and leaves aliases. Writes in blocks that it lacks are ignored.
+    pub fn connect(self, func: &mut Function, graph: &Graph) {
+        let mut read =
+            self.0.iter().filter(|variable| !variable.placeholders.is_empty()).peekable();
+        if read.peek().is_none() {
+            return;
+        }
+        let frontiers = dominance_frontiers(graph);
         let mut search = Search {
             func,
-            domtree,
-            blocks: SecondaryMap::new(),
+            graph,
+            nodes: SecondaryMap::with_capacity(graph.nodes.len()),
             variable: 0,
             unconnected: Vec::new(),
             path: Vec::new(),
         };
-        for variable in self.0.iter().filter(|variable| !variable.placeholders.is_empty()) {
+        for variable in read {
             search.variable += 1;
             search.mark_joins(variable, &frontiers);
             for &(block, placeholder) in &variable.placeholders {
-                let value = search.on_entry(block, variable.ty);
+                let node = graph.node_of[block].expect("a read is in the graph");
+                let value = search.on_entry(node, variable.ty);
                 let inst = search.func.dfg.value_def(placeholder).unwrap_inst();
                 replace_inst(search.func, inst, &[value]);
             }
             while let Some(join) = search.unconnected.pop() {
-                search.pass_arguments(join, variable.ty, cfg);
+                search.pass_arguments(join, variable.ty);
             }
         }
     }
 }
 
-fn current_block(cursor: &FuncCursor) -> Block {
-    cursor.current_block().expect("the cursor is at an access")
-}
-
-type Frontiers = SecondaryMap<Block, SmallVec<[Block; 2]>>;
+type Frontiers = SecondaryMap<Node, SmallVec<[Node; 4]>>;
 
 /// Cooper, Harvey and Kennedy's method.
-fn dominance_frontiers(cfg: &ControlFlowGraph, domtree: &DominatorTree) -> Frontiers {
-    let mut frontiers = Frontiers::new();
-    for &join in domtree.cfg_postorder() {
-        for predecessor in cfg.pred_iter(join) {
-            let mut runner = Some(predecessor.block);
-            while let Some(block) = runner.filter(|_| runner != domtree.idom(join))
-                && frontiers[block].last() != Some(&join)
-            {
-                frontiers[block].push(join);
-                runner = domtree.idom(block);
+fn dominance_frontiers(graph: &Graph) -> Frontiers {
+    let mut frontiers = Frontiers::with_capacity(graph.nodes.len());
+    for (join, data) in &graph.nodes {
+        for &predecessor in &data.predecessors {
+            let mut runner = predecessor;
+            while runner != data.dominator && frontiers[runner].last() != Some(&join) {
+                frontiers[runner].push(join);
+                runner = graph.nodes[runner].dominator;
             }
         }
     }
@@ -102,7 +107,7 @@ fn dominance_frontiers(cfg: &ControlFlowGraph, domtree: &DominatorTree) -> Front
 }
 
 #[derive(Clone, Default)]
-struct BlockState {
+struct NodeState {
     /// Which variable the rest is about, so that nothing is cleared between them.
     variable: usize,
     is_join: bool,
@@ -112,30 +117,32 @@ struct BlockState {
 
 struct Search<'a> {
     func: &'a mut Function,
-    domtree: &'a DominatorTree,
-    blocks: SecondaryMap<Block, BlockState>,
+    graph: &'a Graph,
+    nodes: SecondaryMap<Node, NodeState>,
     variable: usize,
-    /// Blocks whose new parameter has no arguments yet.
-    unconnected: Vec<Block>,
-    path: Vec<Block>,
+    /// Joins whose new parameter has no arguments yet.
+    unconnected: Vec<Node>,
+    path: Vec<Node>,
 }
 
 impl Search<'_> {
-    fn state(&mut self, block: Block) -> &mut BlockState {
-        let state = &mut self.blocks[block];
+    fn state(&mut self, node: Node) -> &mut NodeState {
+        let state = &mut self.nodes[node];
         if state.variable != self.variable {
-            *state = BlockState { variable: self.variable, ..BlockState::default() };
+            *state = NodeState { variable: self.variable, ..NodeState::default() };
         }
         state
     }
 
     fn mark_joins(&mut self, variable: &Variable, frontiers: &Frontiers) {
         for &(block, value) in &variable.writes {
-            self.state(block).written = Some(value);
-            self.path.push(block);
+            if let Some(node) = self.graph.node_of[block] {
+                self.state(node).written = Some(value);
+                self.path.push(node);
+            }
         }
-        while let Some(block) = self.path.pop() {
-            for &join in &frontiers[block] {
+        while let Some(node) = self.path.pop() {
+            for &join in &frontiers[node] {
                 if !std::mem::replace(&mut self.state(join).is_join, true) {
                     self.path.push(join);
                 }
@@ -143,45 +150,39 @@ impl Search<'_> {
         }
     }
 
-    fn on_entry(&mut self, mut block: Block, ty: Type) -> Value {
+    fn on_entry(&mut self, mut node: Node, ty: Type) -> Value {
         let value = loop {
-            if let Some(value) = self.state(block).on_entry {
+            if let Some(value) = self.state(node).on_entry {
                 break value;
             }
-            self.path.push(block);
-            if self.state(block).is_join {
-                self.unconnected.push(block);
+            self.path.push(node);
+            let data = &self.graph.nodes[node];
+            if let Some(block) = data.block.filter(|_| self.state(node).is_join) {
+                self.unconnected.push(node);
                 break self.func.dfg.append_block_param(block, ty);
             }
-            let Some(dominator) = self.domtree.idom(block) else {
+            if node == Graph::ENTRY {
                 // Nothing has been stored yet, so any value will do.
-                let first = self.func.layout.first_inst(block).expect("a block has a terminator");
+                let first = data.insts(self.func).next().expect("a block has a terminator");
                 break cursor_at(self.func, first).zero(ty);
-            };
-            if let Some(value) = self.state(dominator).written {
+            }
+            node = data.dominator;
+            if let Some(value) = self.state(node).written {
                 break value;
             }
-            block = dominator;
         };
-        while let Some(block) = self.path.pop() {
-            self.state(block).on_entry = Some(value);
+        while let Some(node) = self.path.pop() {
+            self.state(node).on_entry = Some(value);
         }
         value
     }
 
-    fn pass_arguments(&mut self, join: Block, ty: Type, cfg: &ControlFlowGraph) {
-        for predecessor in cfg.pred_iter(join) {
-            let written = self.state(predecessor.block).written;
-            let value = written.unwrap_or_else(|| self.on_entry(predecessor.block, ty));
-            let dfg = &mut self.func.stencil.dfg;
-            let branch = &mut dfg.insts[predecessor.inst];
-            for call in
-                branch.branch_destination_mut(&mut dfg.jump_tables, &mut dfg.exception_tables)
-            {
-                if call.block(&dfg.value_lists) == join {
-                    call.append_argument(value, &mut dfg.value_lists);
-                }
-            }
+    fn pass_arguments(&mut self, join: Node, ty: Type) {
+        for &from in &self.graph.nodes[join].predecessors {
+            let written = self.state(from).written;
+            let value = written.unwrap_or_else(|| self.on_entry(from, ty));
+            let edge = self.graph.nodes[from].terminator.edge().expect("jumps lead to a join");
+            edge.append(self.func, value);
         }
     }
 }

@@ -1,5 +1,6 @@
 //! What a function's calls and symbols refer to, so that no later pass looks at a name.
 
+use super::promises::Promises;
 use crate::GpuOp;
 use cranelift_codegen::entity::SecondaryMap;
 use cranelift_codegen::ir::{FuncRef, Function, GlobalValue, Inst, InstructionData, Type};
@@ -15,7 +16,7 @@ pub(crate) enum Callee {
 /// What a `symbol_value` gives.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Symbol {
-    /// An operation with no operands. As a symbol it is pure to the optimiser; as a call it is not.
+    /// An operation with no operands. As a symbol it is cheaper to look at than as a call.
     Input(GpuOp),
     /// The address of the module's variable with this index.
     Variable(usize),
@@ -44,8 +45,8 @@ pub(crate) struct Needs {
     pub routines: bool,
     pub atomics: bool,
     pub constant_operands: bool,
-    /// Only the optimiser turns these into products. Noted after inlining.
-    pub constant_divisors: bool,
+    /// Operations that are a few others, which `expand/operations.rs` writes out.
+    pub composites: bool,
 }
 
 impl Needs {
@@ -57,6 +58,7 @@ impl Needs {
         self.lds_apertures |= other.lds_apertures;
         self.routines |= other.routines;
         self.atomics |= other.atomics;
+        self.composites |= other.composites;
         self.constant_operands |= other.constant_operands;
     }
 }
@@ -67,27 +69,12 @@ pub(crate) struct Symbols {
     pub(crate) callees: SecondaryMap<FuncRef, Option<Callee>>,
     pub(crate) globals: SecondaryMap<GlobalValue, Option<Symbol>>,
     pub(crate) needs: Needs,
+    pub(crate) promises: Promises,
     /// The operations that passes have declared.
     imports: SmallVec<[(GpuOp, FuncRef); 8]>,
 }
 
 impl Symbols {
-    /// Whether the optimiser would find work, even if another has been over the function.
-    pub fn invite_optimiser(&self) -> bool {
-        let needs = self.needs;
-        needs.helpers || needs.stack || needs.lds_apertures || needs.constant_divisors
-    }
-
-    /// The operation that an instruction stands for, as a call or as a symbol.
-    pub fn operation(&self, func: &Function, inst: Inst) -> Option<GpuOp> {
-        match func.dfg.insts[inst] {
-            InstructionData::UnaryGlobalValue { global_value, .. } => {
-                self.symbol(global_value).input()
-            }
-            _ => self.op_of(func, inst),
-        }
-    }
-
     /// The operation that a prepared function calls through `callee`.
     pub fn op(&self, callee: FuncRef) -> GpuOp {
         match self.callees[callee] {
@@ -101,6 +88,16 @@ impl Symbols {
         match self.callee_of(func, inst)? {
             Callee::Op(op) => Some(op),
             Callee::Function(_) => None,
+        }
+    }
+
+    /// The same, or the input whose `symbol_value` it is.
+    pub fn operation(&self, func: &Function, inst: Inst) -> Option<GpuOp> {
+        match func.dfg.insts[inst] {
+            InstructionData::UnaryGlobalValue { global_value, .. } => {
+                self.symbol(global_value).input()
+            }
+            _ => self.op_of(func, inst),
         }
     }
 

@@ -17,37 +17,16 @@ use super::operands::{Arg, Mask, Place, Sgpr, Src, Vgpr};
 use super::rules::*;
 use super::{Lowering, dwords_of};
 use crate::analysis::pointers::Space;
+use crate::ir::isle::{BlockArray2, ValueArray2, ValueArray3, ValueSlice, clif_terms, terms};
 use crate::ir::mir::{Bank, Condition, Drain, Effect, Kind, Operand, Pseudo};
 use crate::{AtomicOp, Axis, GpuOp, Mode, Order};
 
-/// Defines terms that are one expression each. `$this` names the lowering in them.
-macro_rules! terms {
-    ($this:ident; $($name:ident($($arg:ident: $ty:ty),*) -> $result:ty = $body:expr;)*) => {$(
-        #[inline]
-        fn $name(&mut self, $($arg: $ty),*) -> $result {
-            #[allow(unused_variables, reason = "some terms are plain arithmetic")]
-            let $this = self;
-            $body
-        }
-    )*};
-}
-
 impl Context for Lowering<'_> {
+    clif_terms!(this => this.source.func);
+
     // Numbers.
     terms! { this;
         unit() -> () = ();
-        plus(left: i64, right: i64) -> i64 = left.wrapping_add(right);
-        minus(left: i64, right: i64) -> i64 = left.wrapping_sub(right);
-        times(left: i64, right: i64) -> i64 = left.wrapping_mul(right);
-        within(number: i64, least: i64, greatest: i64) -> bool = (least..=greatest).contains(&number);
-        is_multiple(number: i64, unit: i64) -> bool = number % unit == 0;
-        two_to_the(exponent: i64) -> i64 = 1 << exponent;
-        low_bits(number: i64, count: i64) -> i64 = number & (u64::MAX >> (64 - count)) as i64;
-        negation(truth: bool) -> bool = !truth;
-        power_of_two(number: i64) -> Option<i64> =
-            (number > 0 && number.count_ones() == 1).then(|| number.ilog2().into());
-        low_mask(number: i64) -> Option<i64> =
-            (number > 0 && number & number.wrapping_add(1) == 0).then(|| number.count_ones().into());
         in_units(bytes: i64, unit: i64) -> Option<i64> =
             (bytes % unit == 0 && (0..256).contains(&(bytes / unit))).then(|| bytes / unit);
         dword_of_byte(byte: i64) -> i64 = byte / 4;
@@ -55,30 +34,8 @@ impl Context for Lowering<'_> {
 
     // CLIF.
     terms! { this;
-        pack_value_array_2(first: Value, second: Value) -> ValueArray2 = [first, second];
-        unpack_value_array_2(array: &ValueArray2) -> (Value, Value) = (*array).into();
-        pack_value_array_3(first: Value, second: Value, third: Value) -> ValueArray3 =
-            [first, second, third];
-        unpack_value_array_3(array: &ValueArray3) -> (Value, Value, Value) = (*array).into();
-        pack_block_array_2(first: BlockCall, second: BlockCall) -> BlockArray2 = [first, second];
-        unpack_block_array_2(array: &BlockArray2) -> (BlockCall, BlockCall) = (*array).into();
-        value_list_slice(list: ValueList) -> ValueSlice = (list, 0);
-        first_value(slice: ValueSlice) -> Option<(Value, ValueSlice)> = {
-            let (list, position) = slice;
-            Some((list.get(position, &this.source.func.dfg.value_lists)?, (list, position + 1)))
-        };
-        unwrap_head_value_list_1(list: ValueList) -> (Value, ValueSlice) =
-            (list.as_slice(&this.source.func.dfg.value_lists)[0], (list, 1));
-        inst_data_value(inst: Inst) -> (Type, InstructionData) = {
-            let dfg = &this.source.func.dfg;
-            let result = dfg.inst_results(inst).first();
-            (result.map_or(types::INVALID, |&result| dfg.value_type(result)), dfg.insts[inst])
-        };
         def_inst(value: Value) -> Option<Inst> =
             this.source.func.dfg.value_def(value).inst().filter(|_| !this.has_left_loop_of(value));
-        value_type(value: Value) -> Type = this.source.func.dfg.value_type(value);
-        bit_width(ty: Type) -> i64 = ty.bits().into();
-        byte_width(ty: Type) -> i64 = ty.bytes().into();
         is_vector(ty: Type) -> bool = ty.is_vector();
         class(ty: Type) -> Class = match ty {
             types::I8 | types::I16 | types::I32 => Class::Word,
@@ -96,12 +53,6 @@ impl Context for Lowering<'_> {
             let unused = 64u32.checked_sub(this.source.func.dfg.value_type(value).bits())?;
             Some(this.builder.pool.constant(bits)? << unused >> unused)
         };
-        offset32(offset: Offset32) -> i64 = offset.into();
-        lane_number(lane: Uimm8) -> i64 = lane.into();
-        is_signed(cc: &IntCC) -> bool = cc.unsigned() != *cc;
-        as_unsigned(cc: &IntCC) -> IntCC = cc.unsigned();
-        is_big_endian(flags: MemFlags) -> bool =
-            this.source.func.dfg.mem_flags[flags].explicit_endianness() == Some(Endianness::Big);
         promises_alignment(flags: MemFlags) -> bool = this.source.func.dfg.mem_flags[flags].aligned();
         clif_atomic(op: &AtomicRmwOp) -> AtomicOp = AtomicOp::of_clif(*op);
         gpu_op(callee: FuncRef) -> Option<GpuOp> = Some(this.source.symbols.op(callee));

@@ -5,6 +5,8 @@ use cranelift_codegen::ir::{Function, GlobalValue, Inst, InstructionData, Opcode
 
 use crate::analysis::graph::{Graph, Node};
 use crate::analysis::uniformity::Uniformity;
+use crate::ir::memory::MemoryInst;
+use crate::ir::symbols::Symbols;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Demand {
@@ -31,7 +33,7 @@ impl Demands {
         func: &Function,
         graph: &Graph,
         uniformity: &Uniformity,
-        address_of: impl Fn(Inst) -> Option<Value>,
+        symbols: &Symbols,
     ) {
         self.of.clear();
         self.of.resize(func.dfg.num_values());
@@ -51,7 +53,7 @@ impl Demands {
             {
                 let args = func.dfg.inst_args(inst);
                 args.iter().for_each(|&arg| count(&mut self.of, arg, node));
-                if let Some(address) = address_of(inst) {
+                if let Some(MemoryInst { address, .. }) = MemoryInst::of(func, symbols, inst) {
                     self.of[address].feeds_address = true;
                 }
                 self.note_operands(func, inst, args);

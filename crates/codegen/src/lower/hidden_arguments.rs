@@ -9,8 +9,7 @@ use amdgpu_object::Hidden;
 use cranelift_codegen::ir::{Function, GlobalValue, Opcode, Value};
 
 use super::Source;
-use crate::analysis::arithmetic::constant;
-use crate::ir::edit::{definition, instructions};
+use crate::ir::edit::{constant, definition, instructions};
 use crate::{Error, GpuOp};
 
 const SERVICES: [Hidden; 8] = {
@@ -98,7 +97,8 @@ fn is_origin(op: Option<GpuOp>) -> bool {
 fn address(source: Source, value: Value, depth: u32) -> Option<Address> {
     match definition(source.func, value)? {
         (inst, Opcode::SymbolValue) => {
-            let origin = source.operation(inst).filter(|&op| is_origin(Some(op)))?;
+            let origin =
+                source.symbols.operation(source.func, inst).filter(|&op| is_origin(Some(op)))?;
             Some(Address { origin, offsets: Some(0..=0) })
         }
         (inst, Opcode::Iadd) if depth > 0 => (0..2).find_map(|side| {

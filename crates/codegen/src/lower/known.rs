@@ -1,50 +1,67 @@
-//! What is known about the bits of a dword, and how instructions carry that along.
+//! What is known about a dword, and how machine instructions carry that along.
+//!
+//! The arithmetic is that of [`Range`]. This is its short form, and says which operation each
+//! instruction is.
 
 use amdgpu_isa::Op;
 
+use crate::analysis::ranges::{Range, low_mask};
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Known {
+    min: i32,
+    max: i32,
     pub zeros: u32,
     pub ones: u32,
-    /// At least this many of the top bits are equal.
-    pub sign_bits: u8,
 }
 
 impl Known {
-    pub const NOTHING: Self = Self { zeros: 0, ones: 0, sign_bits: 1 };
+    pub const NOTHING: Self = Self { min: i32::MIN, max: i32::MAX, zeros: 0, ones: 0 };
 
-    fn new(zeros: u32, ones: u32, sign_bits: u32) -> Self {
-        let evident = zeros.leading_ones().max(ones.leading_ones());
-        Self { zeros, ones, sign_bits: sign_bits.max(evident).clamp(1, 32) as u8 }
+    /// The low dword of a number in this range.
+    pub fn of(range: Range) -> Self {
+        let Range { min, max, zeros, ones } = range.wrap(32);
+        Self { min: min as i32, max: max as i32, zeros: zeros as u32, ones: ones as u32 }
+    }
+
+    fn range(self) -> Range {
+        let extend = |bits: u32| bits as i32 as u64;
+        Range {
+            min: self.min.into(),
+            max: self.max.into(),
+            zeros: extend(self.zeros),
+            ones: extend(self.ones),
+        }
     }
 
     pub fn exactly(bits: u32) -> Self {
-        Self::new(!bits, bits, 1)
+        Self { min: bits as i32, max: bits as i32, zeros: !bits, ones: bits }
     }
 
     pub fn at_most(greatest: u32) -> Self {
-        Self::new(!low_mask(32 - greatest.leading_zeros()), 0, 1)
+        Self::of(Range::between(0, greatest.into()))
     }
 
     pub fn multiple_of(power_of_two: u32) -> Self {
-        Self::new(power_of_two - 1, 0, 1)
+        Self::of(Range::multiple_of(power_of_two.into()))
     }
 
     /// The sign extension of that many bits.
     pub fn signed(width: u32) -> Self {
-        Self::new(0, 0, 33 - width)
+        Self::of(Range::of_width(width))
     }
 
     pub fn value(self) -> Option<u32> {
-        (self.zeros | self.ones == u32::MAX).then_some(self.ones)
+        (self.min == self.max).then_some(self.min as u32)
     }
 
+    /// As an unsigned number.
     pub fn greatest(self) -> u64 {
-        u64::from(!self.zeros)
+        self.range().unsigned_bounds().1 & low_mask(32)
     }
 
     pub fn signed_width(self) -> u32 {
-        33 - u32::from(self.sign_bits)
+        self.range().signed_width()
     }
 
     pub fn trailing_zeros(self) -> u32 {
@@ -53,192 +70,101 @@ impl Known {
 
     /// Both facts hold.
     pub fn and_also(self, other: Self) -> Self {
-        let sign_bits = self.sign_bits.max(other.sign_bits);
-        Self::new(self.zeros | other.zeros, self.ones | other.ones, sign_bits.into())
-    }
-
-    /// One of the two facts holds.
-    fn or_else(self, other: Self) -> Self {
-        Self::new(self.zeros & other.zeros, self.ones & other.ones, self.common_sign_bits(other))
-    }
-
-    fn common_sign_bits(self, other: Self) -> u32 {
-        self.sign_bits.min(other.sign_bits).into()
-    }
-
-    fn not(self) -> Self {
-        Self { zeros: self.ones, ones: self.zeros, ..self }
-    }
-
-    fn and(self, other: Self) -> Self {
-        Self::new(self.zeros | other.zeros, self.ones & other.ones, self.common_sign_bits(other))
-    }
-
-    fn or(self, other: Self) -> Self {
-        self.not().and(other.not()).not()
-    }
-
-    fn xor(self, other: Self) -> Self {
-        self.and(other.not()).or(self.not().and(other))
-    }
-
-    /// A bit of the sum is known where both operands' are, and the carry into it is the same for
-    /// the least and the greatest operands.
-    fn add_with_carry(self, other: Self, carry: u32) -> Self {
-        let greatest = (!self.zeros).wrapping_add(!other.zeros).wrapping_add(carry);
-        let least = self.ones.wrapping_add(other.ones).wrapping_add(carry);
-        let operands = (self.zeros | self.ones) & (other.zeros | other.ones);
-        let known =
-            operands & !((greatest ^ self.zeros ^ other.zeros) ^ (least ^ self.ones ^ other.ones));
-        Self::new(!least & known, least & known, self.common_sign_bits(other) - 1)
-    }
-
-    fn add(self, other: Self) -> Self {
-        self.add_with_carry(other, 0)
-    }
-
-    fn multiply(self, other: Self) -> Self {
-        if let (Some(left), Some(right)) = (self.value(), other.value()) {
-            return Self::exactly(left.wrapping_mul(right));
-        }
-        let low = low_mask(self.trailing_zeros() + other.trailing_zeros());
-        let sign_bits = 33u32.saturating_sub(self.signed_width() + other.signed_width());
-        let greatest = u32::try_from(self.greatest() * other.greatest()).unwrap_or(u32::MAX);
-        Self::new(low, 0, sign_bits).and_also(Self::at_most(greatest))
-    }
-
-    fn high_product(self, other: Self) -> Self {
-        Self::at_most(((self.greatest() * other.greatest()) >> 32) as u32)
-    }
-
-    fn shift_left(self, amount: Self) -> Self {
-        let Some(by) = amount.value().map(|by| by & 31) else {
-            return Self::new(low_mask(self.trailing_zeros()), 0, 1);
-        };
-        let sign_bits = u32::from(self.sign_bits).saturating_sub(by);
-        Self::new(self.zeros << by | low_mask(by), self.ones << by, sign_bits)
-    }
-
-    fn shift_right(self, amount: Self) -> Self {
-        let Some(by) = amount.value().map(|by| by & 31) else { return Self::at_most(!self.zeros) };
-        Self::new(!(!self.zeros >> by), self.ones >> by, 1)
-    }
-
-    fn shift_right_signed(self, amount: Self) -> Self {
-        let Some(by) = amount.value().map(|by| by & 31) else {
-            return Self::new(!low_mask(32 - self.zeros.leading_ones()), 0, self.sign_bits.into());
-        };
-        let shift = |bits: u32| (bits as i32 >> by) as u32;
-        Self::new(shift(self.zeros), shift(self.ones), u32::from(self.sign_bits) + by)
-    }
-
-    fn zero_extend(self, width: u32) -> Self {
-        self.and(Self::exactly(low_mask(width)))
-    }
-
-    fn sign_extend(self, width: u32) -> Self {
-        if self.signed_width() <= width {
-            return self;
-        }
-        let unused = Self::exactly(32 - width);
-        self.shift_left(unused).shift_right_signed(unused)
-    }
-
-    fn field(self, offset: Self, width: Option<u32>, signed: bool) -> Self {
-        match width {
-            Some(width @ 1..32) if signed => self.shift_right_signed(offset).sign_extend(width),
-            Some(width @ 1..32) => self.shift_right(offset).zero_extend(width),
-            _ => Self::NOTHING,
-        }
-    }
-
-    fn permute(high: Self, low: Self, selectors: Self) -> Self {
-        let Some(selectors) = selectors.value() else { return Self::NOTHING };
-        let pick = |high: u32, low: u32, if_zero: u8| {
-            let bytes = (u64::from(high) << 32 | u64::from(low)).to_le_bytes();
-            u32::from_le_bytes(selectors.to_le_bytes().map(|selector| match selector {
-                0..8 => bytes[usize::from(selector)],
-                0x0c => if_zero,
-                _ => 0,
-            }))
-        };
-        Self::new(pick(high.zeros, low.zeros, 0xff), pick(high.ones, low.ones, 0), 1)
+        Self::of(self.range().meet(other.range()))
     }
 
     /// What is known of the first dword of a result, given that of each source's first dword.
-    pub fn after(op: Op, [first, second, third]: [Self; 3]) -> Self {
-        use Op::*;
-        let unsigned24 = || first.zero_extend(24).multiply(second.zero_extend(24));
-        let signed24 = || first.sign_extend(24).multiply(second.sign_extend(24));
-        match op {
-            v_readfirstlane_b32 => first,
-            s_not_b32 | v_not_b32 => first.not(),
-            s_and_b32 | v_and_b32 => first.and(second),
-            s_or_b32 | v_or_b32 => first.or(second),
-            s_xor_b32 | v_xor_b32 => first.xor(second),
-            s_and_not1_b32 => first.and(second.not()),
-            v_or3_b32 => first.or(second).or(third),
-            v_and_or_b32 => first.and(second).or(third),
-            v_lshl_or_b32 => first.shift_left(second).or(third),
-            v_bfi_b32 => first.and(second).or(first.not().and(third)),
-            v_perm_b32 => Self::permute(first, second, third),
-            s_pack_ll_b32_b16 => Self::permute(second, first, Self::exactly(0x0504_0100)),
-            s_add_u32 | s_add_nc_u64 | v_add_nc_u32 | v_add_co_u32 => first.add(second),
-            s_lshl1_add_u32 => first.shift_left(Self::exactly(1)).add(second),
-            s_lshl2_add_u32 => first.shift_left(Self::exactly(2)).add(second),
-            s_lshl3_add_u32 => first.shift_left(Self::exactly(3)).add(second),
-            s_lshl4_add_u32 => first.shift_left(Self::exactly(4)).add(second),
-            s_sub_u32 | v_sub_nc_u32 | v_sub_co_u32 => first.add_with_carry(second.not(), 1),
-            v_add3_u32 => first.add(second).add(third),
-            v_xad_u32 => first.xor(second).add(third),
-            v_lshl_add_u32 | v_lshl_add_u64 => first.shift_left(second).add(third),
-            v_add_lshl_u32 => first.add(second).shift_left(third),
-            s_lshl_b32 => first.shift_left(second),
-            v_lshlrev_b32 => second.shift_left(first),
-            s_lshl_b64 if second.greatest() < 32 => first.shift_left(second),
-            v_lshlrev_b64 if first.greatest() < 32 => second.shift_left(first),
-            s_lshr_b32 => first.shift_right(second),
-            v_lshrrev_b32 => second.shift_right(first),
-            s_ashr_i32 => first.shift_right_signed(second),
-            v_ashrrev_i32 => second.shift_right_signed(first),
-            s_sext_i32_i8 => first.sign_extend(8),
-            s_sext_i32_i16 => first.sign_extend(16),
-            v_bfe_u32 | v_bfe_i32 => first.field(second, third.value(), op == v_bfe_i32),
-            s_bfe_u32 | s_bfe_i32 => {
-                first.field(second, second.value().map(|field| field >> 16), op == s_bfe_i32)
-            }
-            s_mul_i32 | v_mul_lo_u32 => first.multiply(second),
-            v_mad_u64_u32 | v_mad_i64_i32 => first.multiply(second).add(third),
-            s_mul_hi_u32 | v_mul_hi_u32 => first.high_product(second),
-            v_mul_u32_u24 => unsigned24(),
-            v_mul_i32_i24 => signed24(),
-            v_mad_u32_u24 => unsigned24().add(third),
-            v_mad_i32_i24 => signed24().add(third),
-            s_min_u32 | v_min_u32 => {
-                first.or_else(second).and_also(Self::at_most((!first.zeros).min(!second.zeros)))
-            }
-            s_max_i32 | v_max_i32 => {
-                let sign = (first.zeros | second.zeros) & 1 << 31;
-                first.or_else(second).and_also(Self::new(sign, 0, 1))
-            }
-            v_cndmask_b32 | s_cselect_b32 | s_max_u32 | v_max_u32 | s_min_i32 | v_min_i32 => {
-                first.or_else(second)
-            }
-            v_med3_i32 => second.or_else(third).between(),
-            s_bcnt1_i32_b32 => Self::at_most(32),
-            v_bcnt_u32_b32 => Self::at_most(32).add(second),
-            _ => Self::NOTHING,
-        }
-    }
-
-    /// What holds for every signed number between two of which this holds.
-    fn between(self) -> Self {
-        Self::new(!low_mask(32 - self.zeros.leading_ones()), 0, self.sign_bits.into())
+    pub fn after(op: Op, sources: [Self; 3]) -> Self {
+        after(op, sources.map(Self::range)).map_or(Self::NOTHING, Self::of)
     }
 }
 
-fn low_mask(bits: u32) -> u32 {
-    u32::MAX.checked_shr(32u32.saturating_sub(bits)).unwrap_or(0)
+#[inline]
+fn after(op: Op, [first, second, third]: [Range; 3]) -> Option<Range> {
+    use Op::*;
+    let number = Range::exactly;
+    let left = |value: Range, by: Range| value.shift_left(amount(by));
+    let unsigned24 = || first.wrap(24).unsigned(24).multiply(second.wrap(24).unsigned(24));
+    let signed24 = || first.wrap(24).multiply(second.wrap(24));
+    Some(match op {
+        v_readfirstlane_b32 => first,
+        s_not_b32 | v_not_b32 => first.not(),
+        s_and_b32 | v_and_b32 => first.and(second),
+        s_or_b32 | v_or_b32 => first.or(second),
+        s_xor_b32 | v_xor_b32 => first.xor(second),
+        s_and_not1_b32 => first.and(second.not()),
+        v_or3_b32 => first.or(second).or(third),
+        v_and_or_b32 => first.and(second).or(third),
+        v_lshl_or_b32 => left(first, second).or(third),
+        v_bfi_b32 => first.and(second).or(first.not().and(third)),
+        v_perm_b32 => permute(first, second, third.constant()? as u32),
+        s_pack_ll_b32_b16 => permute(second, first, 0x0504_0100),
+        s_add_u32 | s_add_nc_u64 | v_add_nc_u32 | v_add_co_u32 => first.add(second),
+        s_lshl1_add_u32 => left(first, number(1)).add(second),
+        s_lshl2_add_u32 => left(first, number(2)).add(second),
+        s_lshl3_add_u32 => left(first, number(3)).add(second),
+        s_lshl4_add_u32 => left(first, number(4)).add(second),
+        s_sub_u32 | v_sub_nc_u32 | v_sub_co_u32 => first.subtract(second),
+        v_add3_u32 => first.add(second).add(third),
+        v_xad_u32 => first.xor(second).add(third),
+        v_lshl_add_u32 | v_lshl_add_u64 => left(first, second).add(third),
+        v_add_lshl_u32 => left(first.add(second), third),
+        s_lshl_b32 => left(first, second),
+        v_lshlrev_b32 => left(second, first),
+        s_lshl_b64 if second.is_within(0, 31) => left(first, second),
+        v_lshlrev_b64 if first.is_within(0, 31) => left(second, first),
+        s_lshr_b32 => right(first, second, false),
+        v_lshrrev_b32 => right(second, first, false),
+        s_ashr_i32 => right(first, second, true),
+        v_ashrrev_i32 => right(second, first, true),
+        s_sext_i32_i8 => first.wrap(8),
+        s_sext_i32_i16 => first.wrap(16),
+        v_bfe_u32 | v_bfe_i32 => field(first, second, third.constant()?, op == v_bfe_i32)?,
+        s_bfe_u32 | s_bfe_i32 => field(first, second, second.constant()? >> 16, op == s_bfe_i32)?,
+        s_mul_i32 | v_mul_lo_u32 => first.multiply(second),
+        v_mad_u64_u32 | v_mad_i64_i32 => first.multiply(second).add(third),
+        s_mul_hi_u32 | v_mul_hi_u32 => first.high_product(second, 32),
+        v_mul_u32_u24 => unsigned24(),
+        v_mul_i32_i24 => signed24(),
+        v_mad_u32_u24 => unsigned24().add(third),
+        v_mad_i32_i24 => signed24().add(third),
+        s_min_u32 | v_min_u32 => first.min_unsigned(second),
+        s_max_u32 | v_max_u32 => first.max_unsigned(second),
+        s_min_i32 | v_min_i32 => first.min_signed(second),
+        s_max_i32 | v_max_i32 => first.max_signed(second),
+        v_cndmask_b32 | s_cselect_b32 => first.join(second),
+        v_med3_i32 => Range::between(second.min.min(third.min), second.max.max(third.max)),
+        s_bcnt1_i32_b32 => Range::between(0, 32),
+        v_bcnt_u32_b32 => Range::between(0, 32).add(second),
+        _ => return None,
+    })
+}
+
+fn amount(by: Range) -> Range {
+    if by.is_within(0, 31) { by } else { by.and(Range::exactly(31)) }
+}
+
+fn right(value: Range, by: Range, signed: bool) -> Range {
+    if signed { value } else { value.unsigned(32) }.shift_right_signed(amount(by))
+}
+
+fn field(value: Range, offset: Range, width: i64, signed: bool) -> Option<Range> {
+    let width = u32::try_from(width).ok().filter(|width| (1..32).contains(width))?;
+    let bits = right(value, offset, signed).wrap(width);
+    Some(if signed { bits } else { bits.unsigned(width) })
+}
+
+fn permute(high: Range, low: Range, selectors: u32) -> Range {
+    let pick = |high: u64, low: u64, if_zero: u8| {
+        let bytes = (high << 32 | low & low_mask(32)).to_le_bytes();
+        let picked = selectors.to_le_bytes().map(|selector| match selector {
+            0..8 => bytes[usize::from(selector)],
+            0x0c => if_zero,
+            _ => 0,
+        });
+        u32::from_le_bytes(picked).into()
+    };
+    Range::with_bits(pick(high.zeros, low.zeros, 0xff), pick(high.ones, low.ones, 0))
 }
 
 #[cfg(test)]
@@ -283,8 +209,9 @@ mod tests {
     fn sample(rng: &mut fastrand::Rng) -> (u32, Known) {
         let bits = (rng.i32(..) >> rng.u32(0..32) << (rng.u32(0..4) * rng.u32(0..4))) as u32;
         let told = [0, u32::MAX, rng.u32(..), u32::MAX << rng.u32(0..32)][rng.usize(..4)];
-        let sign_bits = rng.u32(1..=Known::exactly(bits).sign_bits.into());
-        (bits, Known::new(!bits & told, bits & told, sign_bits))
+        let width = rng.u32(Known::exactly(bits).signed_width()..=32);
+        let known_bits = Known::of(Range::with_bits((!bits & told).into(), (bits & told).into()));
+        (bits, known_bits.and_also(Known::signed(width)))
     }
 
     #[test]
@@ -295,7 +222,11 @@ mod tests {
                 let operands = [(); 3].map(|()| sample(&mut rng));
                 let claimed = Known::after(op, operands.map(|(_, known)| known));
                 let truth = Known::exactly(model(operands.map(|(bits, _)| bits)));
-                assert_eq!(truth.and_also(claimed), truth, "{op:?} of {operands:x?}");
+                assert_eq!(
+                    Known::of(claimed.range().join(truth.range())),
+                    claimed,
+                    "{op:?} of {operands:x?}"
+                );
             }
         }
     }
@@ -304,6 +235,6 @@ mod tests {
     fn an_index_keeps_its_bound_and_its_alignment() {
         let operands = [Known::at_most(255), Known::exactly(4), Known::exactly(1024)];
         let address = Known::after(Op::v_lshl_add_u32, operands);
-        assert_eq!((address.greatest(), address.trailing_zeros()), (0x1ff0, 4));
+        assert_eq!((address.greatest(), address.trailing_zeros()), (0x13f0, 4));
     }
 }

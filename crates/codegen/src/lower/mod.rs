@@ -21,19 +21,21 @@ mod variables;
 
 use amdgpu_isa::{Gpu, Mods};
 use cranelift_codegen::entity::SecondaryMap;
-use cranelift_codegen::ir::{Function, Inst, Opcode, Type, Value};
+use cranelift_codegen::ir::{Function, Inst, Opcode, Type, Value, types};
 use smallvec::SmallVec;
 
 use crate::analysis::graph::{Graph, Node, Terminator};
 use crate::analysis::pointers::Pointers;
-use crate::analysis::uniformity::{Uniformity, Variation};
+use crate::analysis::ranges::{Range, Ranges};
+use crate::analysis::uniformity::Uniformity;
 use crate::ir::mir::selection::{Decision, Selection};
 use crate::ir::mir::{Bank, Effect, List, Operand};
 use crate::ir::symbols::Symbols;
-use crate::{Error, GpuOp, Kernel, Module};
+use crate::{Error, Kernel, Module};
 use builder::{Action, Builder, Recipe};
 use demand::Demands;
 pub(crate) use inputs::Inputs;
+use known::Known;
 use operands::{Dword, Place, Pool, Src};
 use rules::{Cond, Output, Sum, Test};
 use variables::Addresses;
@@ -47,32 +49,7 @@ pub(crate) struct Source<'a> {
     pub func: &'a Function,
     pub symbols: &'a Symbols,
     pub pointers: &'a Pointers,
-}
-
-impl Source<'_> {
-    /// How an instruction's results vary between lanes.
-    pub fn variation(&self, inst: Inst) -> Variation {
-        Variation::of(self.func, self.symbols, self.pointers, inst)
-    }
-
-    fn operation(&self, inst: Inst) -> Option<GpuOp> {
-        self.symbols.operation(self.func, inst)
-    }
-
-    /// The operand that a memory access goes through.
-    fn address(&self, inst: Inst) -> Option<Value> {
-        use GpuOp::{AtomicCas, AtomicLoad, AtomicRmw, AtomicStore, VolatileLoad, VolatileStore};
-        let opcode = self.func.dfg.insts[inst].opcode();
-        let position = match self.symbols.op_of(self.func, inst) {
-            Some(AtomicRmw(..) | AtomicCas(..) | AtomicLoad(..) | AtomicStore(..)) => 0,
-            Some(VolatileLoad | VolatileStore) => 0,
-            None if opcode.can_load() => 0,
-            None if opcode.can_store() => 1,
-            _ => return None,
-        };
-        // `debugtrap` counts as an access, but has no address.
-        self.func.dfg.inst_args(inst).get(position).copied()
-    }
+    pub ranges: &'a Ranges,
 }
 
 /// What a value became.
@@ -119,7 +96,7 @@ impl Lowerer {
         out.clear();
         values.clear();
         values.resize(source.func.dfg.num_values());
-        demands.compute(source.func, graph, uniformity, |inst| source.address(inst));
+        demands.compute(source.func, graph, uniformity, source.symbols);
 
         let gpu = source.gpu;
         let mut builder = Builder { gpu, graph, uniformity, pool, out, memo, node: Graph::ENTRY };
@@ -191,7 +168,7 @@ impl Lowering<'_> {
         self.inst = None;
         match data.terminator {
             Terminator::Jump { target, .. } => self.pass_args(&data.terminator, target),
-            Terminator::Branch { condition, .. } => self.decide(condition),
+            Terminator::Branch { brif, .. } => self.decide(func.dfg.inst_args(brif)[0]),
             Terminator::Return | Terminator::Trap => {}
         }
         Ok(())
@@ -235,7 +212,7 @@ impl Lowering<'_> {
 
     fn unsupported(&self, inst: Inst) -> Error {
         let func = self.source.func;
-        let name = match self.source.operation(inst) {
+        let name = match self.source.symbols.operation(func, inst) {
             Some(op) => format!("%{op}"),
             None => func.dfg.insts[inst].opcode().to_string(),
         };
@@ -286,15 +263,30 @@ impl Lowering<'_> {
             let ty = self.source.func.dfg.value_type(param);
             let bank = self.bank_of(param, self.builder.node);
             let (register, mut bits) = self.builder.new_value(bank, dwords_of(ty) as u8);
-            if is_passed_extended(ty) {
-                bits = self.builder.pool.with_fact(bits, known::Known::at_most(0xff));
-            }
+            bits = self.with_range(bits, param);
             registers.push(register);
             self.define(param, Output::Bits { bits });
         }
         let out = &mut *self.builder.out;
         out.nodes[self.builder.node].params = out.func.new_list(&registers);
         out.define(out.nodes[self.builder.node].params, self.builder.node);
+    }
+
+    /// A parameter's register is its own, so what is known of it holds wherever that is read.
+    fn with_range(&mut self, bits: Src, param: Value) -> Src {
+        let Source { func, ranges, .. } = self.source;
+        let (range, pool) = (ranges.of(func, param), &mut *self.builder.pool);
+        match func.dfg.value_type(param) {
+            ty if is_passed_extended(ty) => pool.with_fact(bits, Known::of(range.unsigned(8))),
+            types::I32 => pool.with_fact(bits, Known::of(range)),
+            types::I64 => {
+                let high = Known::of(range.shift_right_signed(Range::exactly(32)));
+                let halves = [(0, Known::of(range)), (1, high)];
+                let halves = halves.map(|(index, fact)| pool.with_fact(bits.slice(index, 1), fact));
+                pool.concat(&halves)
+            }
+            _ => bits,
+        }
     }
 
     fn pass_args(&mut self, jump: &Terminator, target: Node) {
@@ -376,5 +368,5 @@ fn dwords_of(ty: Type) -> u32 {
 
 /// Most `i8` parameters are truth values, which are then ready for a compare.
 fn is_passed_extended(ty: Type) -> bool {
-    ty == cranelift_codegen::ir::types::I8
+    ty == types::I8
 }

@@ -11,6 +11,9 @@ use cranelift_codegen::ir::{
 
 use super::operands::{Arg, Mask, Sgpr, Src, Vgpr};
 use crate::analysis::pointers::Space;
+#[cfg(feature = "rule-coverage")]
+use crate::ir::isle::log;
+use crate::ir::isle::{BlockArray2, ValueArray2, ValueArray3, ValueSlice};
 use crate::ir::mir::selection::TwoAddress;
 use crate::{AtomicOp, Axis, GpuOp, MatrixOp, Mode, Order, ReduceOp, Scope};
 
@@ -23,30 +26,9 @@ mod generated {
     include!(concat!(env!("OUT_DIR"), "/rules.rs"));
 }
 
-/// The generated code logs each rule that fires. This makes a file named for the rule instead.
-#[cfg(feature = "rule-coverage")]
-mod log {
-    macro_rules! debug {
-        ($format:literal, $term:literal, $place:literal) => {{
-            static FIRED: std::sync::Once = std::sync::Once::new();
-            FIRED.call_once(|| {
-                if let Some(folder) = std::env::var_os("FIRED_RULES") {
-                    std::fs::write(std::path::Path::new(&folder).join($place), "").unwrap();
-                }
-            });
-        }};
-    }
-    pub(super) use debug;
-}
-
 type Unit = ();
 type Done = Output;
 type Summed = Sum;
-pub(super) type ValueArray2 = [Value; 2];
-pub(super) type ValueArray3 = [Value; 3];
-pub(super) type BlockArray2 = [BlockCall; 2];
-/// A list from a position on.
-pub(super) type ValueSlice = (ValueList, usize);
 
 const F32_HALF: i64 = 0.5f32.to_bits() as i64;
 const F32_ONE: i64 = 1f32.to_bits() as i64;

@@ -92,9 +92,8 @@ impl Kernel {
     }
 
     /// Says that an optimiser has been over the function, which makes it quicker to compile.
-    /// Its loops are not unrolled, and Cranelift's optimiser runs only if there is new work: an
-    /// inlined helper, a stack slot, a flat pointer to LDS or a division by a constant. The meaning
-    /// is the same either way.
+    /// Its loops are not unrolled, its branches keep their shape, and no load is searched for an
+    /// earlier one. The meaning is the same either way.
     #[must_use]
     pub fn with_preoptimised(mut self, preoptimised: bool) -> Self {
         self.preoptimised = preoptimised;

@@ -1,86 +1,85 @@
-//! Removes what the other passes leave unused.
-//!
-//! Cranelift's optimiser drops neither block parameters nor calls, and doesn't always run.
+//! Removes the instructions and block parameters that no effect depends on.
 
-use crate::analysis::uses::{User, Uses};
-use crate::gpu::Effect;
-use crate::ir::edit::resolve_aliases;
-use crate::ir::edit::{Values, branch_arguments, edit_branch_arguments, instructions};
-use crate::ir::symbols::Symbols;
-use cranelift_codegen::cursor::{Cursor, FuncCursor};
-use cranelift_codegen::entity::EntitySet;
-use cranelift_codegen::ir::{Function, Inst, Value};
+use cranelift_codegen::entity::{EntitySet, SecondaryMap};
+use cranelift_codegen::ir::{Value, ValueDef};
 
-pub(crate) fn remove(func: &mut Function, symbols: &Symbols, sources: &mut Uses) {
-    resolve_aliases(func);
-    let live = live_values(func, symbols, sources);
-    let mut cursor = FuncCursor::new(func);
-    while cursor.next_block().is_some() {
-        while let Some(inst) = cursor.next_inst() {
-            let func = &mut *cursor.func;
-            if branch_arguments(func, inst).any(|(_, param)| !live.contains(param)) {
-                edit_branch_arguments(func, inst, |func, block, args| {
-                    let mut params = func.dfg.block_params(block).iter();
-                    args.retain(|_| params.next().is_some_and(|&param| live.contains(param)));
-                });
-            }
-            let is_used = func.dfg.inst_results(inst).iter().any(|&result| live.contains(result));
-            if !is_used && !has_effect(func, symbols, inst) {
-                cursor.remove_inst_and_step_back();
-            }
-        }
-    }
-    // The entry's parameters are the kernel's arguments, and stay.
-    let mut block = func.layout.entry_block();
-    while let Some(next) = block.and_then(|block| func.layout.next_block(block)) {
-        let params = Values::from_slice(func.dfg.block_params(next));
-        if params.iter().any(|&param| !live.contains(param)) {
-            func.dfg.detach_block_params(next);
-            for param in params.into_iter().filter(|&param| live.contains(param)) {
-                func.dfg.attach_block_param(next, param);
-            }
-        }
-        block = Some(next);
-    }
+use crate::analysis::graph::{Graph, Node};
+use crate::ir::context::Context;
+use crate::ir::edit::retain_params;
+use crate::ir::effects::Effect;
+
+#[derive(Default)]
+pub(crate) struct DeadCode {
+    live: EntitySet<Value>,
+    pending: Vec<Value>,
+    /// What every jump passes, and where each node's arguments start.
+    arguments: Vec<Value>,
+    first_argument: SecondaryMap<Node, u32>,
+    is_kept: Vec<bool>,
 }
 
-pub(crate) fn has_effect(func: &Function, symbols: &Symbols, inst: Inst) -> bool {
-    if let Some(op) = symbols.op_of(func, inst) {
-        return op.effect() == Effect::Memory;
+impl DeadCode {
+    pub fn run(&mut self, cx: &mut Context) -> bool {
+        self.mark(cx);
+        let Context { func, symbols, graph, .. } = cx;
+        let mut changed = false;
+        for (node, data) in &graph.nodes {
+            let Some(block) = data.block else { continue };
+            let mut next = func.layout.first_inst(block);
+            while let Some(inst) = next {
+                next = func.layout.next_inst(inst);
+                if !func.dfg.inst_results(inst).iter().any(|&result| self.live.contains(result))
+                    && Effect::of(func, symbols, inst).may_be_dropped()
+                {
+                    func.layout.remove_inst(inst);
+                    changed = true;
+                }
+            }
+            self.is_kept.clear();
+            self.is_kept
+                .extend(func.dfg.block_params(block).iter().map(|&it| self.live.contains(it)));
+            // The entry's parameters are the kernel's arguments.
+            if node != Graph::ENTRY && self.is_kept.contains(&false) {
+                retain_params(func, block, |index| self.is_kept[index]);
+                let edges =
+                    data.predecessors.iter().filter_map(|&it| graph.nodes[it].terminator.edge());
+                edges.for_each(|edge| edge.retain(func, |index| self.is_kept[index]));
+                changed = true;
+            }
+        }
+        changed
     }
-    let opcode = func.dfg.insts[inst].opcode();
-    opcode.is_terminator()
-        || opcode.can_trap()
-        || opcode.can_load()
-        || opcode.can_store()
-        || opcode.other_side_effects()
-}
 
-/// `sources` gets the edges reversed: from each parameter to the values passed to it.
-fn live_values(func: &Function, symbols: &Symbols, sources: &mut Uses) -> EntitySet<Value> {
-    let mut pending = Vec::new();
-    sources.reset(func);
-    for inst in instructions(func) {
-        if has_effect(func, symbols, inst) {
-            pending.extend(func.dfg.inst_args(inst));
-            for (value, param) in branch_arguments(func, inst) {
-                sources.add(param, User::Param(value));
+    fn mark(&mut self, cx: &Context) {
+        let Context { func, symbols, graph, .. } = cx;
+        self.live.clear();
+        self.arguments.clear();
+        for (node, data) in &graph.nodes {
+            self.first_argument[node] = self.arguments.len() as u32;
+            self.arguments.extend(data.terminator.args(func));
+            for inst in data.insts(func) {
+                if !Effect::of(func, symbols, inst).may_be_dropped() {
+                    func.dfg.inst_args(inst).iter().for_each(|&arg| self.need(arg));
+                }
+            }
+        }
+        while let Some(value) = self.pending.pop() {
+            match func.dfg.value_def(value) {
+                ValueDef::Result(inst, _) => {
+                    func.dfg.inst_args(inst).iter().for_each(|&arg| self.need(arg));
+                }
+                def => {
+                    for &from in &graph.nodes[graph.home(func, value)].predecessors {
+                        self.need(self.arguments[self.first_argument[from] as usize + def.num()]);
+                    }
+                }
             }
         }
     }
-    let mut live = EntitySet::with_capacity(func.dfg.num_values());
-    while let Some(value) = pending.pop() {
-        if !live.insert(value) {
-            continue;
-        }
-        if let Some(inst) = func.dfg.value_def(value).inst() {
-            pending.extend(func.dfg.inst_args(inst));
-        }
-        for source in sources.users(value) {
-            if let User::Param(source) = source {
-                pending.push(source);
-            }
+
+    fn need(&mut self, value: Value) {
+        if self.live.insert(value) {
+            self.pending.push(value);
         }
     }
-    live
 }

@@ -3,12 +3,12 @@
 //! Unoptimised front ends reach LDS through flat pointers. Each such value gets an `i32` twin, and
 //! accesses use the twin. Any other use keeps the original, so no value changes.
 
-use crate::analysis::arithmetic::constant;
 use crate::analysis::pointers::Origins;
+use crate::ir::context::Context;
 use crate::ir::edit::{
     Emit, Values, branch_arguments, cursor_at, definition, edit_branch_arguments,
 };
-use crate::ir::edit::{operands, replace_inst, reverse_postorder};
+use crate::ir::edit::{constant, operands, replace_inst, resolve_aliases};
 use crate::ir::memory::{MemoryInst, set_address};
 use crate::ir::symbols::Symbols;
 use cranelift_codegen::cursor::FuncCursor;
@@ -21,13 +21,14 @@ const OFFSET_DEPTH: u32 = 4;
 
 type Twins = SecondaryMap<Value, Option<Value>>;
 
-/// Every block must be reachable.
-pub(crate) fn narrow(func: &mut Function, symbols: &mut Symbols, origins: &Origins) {
-    let order = reverse_postorder(func);
+pub(crate) fn run(cx: &mut Context) -> bool {
+    let origins = Origins::new(cx.subject());
+    let Context { func, symbols, graph, .. } = cx;
+    let order = graph.blocks();
     let mut twins = Twins::new();
     for &block in &order {
         for param in Values::from_slice(func.dfg.block_params(block)) {
-            if origins.is_in_lds(param) {
+            if origins.of(param).is_in_lds() {
                 twins[param] = Some(func.dfg.append_block_param(block, I32));
             }
         }
@@ -37,13 +38,15 @@ pub(crate) fn narrow(func: &mut Function, symbols: &mut Symbols, origins: &Origi
         while let Some(inst) = next {
             next = func.layout.next_inst(inst);
             match *func.dfg.inst_results(inst) {
-                [result] if origins.is_in_lds(result) => {
+                [result] if origins.of(result).is_in_lds() => {
                     twins[result] = Some(make_twin(&mut cursor_at(func, inst), inst, &twins));
                 }
                 _ => use_twins(func, symbols, inst, &twins),
             }
         }
     }
+    resolve_aliases(func);
+    twins.values().any(Option::is_some)
 }
 
 fn make_twin(cursor: &mut FuncCursor, inst: Inst, twins: &Twins) -> Value {

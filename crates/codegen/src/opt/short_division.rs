@@ -8,18 +8,22 @@ use cranelift_codegen::ir::types::{I32, I64};
 use cranelift_codegen::ir::{BlockArg, Function, Inst, InstBuilder, Opcode};
 use smallvec::SmallVec;
 
-use crate::GpuOp;
+use crate::ir::context::Context;
+use crate::ir::division::Division;
+use crate::ir::edges::normalise;
+use crate::ir::edit::Emit;
 use crate::ir::symbols::Symbols;
 
 /// How far to look for the remainder that goes with a quotient, so that they share their work.
 const PARTNER_DISTANCE: usize = 8;
 
-pub(crate) fn add_short_cuts(func: &mut Function, symbols: &mut Symbols) {
+pub(crate) fn run(cx: &mut Context) -> bool {
+    let Context { func, symbols, graph, .. } = cx;
     let insts = func.layout.blocks().flat_map(|block| func.layout.block_insts(block));
     let divisions: Vec<Inst> =
         insts.filter(|&inst| is_long_division(func, symbols, inst)).collect();
     if divisions.is_empty() {
-        return;
+        return false;
     }
     let mut groups: Vec<SmallVec<[Inst; 2]>> = Vec::new();
     for inst in divisions {
@@ -30,17 +34,8 @@ pub(crate) fn add_short_cuts(func: &mut Function, symbols: &mut Symbols) {
     }
     // Splitting a block moves what follows, so going backwards moves each instruction once.
     groups.iter().rev().for_each(|group| add_short_cut(func, symbols, group));
-}
-
-/// Whether it gives the quotient, and whether it may trap.
-fn kind(func: &Function, symbols: &Symbols, inst: Inst) -> Option<(bool, bool)> {
-    match (func.dfg.insts[inst].opcode(), symbols.op_of(func, inst)) {
-        (Opcode::Udiv | Opcode::Sdiv, _) => Some((true, true)),
-        (Opcode::Urem | Opcode::Srem, _) => Some((false, true)),
-        (_, Some(GpuOp::UdivUnchecked | GpuOp::SdivUnchecked)) => Some((true, false)),
-        (_, Some(GpuOp::UremUnchecked | GpuOp::SremUnchecked)) => Some((false, false)),
-        _ => None,
-    }
+    normalise(func, graph);
+    true
 }
 
 fn is_long_division(func: &Function, symbols: &Symbols, inst: Inst) -> bool {
@@ -53,7 +48,7 @@ fn is_long_division(func: &Function, symbols: &Symbols, inst: Inst) -> bool {
         let signed = Some(Opcode::Sextend);
         made_by(0) == Some(Opcode::Uextend) || (made_by(0), made_by(1)) == (signed, signed)
     };
-    kind(func, symbols, inst).is_some()
+    Division::of(func, symbols, inst).is_some()
         && func.dfg.value_type(func.dfg.first_result(inst)) == I64
         && !is_short()
 }
@@ -89,15 +84,13 @@ fn add_short_cut(func: &mut Function, symbols: &mut Symbols, group: &[Inst]) {
     let low = [dividend, divisor].map(|operand| cursor.ins().ireduce(I32, operand));
     let [mut short_results, mut long_results]: [SmallVec<[BlockArg; 2]>; 2] = Default::default();
     for &inst in group {
-        let result = match kind(cursor.func, symbols, inst).expect("it is a division") {
-            (true, true) => cursor.ins().udiv(low[0], low[1]),
-            (false, true) => cursor.ins().urem(low[0], low[1]),
-            (is_quotient, false) => {
-                let op = if is_quotient { GpuOp::UdivUnchecked } else { GpuOp::UremUnchecked };
-                let callee = symbols.import(cursor.func, op, &[I32, I32], Some(I32));
-                let call = cursor.ins().call(callee, &low);
-                cursor.func.dfg.first_result(call)
+        let division = Division::of(cursor.func, symbols, inst).expect("it is a division");
+        let result = match (Division { is_signed: false, ..division }).spelling(symbols) {
+            Ok(opcode) => {
+                let (short, dfg) = cursor.ins().Binary(opcode, I32, low[0], low[1]);
+                dfg.first_result(short)
             }
+            Err(op) => cursor.op(symbols, op, &low, I32),
         };
         short_results.push(cursor.ins().uextend(I64, result).into());
 

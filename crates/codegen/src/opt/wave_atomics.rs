@@ -4,9 +4,6 @@
 //! for each lane. Instead the lanes combine their operands, and the first updates memory. Each then
 //! works out what it would have seen, had they gone in order. Waits and cache operations are the
 //! whole wave's, so that lane releases and acquires for all.
-//!
-//! It needs the graph, and leaves it stale. An update stays the same instruction, so what is known
-//! of pointers holds.
 
 use cranelift_codegen::cursor::{Cursor, FuncCursor};
 use cranelift_codegen::entity::{EntitySet, SecondaryMap};
@@ -15,8 +12,11 @@ use cranelift_codegen::ir::types::{F32, F64, I8, I16, I32, I64};
 use cranelift_codegen::ir::{Function, Inst, InstBuilder, InstructionData, Opcode, Type, Value};
 
 use crate::analysis::graph::{Graph, Node};
+use crate::analysis::locations::Locations;
 use crate::analysis::pointers::{Pointers, Space};
 use crate::analysis::uniformity::{Uniformity, Variation};
+use crate::ir::context::Context;
+use crate::ir::edges::normalise;
 use crate::ir::edit::{Emit, cursor_at, definition, instructions, is_big_endian, resolve_aliases};
 use crate::ir::memory::{Action, MemoryInst};
 use crate::ir::symbols::Symbols;
@@ -36,18 +36,14 @@ struct Update {
     has_uniform_operand: bool,
 }
 
-pub(crate) fn combine(
-    func: &mut Function,
-    symbols: &mut Symbols,
-    kernel: &Kernel,
-    graph: &Graph,
-    pointers: &Pointers,
-) {
-    let mut uniformity = Uniformity::default();
-    uniformity.compute(func, graph, |inst| Variation::of(func, symbols, pointers, inst));
+pub(crate) fn run(cx: &mut Context, locations: &mut Locations) -> bool {
+    let pointers = &locations.pointers;
+    let (subject, mut uniformity) = (cx.subject(), Uniformity::default());
+    uniformity.compute(cx.func, cx.graph, |inst| Variation::of(subject, pointers, inst));
+    let Context { func, symbols, kernel, graph, .. } = cx;
     let updates = Finder { func, symbols, kernel, graph, pointers, uniformity }.updates();
     if updates.is_empty() {
-        return;
+        return false;
     }
     let mut used = EntitySet::new();
     used.extend(instructions(func).flat_map(|inst| func.dfg.inst_values(inst)));
@@ -58,6 +54,9 @@ pub(crate) fn combine(
         Combiner { cursor: cursor_at(func, update.inst), symbols, update, ty }.rewrite(is_used);
     }
     resolve_aliases(func);
+    normalise(func, graph);
+    locations.invalidate();
+    true
 }
 
 struct Finder<'a> {

@@ -3,41 +3,19 @@
 //! Afterwards the function is valid CLIF, uses nothing that only a CPU has, and agrees with
 //! everything that it calls about the types. The same walk notes which passes it needs.
 
-use crate::analysis::arithmetic::constant;
-use crate::ir::edit::{instructions, is_wide};
+use crate::ir::edit::{constant, instructions, is_wide};
 use crate::ir::symbols::{Callee, Symbol, Symbols};
+use crate::ir::verify::refuse_cpu_feature;
 use crate::module::reference_name;
 use crate::prepare::link::Names;
 use crate::{Error, GpuOp};
-use cranelift_codegen::ir::entities::AnyEntity;
 use cranelift_codegen::ir::{
     AbiParam, FuncRef, Function, GlobalValue, GlobalValueData, Inst, InstructionData, Opcode, Type,
     types,
 };
-use cranelift_codegen::settings::Flags;
 
 /// The widest value that still has a type when seen as a vector of bytes.
 const MAX_VECTOR_BYTES: u32 = 256;
-
-/// Runs Cranelift's verifier, and reports its first finding.
-pub(crate) fn verify(func: &Function, flags: &Flags) -> Result<(), Error> {
-    let Err(errors) = cranelift_codegen::verify_function(func, flags) else { return Ok(()) };
-    let first = &errors.0[0];
-    let inst = match first.location {
-        AnyEntity::Inst(inst) => Some(inst),
-        AnyEntity::Block(block) => func.layout.first_inst(block),
-        _ => None,
-    };
-    if let Some(inst) = inst {
-        refuse_cpu_feature(func.dfg.insts[inst].opcode()).map_err(|error| error.at(func, inst))?;
-    }
-    let subject = first.context.clone().unwrap_or_else(|| first.location.to_string());
-    let message = format!("`{}`: {}", subject.split("  ;").next().unwrap_or(""), first.message);
-    Err(match inst {
-        Some(inst) => Error::new(message).at(func, inst),
-        None => Error::new(message).in_function(func),
-    })
-}
 
 pub(crate) fn resolve(func: &Function, names: &Names) -> Result<Symbols, Error> {
     let Some(entry) = func.layout.entry_block() else {
@@ -101,22 +79,6 @@ fn check_type(ty: Type, symbols: &mut Symbols) -> Result<(), Error> {
     Ok(())
 }
 
-fn refuse_cpu_feature(opcode: Opcode) -> Result<(), Error> {
-    use Opcode::*;
-    let feature = match opcode {
-        CallIndirect | ReturnCallIndirect => "indirect calls are",
-        FuncAddr => "addresses of functions are",
-        TryCall | TryCallIndirect | GetExceptionHandlerAddress => "exceptions are",
-        StackSwitch => "stack switching is",
-        DynamicStackAddr | ExtractVector => "dynamic vector types are",
-        TlsValue => "thread-local storage is",
-        GetPinnedReg | SetPinnedReg => "the pinned register is",
-        GetFramePointer | GetStackPointer | GetReturnAddress => "inspecting the call stack is",
-        _ => return Ok(()),
-    };
-    Err(Error::unsupported(format!("{feature} not supported on a GPU (`{opcode}`)")))
-}
-
 fn resolve_callee(func: &Function, func_ref: FuncRef, names: &Names) -> Result<Callee, String> {
     let declared = &func.dfg.ext_funcs[func_ref];
     let signature = &func.dfg.signatures[declared.signature];
@@ -144,6 +106,7 @@ fn note_needs(callee: Callee, symbols: &mut Symbols) {
     match callee {
         Callee::Function(_) => needs.helpers = true,
         Callee::Op(LdsToFlat) => needs.lds_apertures = true,
+        Callee::Op(GpuOp::Bf16ToF32 | GpuOp::F32ToBf16) => needs.composites = true,
         Callee::Op(Math(_)) => needs.routines = true,
         Callee::Op(
             AtomicCas(..)

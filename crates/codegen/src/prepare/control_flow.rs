@@ -1,21 +1,20 @@
 //! Control flow: from any CLIF graph to one that a wave can walk with lane masks.
 
-use cranelift_codegen::ir::Function;
-
 use super::{irreducible, switches};
-use crate::analysis::graph::{Graph, Irregularity};
+use crate::Error;
+use crate::ir::context::Context;
 use crate::ir::edges;
+use crate::ir::edit::resolve_aliases;
 
-/// Rewrites `func` until it has the shape that [`Graph`] describes, and computes that graph.
-pub(crate) fn normalise(func: &mut Function, graph: &mut Graph) {
+/// Rewrites the function until it has the shape that [`Graph`](crate::analysis::graph::Graph)
+/// describes, and computes that graph.
+pub(crate) fn run(cx: &mut Context) -> Result<bool, Error> {
+    let Context { func, graph, .. } = cx;
+    resolve_aliases(func);
     switches::expand(func);
-    // At most three rounds: each repair is complete, and neither undoes the one before it.
-    while let Err(irregularity) = graph.compute(func) {
-        match irregularity {
-            Irregularity::Irreducible => irreducible::add_dispatchers(func),
-            Irregularity::SharedEdges(groups) => {
-                groups.iter().for_each(|edges| edges::funnel(func, edges));
-            }
-        }
+    if !edges::try_normalise(func, graph) {
+        irreducible::add_dispatchers(func);
+        edges::normalise(func, graph);
     }
+    Ok(true)
 }

@@ -4,11 +4,11 @@
 
 use cranelift_codegen::cursor::{Cursor, FuncCursor};
 use cranelift_codegen::entity::SecondaryMap;
-use cranelift_codegen::ir::{Block, BlockArg, Function, InstBuilder, Type, types};
+use cranelift_codegen::ir::{Block, Function, InstBuilder, Type, types};
 
 use super::switches::{Case, search};
 use crate::ir::edges::{Edge, copy_params, new_block};
-use crate::ir::edit::Emit;
+use crate::ir::edit::{Emit, Values};
 
 pub(crate) fn add_dispatchers(func: &mut Function) {
     let mut finder = CycleFinder::default();
@@ -63,12 +63,12 @@ fn add_dispatcher(
         func.dfg.block_params(dispatcher).iter().map(|&param| func.dfg.value_type(param)).collect();
     let start = func.layout.entry_block().expect("verified functions have a block");
     let mut cursor = FuncCursor::new(func).at_first_insertion_point(start);
-    let unused: Vec<BlockArg> = param_types.iter().map(|&ty| cursor.zero(ty).into()).collect();
+    let unused: Values = param_types.iter().map(|&ty| cursor.zero(ty)).collect();
 
     let mut position = 1;
     for case in &cases {
         let mut args = unused.clone();
-        args[0] = cursor.ins().iconst(types::I32, i64::from(case.first)).into();
+        args[0] = cursor.ins().iconst(types::I32, i64::from(case.first));
         let own = position..position + case.args.len();
         position = own.end;
         for &(_, edge) in &incoming[case.target] {

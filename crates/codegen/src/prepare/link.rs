@@ -6,12 +6,12 @@ use super::check;
 use crate::ir::edit::{cursor_at, instructions};
 use crate::ir::inline::{Body, Inliner};
 use crate::ir::symbols::{Callee, Symbols};
+use crate::ir::verify::verify;
 use crate::keyword::Keyword;
 use crate::module::{MAX_WORKGROUP_SIZE, function_name};
 use crate::{Error, ErrorKind, Kernel, Module, Options, Variable};
 use cranelift_codegen::entity::EntitySet;
 use cranelift_codegen::ir::{Function, Inst, InstBuilder, InstructionData, Opcode};
-use cranelift_codegen::settings::Flags;
 use rustc_hash::FxHashMap;
 use std::borrow::Cow;
 
@@ -97,30 +97,25 @@ impl<'m> Linker<'m> {
     }
 
     /// Sets `func` to the kernel at `index`, with every helper inlined.
-    pub(crate) fn link(
-        &mut self,
-        index: usize,
-        func: &mut Function,
-        flags: &Flags,
-    ) -> Result<Symbols, Error> {
+    pub(crate) fn link(&mut self, index: usize, func: &mut Function) -> Result<Symbols, Error> {
         check_kernel(&self.module.kernels[index])?;
-        let Body { func: source, mut symbols } = self.check(index, flags)?;
+        let Body { func: source, mut symbols } = self.check(index)?;
         *func = source.into_owned();
         if symbols.needs.helpers {
-            self.inline_helpers(index, func, &mut symbols, flags)?;
+            self.inline_helpers(index, func, &mut symbols)?;
         }
         Inliner::check_size(func)?;
         Ok(symbols)
     }
 
-    fn check(&self, index: usize, flags: &Flags) -> Result<Body<'m>, Error> {
+    fn check(&self, index: usize) -> Result<Body<'m>, Error> {
         let module = self.module;
         let func = match module.kernels.get(index) {
             Some(kernel) => kernel.function(),
             None => &module.helpers[index - module.kernels.len()],
         };
         if self.options.verifier() && (!module.verified || cfg!(debug_assertions)) {
-            check::verify(func, flags)?;
+            verify(func)?;
         }
         let symbols = check::resolve(func, &self.names)?;
         Ok(Body { func: with_plain_terminators(func), symbols })
@@ -132,7 +127,6 @@ impl<'m> Linker<'m> {
         kernel: usize,
         func: &mut Function,
         symbols: &mut Symbols,
-        flags: &Flags,
     ) -> Result<(), Error> {
         let step = |func: &Function, symbols: &Symbols, inst| match symbols.callee_of(func, inst)? {
             Callee::Function(callee) => Some(Step::Inline(inst, callee)),
@@ -151,7 +145,7 @@ impl<'m> Linker<'m> {
             };
             let body = match self.bodies[callee].take() {
                 Some(body) => body,
-                None => self.check(callee, flags)?,
+                None => self.check(callee)?,
             };
             let body = self.bodies[callee].insert(body);
             if !open.insert(callee) {

@@ -4,18 +4,19 @@
 //! through such a value gets a flat address instead.
 
 use crate::analysis::pointers::Origins;
-use crate::ir::edit::{Emit, cursor_at, instructions};
+use crate::ir::context::Context;
+use crate::ir::edit::{Emit, cursor_at, instructions, resolve_aliases};
 use crate::ir::memory::{MemoryInst, set_address};
-use crate::ir::symbols::Symbols;
 use crate::{Error, GpuOp};
 use cranelift_codegen::ir::types::{I32, I64};
-use cranelift_codegen::ir::{Function, InstBuilder, InstructionData};
+use cranelift_codegen::ir::{InstBuilder, InstructionData};
 
-pub(crate) fn widen_addresses(
-    func: &mut Function,
-    symbols: &mut Symbols,
-    origins: &Origins,
-) -> Result<(), Error> {
+pub(crate) fn run(cx: &mut Context) -> Result<bool, Error> {
+    if !cx.symbols.needs.narrow_stack {
+        return Ok(false);
+    }
+    let origins = Origins::new(cx.subject());
+    let Context { func, symbols, .. } = cx;
     for inst in instructions(func).collect::<Vec<_>>() {
         if let InstructionData::StackAddr { stack_slot, offset, .. } = func.dfg.insts[inst]
             && func.dfg.ctrl_typevar(inst) == I32
@@ -24,9 +25,9 @@ pub(crate) fn widen_addresses(
             func.replace(inst).ireduce(I32, flat);
         } else if let Some(MemoryInst { address, .. }) = MemoryInst::of(func, symbols, inst)
             && func.dfg.value_type(address) == I32
-            && origins.may_be_on_stack(address)
+            && origins.of(address).may_be_on_stack()
         {
-            if !origins.is_on_stack(address) {
+            if !origins.of(address).is_on_stack() {
                 let message =
                     "this i32 address may be in LDS or on the stack: use `stack_addr.i64`";
                 return Err(Error::unsupported(message).at(func, inst));
@@ -35,6 +36,6 @@ pub(crate) fn widen_addresses(
             set_address(func, symbols, inst, flat);
         }
     }
-    func.dfg.resolve_all_aliases();
-    Ok(())
+    resolve_aliases(func);
+    Ok(true)
 }

@@ -1,135 +1,146 @@
-//! Rewrites operations as the plain CLIF that the optimiser understands, and applies the kernel's
-//! modes.
-//!
-//! The optimiser never merges, moves or folds a call, so whatever has another spelling gets it here.
-//! Vectors have been split by now, except for pairs of `f16`.
+//! Rewrites GPU operations as the plain CLIF that the passes understand, where they have such a
+//! spelling, and takes what they only promise out of the code.
 
-use crate::analysis::arithmetic::constant;
-use crate::ir::bfloat;
-use crate::ir::edit::{Emit, cursor_at, definition, operands, replace_inst};
-use crate::ir::symbols::{Symbol, Symbols};
-use crate::{GpuOp, Kernel, Mode, Target};
-use cranelift_codegen::cursor::FuncCursor;
-use cranelift_codegen::entity::EntityRef;
-use cranelift_codegen::ir::types::{F16, F32, I32};
+use cranelift_codegen::cursor::{Cursor, FuncCursor};
+use cranelift_codegen::ir::types::I32;
 use cranelift_codegen::ir::{
     ExternalName, Function, GlobalValue, GlobalValueData, Inst, InstBuilder, InstructionData,
     Opcode, Type, Value,
 };
 use rustc_hash::FxHashMap;
 
-pub(crate) fn simplify(
-    func: &mut Function,
-    symbols: &mut Symbols,
-    kernel: &Kernel,
-    target: Target,
-) {
-    let mut pass = Simplifier { symbols, kernel, target, globals: FxHashMap::default() };
-    let mut next_block = func.layout.entry_block();
-    while let Some(block) = next_block {
-        let mut next = func.layout.first_inst(block);
-        while let Some(inst) = next {
-            next = func.layout.next_inst(inst);
-            pass.visit(func, inst);
-        }
-        next_block = func.layout.next_block(block);
-    }
+use crate::analysis::graph::Graph;
+use crate::ir::context::Context;
+use crate::ir::edit::{Emit, constant, rewrite_each};
+use crate::ir::promises::{NoWrap, UnrollHint};
+use crate::ir::symbols::{Symbol, Symbols};
+use crate::{Error, GpuOp, IntegerOp, Kernel, Mode, Overflow, Target};
+
+pub(crate) fn run(cx: &mut Context, target: Target) -> Result<bool, Error> {
+    let Context { func, symbols, graph, kernel, .. } = cx;
+    let promises = &mut symbols.promises;
+    promises.unchecked_division = kernel.has_mode(Mode::UncheckedDivision);
+    promises.unchecked_conversion = kernel.has_mode(Mode::UncheckedConversion);
+    promises.workgroup_extents =
+        kernel.workgroup_size().unwrap_or([kernel.max_workgroup_size(); 3]);
+    promises.wave_size = target.wave_size();
+    let globals = FxHashMap::default();
+    let mut pass = Rewriter { symbols, graph, kernel, globals, outcome: Ok(()) };
+    rewrite_each(func, |cursor, inst| pass.visit(cursor, inst));
+    pass.outcome.map(|()| true)
 }
 
-struct Simplifier<'a> {
+struct Rewriter<'a> {
     symbols: &'a mut Symbols,
+    graph: &'a Graph,
     kernel: &'a Kernel,
-    target: Target,
-    /// One declaration for each symbol, so that the optimiser merges its uses.
+    /// One declaration for each symbol, so that its uses are equal.
     globals: FxHashMap<Symbol, GlobalValue>,
+    outcome: Result<(), Error>,
 }
 
-impl Simplifier<'_> {
-    fn visit(&mut self, func: &mut Function, inst: Inst) {
-        let allows = |mode| self.kernel.has_mode(mode);
-        let rewrite: fn(&mut Self, &mut FuncCursor, Inst, &[Value], Type) -> Option<Value> =
-            match func.dfg.insts[inst].opcode() {
-                Opcode::Call => Self::operation,
-                Opcode::SymbolValue => Self::variable,
-                Opcode::Fadd | Opcode::Fsub if allows(Mode::Fuse) => Self::fuse,
-                Opcode::Fdiv if allows(Mode::ApproximateDivision) => Self::divide,
-                Opcode::Sqrt if allows(Mode::ApproximateSqrt) => Self::square_root,
-                Opcode::Udiv | Opcode::Sdiv | Opcode::Urem | Opcode::Srem => {
-                    let divisor = func.dfg.resolve_aliases(func.dfg.inst_args(inst)[1]);
-                    self.symbols.needs.constant_divisors |= constant(func, divisor).is_some();
-                    return;
-                }
-                // A GPU doesn't speculate.
-                Opcode::SelectSpectreGuard => {
-                    |_, cursor, _, args, _| Some(cursor.ins().select(args[0], args[1], args[2]))
-                }
-                Opcode::Nop | Opcode::SequencePoint => return func.layout.remove_inst(inst),
-                _ => return,
-            };
-        let Some(&result) = func.dfg.inst_results(inst).first() else { return };
-        let (args, ty) = (operands(func, inst), func.dfg.value_type(result));
-        let first_new = func.dfg.num_insts();
-        let Some(value) = rewrite(self, &mut cursor_at(func, inst), inst, &args, ty) else {
-            return;
-        };
-        match definition(func, value) {
-            // Taking the new instruction's place leaves no alias to resolve.
-            Some((last, _)) if last.index() >= first_new => {
-                func.dfg.insts[inst] = func.dfg.insts[last];
-                func.layout.remove_inst(last);
+impl Rewriter<'_> {
+    fn visit(&mut self, cursor: &mut FuncCursor, inst: Inst) -> Option<Value> {
+        match &mut cursor.func.dfg.insts[inst] {
+            &mut InstructionData::Call { func_ref, .. } => {
+                return self.operation(cursor, inst, self.symbols.op(func_ref));
             }
-            _ => replace_inst(func, inst, &[value]),
+            &mut InstructionData::UnaryGlobalValue { global_value, .. } => {
+                return self.variable(cursor, inst, global_value);
+            }
+            // A GPU doesn't speculate.
+            InstructionData::Ternary { opcode: opcode @ Opcode::SelectSpectreGuard, .. } => {
+                *opcode = Opcode::Select;
+            }
+            InstructionData::NullAry { opcode: Opcode::Nop | Opcode::SequencePoint } => {
+                cursor.func.layout.remove_inst(inst);
+            }
+            _ => {}
         }
+        None
     }
 
-    fn operation(
-        &mut self,
-        cursor: &mut FuncCursor,
-        inst: Inst,
-        args: &[Value],
-        ty: Type,
-    ) -> Option<Value> {
-        let op = self.symbols.op_of(cursor.func, inst)?;
+    fn operation(&mut self, cursor: &mut FuncCursor, inst: Inst, op: GpuOp) -> Option<Value> {
+        let dfg = &cursor.func.dfg;
         let size = |axis| self.kernel.workgroup_size().map(|shape| i64::from(shape[axis as usize]));
-        // By these constants nothing traps, and the optimiser multiplies instead.
-        let divisor = args.get(1).and_then(|&divisor| constant(cursor.func, divisor));
-        let is_safe = divisor.is_some_and(|divisor| divisor != 0 && divisor != -1);
-        use GpuOp::{SdivUnchecked, SremUnchecked, UdivUnchecked, UremUnchecked};
-        self.symbols.needs.constant_divisors |=
-            is_safe && matches!(op, SdivUnchecked | UdivUnchecked | SremUnchecked | UremUnchecked);
-        Some(match op {
-            GpuOp::WaveSize => cursor.integer(I32, self.target.wave_size().into()),
-            GpuOp::WorkgroupSize(axis) if let Some(size) = size(axis) => cursor.integer(I32, size),
-            GpuOp::WorkitemId(axis) if size(axis) == Some(1) => cursor.integer(I32, 0),
-            _ if op.is_nullary() => self.symbol_value(cursor, Symbol::Input(op), ty),
+        let (args, ty) = (dfg.inst_args(inst), || dfg.value_type(dfg.first_result(inst)));
+        Some(match (op, args) {
+            (GpuOp::WaveSize, _) => cursor.integer(I32, self.symbols.promises.wave_size.into()),
+            (GpuOp::WorkgroupSize(axis), _) if let Some(size) = size(axis) => {
+                cursor.integer(I32, size)
+            }
+            (GpuOp::WorkitemId(axis), _) if size(axis) == Some(1) => cursor.integer(I32, 0),
+            (_, []) if op.is_nullary() => self.symbol_value(cursor, Symbol::Input(op), ty()),
             // Every supported GPU fuses at full speed.
-            GpuOp::Fmuladd => cursor.ins().fma(args[0], args[1], args[2]),
-            GpuOp::FlatToLds | GpuOp::FlatToScratch => cursor.ins().ireduce(I32, args[0]),
-            SdivUnchecked if is_safe => cursor.ins().sdiv(args[0], args[1]),
-            UdivUnchecked if is_safe => cursor.ins().udiv(args[0], args[1]),
-            SremUnchecked if is_safe => cursor.ins().srem(args[0], args[1]),
-            UremUnchecked if is_safe => cursor.ins().urem(args[0], args[1]),
-            GpuOp::Bf16ToF32 => bfloat::to_f32(cursor, args[0]),
-            GpuOp::F32ToBf16 => bfloat::from_f32(cursor, args[0]),
+            (GpuOp::Fmuladd, &[left, right, addend]) => cursor.ins().fma(left, right, addend),
+            (GpuOp::FlatToLds | GpuOp::FlatToScratch, &[flat]) => cursor.ins().ireduce(I32, flat),
+            (GpuOp::NoWrap(op, overflow), &[left, right]) => {
+                let opcode = match op {
+                    IntegerOp::Iadd => Opcode::Iadd,
+                    IntegerOp::Isub => Opcode::Isub,
+                    IntegerOp::Imul => Opcode::Imul,
+                    IntegerOp::Ishl => Opcode::Ishl,
+                };
+                let promise = match overflow {
+                    Overflow::Either => NoWrap::all(),
+                    Overflow::Signed => NoWrap::SIGNED,
+                    Overflow::Unsigned => NoWrap::UNSIGNED,
+                };
+                return self.promise(cursor.func, inst, promise, opcode, [left, right]);
+            }
+            (GpuOp::BorDisjoint, &[left, right]) => {
+                return self.promise(cursor.func, inst, NoWrap::all(), Opcode::Bor, [left, right]);
+            }
+            (GpuOp::Unroll, &[count]) => {
+                self.note_hint(cursor, inst, count);
+                cursor.func.layout.remove_inst(inst);
+                return None;
+            }
             _ => return None,
         })
+    }
+
+    /// Changes the call in place, which keeps its result.
+    fn promise(
+        &mut self,
+        func: &mut Function,
+        call: Inst,
+        promise: NoWrap,
+        opcode: Opcode,
+        args: [Value; 2],
+    ) -> Option<Value> {
+        func.dfg.insts[call] = InstructionData::Binary { opcode, args };
+        self.symbols.promises.no_wrap[call] = promise;
+        None
+    }
+
+    fn note_hint(&mut self, cursor: &FuncCursor, inst: Inst, count: Value) {
+        let hint = match constant(cursor.func, count).map(|count| count as u32) {
+            Some(0) => UnrollHint::Fully,
+            Some(1) => UnrollHint::Never,
+            Some(factor) => UnrollHint::By(factor),
+            None => {
+                let error = Error::unsupported("the operand of `%unroll` must be an `iconst`");
+                return self.outcome = Err(error.at(cursor.func, inst));
+            }
+        };
+        let node = cursor.current_block().and_then(|block| self.graph.node_of[block]);
+        if let Some(lp) = node.and_then(|node| self.graph.nodes[node].innermost_loop) {
+            self.symbols.promises.unroll[self.graph.header_block(lp)] = Some(hint);
+        }
     }
 
     fn variable(
         &mut self,
         cursor: &mut FuncCursor,
         inst: Inst,
-        _: &[Value],
-        ty: Type,
+        global: GlobalValue,
     ) -> Option<Value> {
-        let InstructionData::UnaryGlobalValue { global_value, .. } = cursor.func.dfg.insts[inst]
-        else {
+        let GlobalValueData::Symbol { offset, .. } = cursor.func.global_values[global] else {
             return None;
         };
-        let GlobalValueData::Symbol { offset, .. } = cursor.func.global_values[global_value] else {
-            return None;
-        };
-        let address = self.symbol_value(cursor, self.symbols.symbol(global_value), ty);
+        let ty = cursor.func.dfg.ctrl_typevar(inst);
+        let address = self.symbol_value(cursor, self.symbols.symbol(global), ty);
         if offset.bits() == 0 {
             return Some(address);
         }
@@ -147,63 +158,5 @@ impl Simplifier<'_> {
         });
         self.symbols.globals[global] = Some(symbol);
         cursor.ins().symbol_value(ty, global)
-    }
-
-    /// An `fma` costs what the addition did, so it pays even where the product has other uses.
-    fn fuse(
-        &mut self,
-        cursor: &mut FuncCursor,
-        inst: Inst,
-        args: &[Value],
-        _: Type,
-    ) -> Option<Value> {
-        let factors = |value| match definition(cursor.func, value)? {
-            (product, Opcode::Fmul) => Some(operands(cursor.func, product)),
-            _ => None,
-        };
-        let (side, factors) = (0..2).find_map(|side| Some((side, factors(args[side])?)))?;
-        let (mut factor, mut addend) = (factors[0], args[1 - side]);
-        if cursor.func.dfg.insts[inst].opcode() == Opcode::Fsub {
-            let subtracted = if side == 0 { &mut addend } else { &mut factor };
-            *subtracted = cursor.ins().fneg(*subtracted);
-        }
-        Some(cursor.ins().fma(factor, factors[1], addend))
-    }
-
-    /// The `f64` approximations have under half the digits, so that type stays exact.
-    fn divide(
-        &mut self,
-        cursor: &mut FuncCursor,
-        _: Inst,
-        args: &[Value],
-        ty: Type,
-    ) -> Option<Value> {
-        let float = |value| match cursor.func.dfg.insts[definition(cursor.func, value)?.0] {
-            InstructionData::UnaryIeee32 { imm, .. } => Some(f32::from_bits(imm.bits())),
-            _ => None,
-        };
-        let (dividend, inverse) = (float(args[0]), float(args[1]).map(f32::recip));
-        let reciprocal = match inverse {
-            Some(inverse) if inverse.is_normal() => cursor.ins().f32const(inverse),
-            None if ty == F32 || ty == F16 => {
-                cursor.op(self.symbols, GpuOp::NativeRcp, &args[1..], ty)
-            }
-            _ => return None,
-        };
-        Some(if dividend == Some(1.0) {
-            reciprocal
-        } else {
-            cursor.ins().fmul(args[0], reciprocal)
-        })
-    }
-
-    fn square_root(
-        &mut self,
-        cursor: &mut FuncCursor,
-        _: Inst,
-        args: &[Value],
-        ty: Type,
-    ) -> Option<Value> {
-        (ty == F32 || ty == F16).then(|| cursor.op(self.symbols, GpuOp::NativeSqrt, args, ty))
     }
 }

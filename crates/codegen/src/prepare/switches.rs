@@ -5,16 +5,17 @@
 use cranelift_codegen::cursor::{Cursor, FuncCursor};
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{
-    Block, BlockArg, Function, Inst, InstBuilder, InstructionData, JumpTable, Value, types,
+    Block, Function, Inst, InstBuilder, InstructionData, JumpTable, Value, types,
 };
 
-use crate::ir::edges::new_block;
+use crate::ir::edges::{block_args, jump, new_block};
+use crate::ir::edit::Values;
 
 /// Where indices go, from `first` up to the next case's.
 pub(crate) struct Case {
     pub first: u32,
     pub target: Block,
-    pub args: Vec<BlockArg>,
+    pub args: Values,
 }
 
 pub(crate) fn expand(func: &mut Function) {
@@ -43,7 +44,7 @@ fn cases(func: &Function, table: JumpTable) -> Vec<Case> {
         .map(|(first, call)| Case {
             first,
             target: call.block(pool),
-            args: call.args(pool).collect(),
+            args: call.args(pool).filter_map(|arg| arg.as_value()).collect(),
         })
         .collect();
     cases.dedup_by(|later, earlier| later.target == earlier.target && later.args == earlier.args);
@@ -53,7 +54,7 @@ fn cases(func: &Function, table: JumpTable) -> Vec<Case> {
 /// Ends `block` with branches that take the case which the `i32` value `index` selects.
 pub(crate) fn search(func: &mut Function, block: Block, index: Value, cases: &[Case]) {
     if let [only] = cases {
-        FuncCursor::new(func).at_bottom(block).ins().jump(only.target, &only.args);
+        jump(func, block, only.target, &only.args);
         return;
     }
     let (lower, upper) = cases.split_at(cases.len() / 2);
@@ -68,5 +69,5 @@ pub(crate) fn search(func: &mut Function, block: Block, index: Value, cases: &[C
     let mut cursor = FuncCursor::new(func).at_bottom(block);
     let bound = cursor.ins().iconst(types::I32, i64::from(upper[0].first));
     let is_below = cursor.ins().icmp(IntCC::UnsignedLessThan, index, bound);
-    cursor.ins().brif(is_below, below.0, below.1, above.0, above.1);
+    cursor.ins().brif(is_below, below.0, &block_args(below.1), above.0, &block_args(above.1));
 }

@@ -1,8 +1,6 @@
 //! Pointers: `getelementptr`, casts between address spaces, and their bits.
 //!
-//! An address is kept as a base plus a constant for as long as possible, and constants are moved
-//! out of indices wherever LLVM's flags allow. Neighbouring accesses then share one base, and
-//! differ only in the offset fields of their instructions.
+//! An address is kept as a base plus a constant, which becomes the offset of a load or a store.
 
 use cranelift_amdgpu::GpuOp;
 use cranelift_amdgpu::cranelift_codegen::ir::condcodes::IntCC;
@@ -13,14 +11,11 @@ use smallvec::SmallVec;
 use super::Lowering;
 use super::value::{Lanes, Lowered, Scalar, container};
 use crate::error::{Result, bail, unsupported};
-use crate::syntax::{Cast, Flags, Instruction, IntOp, Opcode, Operand, Term};
+use crate::syntax::{Flags, Instruction, Operand, Term};
 use crate::types::{Type, TypeId, space};
 
 /// What a flat null pointer becomes in LDS and on the stack, where 0 is a valid address.
 const SEGMENT_NULL: u64 = u32::MAX as u64;
-
-/// How many instructions deep to look for a constant in an index.
-const SEARCH_DEPTH: u32 = 5;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Address {
@@ -59,21 +54,9 @@ impl Address {
     }
 }
 
-/// How an index is brought to the width of the pointer.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Extension {
-    /// It is wide enough, so its arithmetic wraps just as the address's does.
-    None,
-    Sign,
-    Zero,
-    /// Both give the same.
-    Either,
-}
-
 #[derive(Clone, Copy)]
 struct Index<'a> {
     operand: &'a Operand,
-    extension: Extension,
     scale: i64,
 }
 
@@ -216,8 +199,7 @@ impl<'a> Lowering<'a, '_> {
         let pointer = self.types.lanes(operands[0].ty).1;
         let space = self.space(&Operand { ty: pointer, ..operands[0] })?;
         let pointers = self.operand(&operands[0])?;
-        let offset =
-            self.element_offset(instruction.ty, &operands[1..], self.lane_bits(pointer))?;
+        let offset = self.element_offset(instruction.ty, &operands[1..])?;
 
         // Any vector among the operands makes a vector of addresses.
         let mut ty = operands[0].ty;
@@ -245,12 +227,7 @@ impl<'a> Lowering<'a, '_> {
         Ok(self.collect(ty, addresses.into_iter()))
     }
 
-    fn element_offset(
-        &mut self,
-        mut ty: TypeId,
-        indices: &'a [Operand],
-        width: u32,
-    ) -> Result<Offset<'a>> {
+    fn element_offset(&mut self, mut ty: TypeId, indices: &'a [Operand]) -> Result<Offset<'a>> {
         let mut offset = Offset::default();
         for (position, operand) in indices.iter().enumerate() {
             let bits = self.integer_bits(operand)?;
@@ -275,99 +252,16 @@ impl<'a> Lowering<'a, '_> {
                     continue;
                 }
             }
-            let extension = if bits < width { Extension::Sign } else { Extension::None };
             let scale = self.layout(ty)?.size as i64;
-            self.split(Index { operand, extension, scale }, SEARCH_DEPTH, width, &mut offset);
+            if let Term::Bits(number) = operand.term {
+                let spare = 64u32.saturating_sub(bits);
+                let number = ((number << spare) as i64) >> spare;
+                offset.constant = offset.constant.wrapping_add(number.wrapping_mul(scale));
+            } else {
+                offset.indices.push(Index { operand, scale });
+            }
         }
-        // What is added before the counters does not change in the loop.
-        offset.indices.sort_by_key(|index| self.is_counted(index.operand));
         Ok(offset)
-    }
-
-    /// Adds an index to an offset, and returns whether a constant or a loop's counter came out of
-    /// it. If none does, the index is left whole.
-    fn split(&self, mut index: Index<'a>, depth: u32, width: u32, offset: &mut Offset<'a>) -> bool {
-        if let Some(number) = self.literal(index.operand, index.extension) {
-            offset.constant = offset.constant.wrapping_add(number.wrapping_mul(index.scale));
-            return true;
-        }
-        if index.extension != Extension::None && self.non_negative_max(index.operand).is_some() {
-            index.extension = Extension::Either;
-        }
-        let before = offset.indices.len();
-        if depth > 0 && self.split_producer(index, depth - 1, width, offset) == Some(true) {
-            return true;
-        }
-        offset.indices.truncate(before);
-        offset.indices.push(index);
-        self.is_counted(index.operand)
-    }
-
-    fn literal(&self, operand: &Operand, extension: Extension) -> Option<i64> {
-        let Term::Bits(bits) = operand.term else { return None };
-        let spare = if extension == Extension::Zero { 0 } else { 64 - self.lane_bits(operand.ty) };
-        Some(((bits << spare) as i64) >> spare)
-    }
-
-    fn split_producer(
-        &self,
-        index: Index<'a>,
-        depth: u32,
-        width: u32,
-        offset: &mut Offset<'a>,
-    ) -> Option<bool> {
-        let producer = self.syntax.producer(index.operand)?;
-        let binding = self.binding(index.operand).filter(|binding| binding.value.len == 1)?;
-        let operands = self.syntax.operands(producer.operands);
-        let mut flags = binding.facts.flags;
-        let op = match producer.opcode {
-            Opcode::Cast(cast @ (Cast::SExt | Cast::ZExt)) => {
-                let extension = match (cast, index.extension) {
-                    _ if self.lane_bits(operands[0].ty) >= width => Extension::None,
-                    (Cast::SExt, Extension::Zero) => return None,
-                    (Cast::SExt, _) => Extension::Sign,
-                    _ if flags.contains(Flags::NON_NEGATIVE) => Extension::Either,
-                    _ => Extension::Zero,
-                };
-                let inner = Index { operand: &operands[0], extension, ..index };
-                return Some(self.split(inner, depth, width, offset));
-            }
-            Opcode::Int(IntOp::Or) if flags.contains(Flags::DISJOINT) => {
-                flags |= Flags::NO_SIGNED_WRAP | Flags::NO_UNSIGNED_WRAP;
-                IntOp::Add
-            }
-            Opcode::Int(op) => op,
-            _ => return None,
-        };
-        // An extension distributes over arithmetic that doesn't wrap in the extension's sense.
-        let extension = match index.extension {
-            Extension::None => Extension::None,
-            Extension::Zero | Extension::Either if flags.contains(Flags::NO_UNSIGNED_WRAP) => {
-                Extension::Zero
-            }
-            Extension::Sign | Extension::Either if flags.contains(Flags::NO_SIGNED_WRAP) => {
-                Extension::Sign
-            }
-            _ => return None,
-        };
-        let mut side = |side: usize, factor: i64| {
-            let scale = index.scale.wrapping_mul(factor);
-            self.split(Index { operand: &operands[side], extension, scale }, depth, width, offset)
-        };
-        Some(match op {
-            IntOp::Add => side(0, 1) | side(1, 1),
-            IntOp::Sub => {
-                self.literal(&operands[1], extension).map(|_| side(0, 1) | side(1, -1))?
-            }
-            IntOp::Mul => side(0, self.literal(&operands[1], extension)?),
-            IntOp::Shl => side(
-                0,
-                1 << self
-                    .literal(&operands[1], Extension::Zero)
-                    .filter(|amount| (0..63).contains(amount))?,
-            ),
-            _ => return None,
-        })
     }
 
     fn advance(
@@ -382,8 +276,7 @@ impl<'a> Lowering<'a, '_> {
         for index in offset.indices.iter().filter(|index| index.scale != 0) {
             let indices = self.operand(index.operand)?;
             let (value, bits) = (self.lane(indices, lane), self.lane_bits(indices.ty));
-            let signed = matches!(index.extension, Extension::Sign | Extension::None);
-            let value = self.emit.convert(value, bits, width, signed);
+            let value = self.emit.convert(value, bits, width, true);
             let mut bytes = match u64::try_from(index.scale) {
                 Ok(scale) if scale.is_power_of_two() && scale.ilog2() < width => {
                     self.emit.shift_left(value, scale.ilog2())

@@ -8,7 +8,6 @@ use cranelift_amdgpu::cranelift_codegen::isa::CallConv;
 use smallvec::SmallVec;
 
 use super::Lowering;
-use super::bounds::Facts;
 use super::bulk::Source;
 use super::memory::Place;
 use super::value::{Lowered, Scalar};
@@ -45,7 +44,7 @@ impl Lowering<'_, '_> {
             if let Some(pointee) = parameter.attributes.by_value {
                 value = self.private_copy(parameter, value, pointee)?;
             }
-            self.bind(parameter.local, value, Facts::NONE);
+            self.bind(parameter.local, value);
         }
         self.body()
     }

@@ -147,8 +147,7 @@ impl Lowering<'_, '_> {
                 self.resize_integers(value, to, false)
             }
             (Cast::ZExt | Cast::SExt, Integer(from), Integer(bits)) if bits > from => {
-                let signed = cast == Cast::SExt && self.non_negative_max(operand).is_none();
-                self.resize_integers(value, to, signed)
+                self.resize_integers(value, to, cast == Cast::SExt)
             }
             (Cast::FpTrunc | Cast::FpExt, Float(from), Float(bits))
                 if bits != from && (bits < from) == (cast == Cast::FpTrunc) =>
@@ -168,7 +167,9 @@ impl Lowering<'_, '_> {
                 })
             }
             (Cast::PtrToInt, Pointer(_), Integer(_)) => {
+                // An integer that goes into another address is not that address's base.
                 let bits = self.pointers_to_bits(value);
+                let bits = self.frozen(bits);
                 self.resize_integers(bits, to, false)
             }
             (Cast::IntToPtr, Integer(_), Pointer(_)) => {

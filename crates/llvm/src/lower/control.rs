@@ -1,5 +1,6 @@
 //! Blocks, phis and terminators.
 
+use cranelift_amdgpu::GpuOp;
 use cranelift_amdgpu::cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_amdgpu::cranelift_codegen::ir::types::I32;
 use cranelift_amdgpu::cranelift_codegen::ir::{
@@ -9,8 +10,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::Lowering;
-use super::bounds::Facts;
-use super::graph::{label, terminator};
+use super::graph::label;
 use super::value::{Lowered, Scalar, leaves};
 use crate::error::{Result, bail, over_limit};
 use crate::syntax::{Instruction, Operand, Term};
@@ -112,10 +112,7 @@ impl<'a> Lowering<'a, '_> {
             for phi in self.phis(block) {
                 self.emit.at = phi.at;
                 let value = self.block_parameter(clif_block, phi.ty)?;
-                let facts = self.facts_of_phi(phi, terminator(self.syntax, self.function, block));
-                phi.result
-                    .into_iter()
-                    .for_each(|local| self.bind_in(clif_block, local, value, facts));
+                phi.result.into_iter().for_each(|local| self.bind_in(clif_block, local, value));
             }
         }
         Ok(())
@@ -144,7 +141,7 @@ impl<'a> Lowering<'a, '_> {
         for (index, phi) in self.phis(target).iter().enumerate() {
             let value = self.phi_input(target, index)?;
             match (self.blocks[target], phi.result) {
-                (None, Some(local)) => self.bind(local, value, Facts::NONE),
+                (None, Some(local)) => self.bind(local, value),
                 _ => self.split_into_pieces(value, |piece| arguments.push(piece.into())),
             }
         }
@@ -162,7 +159,29 @@ impl<'a> Lowering<'a, '_> {
         self.emit.ins().brif(condition, yes.block, &yes.arguments, no.block, &no.arguments);
     }
 
+    /// Puts the hint of a branch that closes a loop into that loop's header.
+    fn hint_unrolling(&mut self, targets: &[Operand]) {
+        let hints = &self.syntax.unroll_hints;
+        let Ok(found) = hints.binary_search_by_key(&self.emit.at, |&(at, _)| at) else { return };
+        let blocks =
+            targets.iter().filter_map(|target| self.blocks[label(self.syntax, target).ok()?]);
+        // Of the targets only the header has been translated. If both have, the later is the inner one.
+        let layout = &self.emit.func.layout;
+        let Some(header) = blocks.filter(|&block| layout.is_block_inserted(block)).max() else {
+            return;
+        };
+        let count = self.emit.constant(I32, hints[found].1.into());
+        self.emit.gpu_effect(GpuOp::Unroll, &[count]);
+        let layout = &mut self.emit.func.layout;
+        let [first, hint] = [layout.first_inst(header), layout.last_inst(self.emit.block)];
+        if let Some((first, hint)) = first.zip(hint).filter(|(first, hint)| first != hint) {
+            layout.remove_inst(hint);
+            layout.insert_inst(hint, first);
+        }
+    }
+
     pub(super) fn branch(&mut self, operands: &[Operand]) -> Result<()> {
+        self.hint_unrolling(operands);
         if let [condition, then, otherwise] = operands {
             let condition = self.value(condition, TypeId::I1)?;
             let (then, otherwise) = (self.branch_edge(then)?, self.branch_edge(otherwise)?);

@@ -1,11 +1,9 @@
 //! Appends CLIF instructions to a function.
 //!
 //! Constants, addresses of variables and the GPU's inputs are made once, at the top of the entry
-//! block, where they dominate every use. Every instruction costs time in each later pass, so those
-//! that end up unused are dropped before the function leaves.
+//! block, where they dominate every use.
 
 use cranelift_amdgpu::GpuOp;
-use cranelift_amdgpu::cranelift_codegen::entity::EntityRef;
 use cranelift_amdgpu::cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_amdgpu::cranelift_codegen::ir::immediates::{Ieee16, Ieee32, Ieee64};
 use cranelift_amdgpu::cranelift_codegen::ir::types::{F16, F32, F64, I64, I128};
@@ -227,30 +225,5 @@ impl Emitter {
             callee
         });
         self.ins().call(callee, operands)
-    }
-
-    /// Drops unused pure instructions. Definitions precede their uses in the layout, so one
-    /// backward walk finds them all.
-    pub fn finish(mut self) -> Function {
-        let (dfg, layout) = (&self.func.stencil.dfg, &mut self.func.stencil.layout);
-        let mut used = vec![false; dfg.num_values()];
-        let mut block = layout.last_block();
-        while let Some(current) = block {
-            let mut next = layout.last_inst(current);
-            while let Some(inst) = next {
-                next = layout.prev_inst(inst);
-                let opcode = dfg.insts[inst].opcode();
-                let unused = matches!(*dfg.inst_results(inst), [result] if !used[result.index()]);
-                if unused && !opcode.is_call() {
-                    layout.remove_inst(inst);
-                } else if opcode.is_branch() {
-                    dfg.inst_values(inst).for_each(|value| used[value.index()] = true);
-                } else {
-                    dfg.inst_args(inst).iter().for_each(|value| used[value.index()] = true);
-                }
-            }
-            block = layout.prev_block(current);
-        }
-        self.func
     }
 }

@@ -9,9 +9,10 @@ use cranelift_amdgpu::cranelift_codegen::ir::{self, InstBuilder, Value};
 
 use super::Lowering;
 use super::emit::Emitter;
+use super::promises::promising_op;
 use super::value::{Lanes, Lowered, Scalar, container};
 use crate::error::Result;
-use crate::syntax::{IntOp, Operand};
+use crate::syntax::{Flags, IntOp, Operand};
 use crate::types::{Type, TypeId};
 
 /// The number whose low `bits` bits are set.
@@ -147,10 +148,16 @@ impl Lowering<'_, '_> {
     pub(super) fn integer_arithmetic(
         &mut self,
         op: IntOp,
+        flags: Flags,
         operands: &[Operand],
     ) -> Result<Lowered> {
         let bits = self.integer_bits(&operands[0])?;
         let [left, right] = self.pair(operands)?;
+        if let Some(promising) = promising_op(op, flags, &operands[1]) {
+            return Ok(self.map(left.ty, [left, right], Lanes::Singly, |emit, values| {
+                emit.gpu_like(promising, &values)
+            }));
+        }
         let lanes = match op {
             IntOp::Add | IntOp::Sub | IntOp::Mul | IntOp::And | IntOp::Or | IntOp::Xor => {
                 Lanes::InPairs
@@ -223,7 +230,7 @@ impl Lowering<'_, '_> {
         self.since(arms[0].ty, start)
     }
 
-    /// LLVM writes `a && b` and `a || b` as selects, to stop poison. We have none to stop.
+    /// LLVM writes `a && b` and `a || b` as selects, to stop poison. Ours is still 0 or 1.
     fn select_lane(&mut self, condition: Lowered, arms: [Lowered; 2], lane: usize) -> Value {
         let condition = self.lane(condition, lane);
         let is_logic = self.types.lanes(arms[0].ty).1 == TypeId::I1;

@@ -7,7 +7,6 @@ use cranelift_amdgpu::{Argument, Kernel, Mode};
 
 use super::Lowering;
 use super::address::{Address, Home};
-use super::bounds::Facts;
 use super::bulk::Source;
 use super::memory::Place;
 use super::value::{Lowered, Scalar, container};
@@ -32,8 +31,8 @@ impl Lowering<'_, '_> {
             self.emit.at = local.at;
             let (argument, value) = self.argument(parameter)?;
             self.count_kernarg_bytes(parameter)?;
-            let max = parameter.attributes.max.unwrap_or(u32::MAX);
-            self.bind(parameter.local, value, Facts { max, ..Facts::NONE });
+            let value = self.bounded(value, parameter.attributes.max);
+            self.bind(parameter.local, value);
             self.check_budget()?;
             arguments.push(match local.name {
                 Name::Text(name) => argument.with_name(plain_name(name)),
@@ -67,7 +66,7 @@ impl Lowering<'_, '_> {
         if attributes.flush_denormals == Some(true) {
             kernel = kernel.with_mode(Mode::FlushF16F64Denormals);
         }
-        Ok(kernel.with_preoptimised(attributes.preoptimised))
+        Ok(kernel)
     }
 
     /// Whether the kernel computes with floats, and always under `nnan`.

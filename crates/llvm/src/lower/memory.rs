@@ -2,7 +2,7 @@
 
 use cranelift_amdgpu::cranelift_codegen::ir::types::{I16, I32, I64};
 use cranelift_amdgpu::cranelift_codegen::ir::{
-    self, InstBuilder, MemFlagsData, StackSlotData, StackSlotKind, Value,
+    self, InstBuilder, InstructionData, MemFlagsData, StackSlotData, StackSlotKind, Value,
 };
 use cranelift_amdgpu::{Axis, GpuOp};
 use smallvec::SmallVec;
@@ -92,6 +92,22 @@ impl Lowering<'_, '_> {
         let address = self.stack_slot(layout.size.saturating_mul(count), align)?;
         let ty = self.types.intern(Type::Pointer(space));
         Ok(self.single(ty, Scalar::Address(address)))
+    }
+
+    /// Older releases put a size before the pointer, and let it be less than the whole.
+    pub(super) fn start_lifetime(&mut self, arguments: &[Operand]) -> Result<()> {
+        let Some((pointer, size)) = arguments.split_last() else { return Ok(()) };
+        let Address { base, offset, .. } = self.pointer(pointer)?;
+        let func = &self.emit.func;
+        let made_by = func.dfg.value_def(base).inst().map(|inst| func.dfg.insts[inst]);
+        let Some(InstructionData::StackAddr { stack_slot, .. }) = made_by else { return Ok(()) };
+        let bytes = func.sized_stack_slots[stack_slot].size.into();
+        let is_whole =
+            size.iter().all(|size| matches!(size.term, Term::Bits(size) if size >= bytes));
+        if offset == 0 && is_whole && bytes > WIDEST_ACCESS {
+            self.emit.gpu_effect(GpuOp::Discard, &[base]);
+        }
+        Ok(())
     }
 
     pub(super) fn stack_slot(&mut self, size: u64, align: u64) -> Result<Address> {

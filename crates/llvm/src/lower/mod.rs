@@ -2,12 +2,11 @@
 //!
 //! LLVM IR is in SSA form already, so one pass over the blocks in reverse postorder builds each
 //! function directly. A vector or an aggregate becomes a list of scalars (see [`value`]).
-//! Cranelift's optimiser keeps no side tables, so this is the only place where LLVM's promises
-//! about wrapping, ranges and float accuracy can be used.
+//! It optimises nothing. LLVM's promises about integers are passed on to the compiler (see
+//! [`promises`]), and its licences for floats are used here, since CLIF has them only for a kernel.
 
 mod address;
 mod atomic;
-mod bounds;
 mod builtin;
 mod bulk;
 mod call;
@@ -19,6 +18,7 @@ mod graph;
 mod integer;
 mod kernel;
 mod memory;
+mod promises;
 mod value;
 mod variable;
 mod vector;
@@ -185,8 +185,8 @@ impl<'a, 'text> Lowering<'a, 'text> {
                 if let (Some(value), Some(local)) =
                     (self.instruction(instruction)?, instruction.result)
                 {
-                    let facts = self.facts(instruction, value);
-                    self.bind(local, value, facts);
+                    let value = self.bounded(value, instruction.max);
+                    self.bind(local, value);
                 }
                 self.check_budget()?;
             }
@@ -196,7 +196,7 @@ impl<'a, 'text> Lowering<'a, 'text> {
             self.check_version_4_reads()?;
         }
         self.shared.budget -= self.spent();
-        Ok(self.emit.finish())
+        Ok(self.emit.func)
     }
 
     fn spent(&self) -> usize {
@@ -221,16 +221,16 @@ impl<'a, 'text> Lowering<'a, 'text> {
     fn instruction(&mut self, instruction: &Instruction) -> Result<Option<Lowered>> {
         let operands: &[Operand] = self.syntax.operands(instruction.operands);
         let result = match instruction.opcode {
-            Opcode::Int(op) => self.integer_arithmetic(op, operands),
+            Opcode::Int(op) => self.integer_arithmetic(op, instruction.flags, operands),
             Opcode::Float(op) => self.float_arithmetic(op, instruction.flags, operands),
             Opcode::FNeg => self.negate(&operands[0]),
             Opcode::ICmp(condition) => self.integer_compare(condition, operands),
             Opcode::FCmp(condition) => self.float_compare(condition, operands),
             Opcode::FCmpConstant(result) => self.constant_compare(result, operands),
-            Opcode::Cast(cast) => self.cast(cast, &operands[0], instruction.ty),
+            Opcode::Cast(cast) => (self.cast(cast, &operands[0], instruction.ty))
+                .map(|value| self.with_known_sign(value, instruction.flags, &operands[0])),
             Opcode::Select => self.select(operands),
-            // Undefined values are zeros here, so every value is frozen already.
-            Opcode::Freeze => self.operand(&operands[0]),
+            Opcode::Freeze => self.freeze(&operands[0]),
             Opcode::GetElementPtr => self.element_address(instruction, operands),
             Opcode::Alloca(space) => self.alloca(instruction, space, operands.first()),
             Opcode::Load(None) => self.load(instruction, &operands[0]),

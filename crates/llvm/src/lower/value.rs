@@ -19,7 +19,6 @@ use smallvec::SmallVec;
 
 use super::Lowering;
 use super::address::Address;
-use super::bounds::Facts;
 use super::emit::Emitter;
 use crate::error::{Position, Result, bail, error, error_of_kind, over_limit, unsupported};
 use crate::lexer::unescape;
@@ -60,7 +59,6 @@ impl Lowered {
 pub struct Binding {
     pub value: Lowered,
     pub block: ir::Block,
-    pub facts: Facts,
 }
 
 /// A use outside its definition's block. Only the finished graph tells whether it is dominated.
@@ -193,19 +191,13 @@ impl Lowering<'_, '_> {
         self.wrong_type(operand, wanted).with_kind(ErrorKind::Unsupported)
     }
 
-    pub(super) fn bind(&mut self, local: LocalId, value: Lowered, facts: Facts) {
-        self.bind_in(self.emit.block, local, value, facts);
+    pub(super) fn bind(&mut self, local: LocalId, value: Lowered) {
+        self.bind_in(self.emit.block, local, value);
     }
 
-    pub(super) fn bind_in(
-        &mut self,
-        block: ir::Block,
-        local: LocalId,
-        value: Lowered,
-        facts: Facts,
-    ) {
+    pub(super) fn bind_in(&mut self, block: ir::Block, local: LocalId, value: Lowered) {
         let index = local.0 - self.function.locals.start;
-        self.bindings[index as usize] = Some(Binding { value, block, facts });
+        self.bindings[index as usize] = Some(Binding { value, block });
     }
 
     pub(super) fn binding(&self, operand: &Operand) -> Option<Binding> {

@@ -7,6 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Parser;
 use super::cursor::Cursor;
+use super::loop_hints::unroll_count;
 use crate::error::{Position, Result, bail};
 use crate::lexer::Token;
 use crate::syntax::{Flags, FunctionAttributes, ValueAttributes};
@@ -21,6 +22,8 @@ pub enum Reference {
     WorkgroupSize(u32),
     Range(u32),
     Accuracy(u32),
+    /// By the branch's position.
+    Loop(Position),
 }
 
 #[derive(Default)]
@@ -67,16 +70,13 @@ impl Parser<'_> {
         self.syntax.has_version_4_arguments =
             pointers.iter().any(|name| self.global_names.contains_key(name))
                 && code_object_version(text, &definitions).is_some_and(|version| version < 500);
-        // `None` until the definition is found, so that only what is wanted is stored.
-        let mut wanted: FxHashMap<_, _> =
-            references.iter().map(|&(_, name, _)| (name, None)).collect();
-        for (name, at) in definitions {
-            wanted.entry(name).and_modify(|found| *found = Some(at));
-        }
+        let definitions: FxHashMap<_, _> = definitions.into_iter().collect();
         let mut groups = FxHashMap::default();
         for (reference, name, used_at) in references {
             // LLVM too takes a missing group as empty.
-            let Some(at) = (if name == "!" { Some(used_at) } else { wanted[name] }) else {
+            let Some(at) =
+                (if name == "!" { Some(used_at) } else { definitions.get(name).copied() })
+            else {
                 continue;
             };
             let mut cursor = Cursor::new(text, at);
@@ -100,6 +100,10 @@ impl Parser<'_> {
                 Reference::Range(instruction) => {
                     let max = node(cursor).and_then(|[low, high]| range_max(low, high));
                     self.syntax.instructions[instruction as usize].max = max;
+                }
+                Reference::Loop(branch) => {
+                    let count = unroll_count(text, cursor, &definitions);
+                    self.syntax.unroll_hints.extend(count.map(|count| (branch, count)));
                 }
                 Reference::Accuracy(instruction) => {
                     let ulps = node(cursor).and_then(|[ulps]| ulps.parse::<f32>().ok());

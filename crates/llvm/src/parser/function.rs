@@ -158,10 +158,6 @@ impl<'text> Parser<'text> {
                     self.attachment(None)?;
                 }
                 (Token::String, _) => attributes.read(&mut self.cursor)?,
-                (Token::Word, "local_unnamed_addr") => {
-                    attributes.preoptimised = true;
-                    self.cursor.advance();
-                }
                 (Token::Word, "personality") => {
                     unsupported!(self.cursor.at, "exceptions (`personality`) are not supported")
                 }

@@ -343,6 +343,7 @@ impl Parser<'_> {
         };
         self.attachment(match kind {
             "!range" if self.depth == 0 => Some(Reference::Range(index)),
+            "!llvm.loop" => Some(Reference::Loop(instruction.at)),
             "!fpmath" if self.depth == 0 => Some(Reference::Accuracy(index)),
             _ => None,
         })

@@ -9,6 +9,7 @@ mod constant;
 mod cursor;
 mod function;
 mod instruction;
+mod loop_hints;
 mod types;
 
 use rustc_hash::FxHashMap;

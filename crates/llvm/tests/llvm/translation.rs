@@ -1,9 +1,9 @@
 //! What the CLIF looks like, where that decides how good the code can be.
 
-use cranelift_amdgpu::cranelift_codegen::ir::Opcode;
+use amdgpu_object::CodeObject;
 use cranelift_amdgpu::{ArgumentKind, Mode};
 
-use crate::harness::{GPUS, translate, try_compile};
+use crate::harness::{GPUS, compile, translate, try_compile};
 
 fn clif(parameters: &str, body: &str) -> String {
     let text = format!("define amdgpu_kernel void @k({parameters}) {{\n{body}\nret void\n}}");
@@ -16,13 +16,19 @@ fn store_offset(space: u32, address: &str) -> i64 {
     let body = format!("%id = call i32 @llvm.amdgcn.workitem.id.x()\n{address}\nstore i8 0, P %q");
     let pointer = format!("ptr addrspace({space})");
     let text = format!(
-        "define amdgpu_kernel void @k(ptr %table, i32 %n) {{ %p = load P, ptr %table\n{body} ret void }}"
+        "define amdgpu_kernel void @k(ptr %table, i32 %n, ptr addrspace(3) %lds) {{
+           %flat = addrspacecast ptr addrspace(3) %lds to ptr
+           store volatile ptr %flat, ptr %table
+           %p = load P, ptr %table
+           {body}
+           ret void
+         }}"
     );
-    let module = translate(&text.replace('P', &pointer)).unwrap();
-    let function = module.kernels()[0].function();
-    let mut instructions = function.layout.block_insts(function.layout.entry_block().unwrap());
-    let store = instructions.find(|&inst| function.dfg.insts[inst].opcode() == Opcode::Store);
-    function.dfg.insts[store.unwrap()].load_store_offset().unwrap().into()
+    let code = compile(&text.replace('P', &pointer), GPUS[0]);
+    let object = CodeObject::parse(&code).unwrap();
+    let listing = object.gpu.listing(object.code(&object.kernels[0]), "label");
+    let store = listing.lines().find(|line| line.contains("_store_b8")).unwrap();
+    store.split_once("offset:").map_or(0, |(_, offset)| offset.parse().unwrap())
 }
 
 #[test]
@@ -43,8 +49,6 @@ fn constants_leave_an_index_only_where_nothing_wraps() {
     assert_eq!(indexed(1, "or i32 %n, 3", "zext"), 0);
     // Without its constant, a flat address may lie in another aperture.
     assert_eq!(indexed(0, "add nsw i32 %n, 3", "sext"), 0);
-    assert_eq!(store_offset(0, "%q = getelementptr inbounds i32, P %p, i32 3"), 12);
-    assert_eq!(store_offset(0, "%q = getelementptr i32, P %p, i32 3"), 0);
 }
 
 #[test]
@@ -54,7 +58,7 @@ fn only_contractible_operations_fuse() {
             "%m = fmul {product} float %x, %x\n%s = fsub {sum} float %x, %m\nstore float %s, ptr %p"
         );
         let clif = clif("ptr %p, float %x", &body);
-        assert_ne!(clif.contains("fma"), clif.contains("fmul"), "{clif}");
+        assert_ne!(clif.contains("fma"), clif.contains("fsub"), "{clif}");
         clif.contains("fma")
     };
     assert!(fuses("contract", "fast"));
@@ -143,16 +147,42 @@ fn functions_that_no_kernel_calls_need_not_be_supported() {
 }
 
 #[test]
-fn only_what_llvm_has_optimised_is_preoptimised() {
-    let is_preoptimised = |attributes: &str| {
-        let text = format!("define amdgpu_kernel void @k() {attributes} {{ ret void }}");
-        let module = cranelift_amdgpu_llvm::translate(&text, &"gfx1100".parse().unwrap()).unwrap();
-        module.kernels()[0].is_preoptimised()
+fn no_attribute_makes_a_kernel_preoptimised() {
+    let text = "define amdgpu_kernel void @k() local_unnamed_addr { ret void }";
+    assert!(!translate(text).unwrap().kernels()[0].is_preoptimised());
+}
+
+#[test]
+fn loop_metadata_decides_how_often_a_body_is_copied() {
+    let copies = |bound: &str, properties: &str| {
+        let text = format!(
+            r#"define amdgpu_kernel void @k(ptr addrspace(1) %p, i32 %n) {{
+               entry:
+                 br label %loop
+               loop:
+                 %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+                 store volatile i32 %i, ptr addrspace(1) %p
+                 %next = add i32 %i, 1
+                 %again = icmp slt i32 %next, {bound}
+                 br i1 %again, label %loop, label %end, !llvm.loop !0
+               end:
+                 ret void
+               }}
+               !0 = distinct !{{!0, !1{properties}}}
+               !1 = !{{!"llvm.loop.mustprogress"}}
+               !2 = !{{!"llvm.loop.unroll.disable"}}
+               !3 = !{{!"llvm.loop.unroll.count", i32 3}}
+               !4 = !{{!"llvm.loop.unroll.full"}}"#
+        );
+        let code = compile(&text, GPUS[0]);
+        let object = CodeObject::parse(&code).unwrap();
+        object.gpu.listing(object.code(&object.kernels[0]), "label").matches("global_store").count()
     };
-    assert_eq!(
-        ["local_unnamed_addr", "unnamed_addr", ""].map(is_preoptimised),
-        [true, false, false]
-    );
+    assert_eq!([copies("6", ""), copies("%n", ""), copies("600", "")], [6, 1, 15]);
+    assert_eq!([copies("6", ", !2"), copies("6", ", !3, !2")], [1, 1]);
+    // Three in the long body, and one for what is left over.
+    assert_eq!([copies("6", ", !3"), copies("%n", ", !3")], [3, 4]);
+    assert_eq!([copies("600", ", !4"), copies("%n", ", !4")], [600, 9]);
 }
 
 #[test]

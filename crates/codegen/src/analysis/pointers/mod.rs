@@ -2,17 +2,21 @@
 //!
 //! An `i32` address is in LDS. An `i64` address is global unless it may come from a stack slot or
 //! from LDS, which `origins` works out. The answers are kept by instruction, so they stay true when
-//! later passes add blocks and parameters.
+//! passes move instructions and add blocks.
 
 mod origins;
 
-use crate::analysis::uses::Uses;
-use crate::ir::edit::{instructions, reverse_postorder};
-use crate::ir::memory::MemoryInst;
-use crate::ir::symbols::Symbols;
-use crate::{GpuOp, Kernel, Module, Order, Scope};
+use std::ops::Range;
+
 use cranelift_codegen::entity::SecondaryMap;
-use cranelift_codegen::ir::{Block, Function, Inst, InstructionData, Opcode, types};
+use cranelift_codegen::ir::{Function, Inst, InstructionData, Opcode, types};
+
+use super::Subject;
+use super::graph::{Graph, Loop, LoopData, Node};
+use crate::ir::effects::Effect;
+use crate::ir::memory::{MemoryInst, PlainAccess};
+use crate::{GpuOp, Order, Scope};
+use origins::Origin;
 pub(crate) use origins::Origins;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -40,7 +44,7 @@ impl Reach {
     /// LDS, reached through its aperture.
     const FLAT_LDS: u64 = 1 << 3;
     /// The bits for `noalias` arguments. Several may share one, which only loses precision.
-    const ARGUMENTS: std::ops::Range<usize> = 4..32;
+    const ARGUMENTS: Range<usize> = 4..32;
     /// The bits for LDS variables.
     const LDS: u64 = !0 << 32;
 }
@@ -51,14 +55,41 @@ pub(crate) struct Access {
     pub space: Space,
     pub may_be_scratch: bool,
     pub reach: Reach,
+    /// Whether its address is one base plus plain integers.
+    pub is_exact: bool,
     /// Whether it is a plain load that sees memory as it was at the launch. Only such a load may go
     /// through the scalar cache, which no store updates.
     pub unchanging: bool,
 }
 
-#[derive(Debug, Default)]
+/// An instruction that touches or orders memory, or may trap. Both sets are bits of a [`Reach`].
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Operation {
+    pub inst: Inst,
+    pub node: Node,
+    /// What it writes or, by synchronising, lets others' writes show in.
+    pub changes: u64,
+    /// What it reads or, by synchronising, lets others read.
+    pub observes: u64,
+    pub may_trap: bool,
+}
+
+impl Operation {
+    /// None too if a pass has removed it.
+    pub fn plain_access(&self, func: &Function) -> Option<PlainAccess> {
+        func.layout.inst_block(self.inst).and_then(|_| PlainAccess::of(func, self.inst))
+    }
+}
+
+#[derive(Default)]
 pub(crate) struct Pointers {
+    origins: Origins,
     accesses: SecondaryMap<Inst, Access>,
+    /// In the graph's order.
+    pub operations: Vec<Operation>,
+    /// What may have changed since the launch when a node ends, and what each loop changes.
+    changed: SecondaryMap<Node, u64>,
+    changed_by: SecondaryMap<Loop, u64>,
 }
 
 impl Pointers {
@@ -67,88 +98,110 @@ impl Pointers {
         self.accesses[inst]
     }
 
-    /// The function must have no aliases.
-    pub(crate) fn compute(
-        func: &Function,
-        symbols: &Symbols,
-        module: &Module,
-        kernel: &Kernel,
-        uses: &mut Uses,
-    ) -> Self {
-        let origins = Origins::compute(func, symbols, module, kernel, uses);
-        let mut accesses = SecondaryMap::new();
-        accesses.resize(func.dfg.num_insts());
+    pub fn changed_by(&self, lp: Loop) -> u64 {
+        self.changed_by[lp]
+    }
+
+    /// Notes that `inst` has taken the place of an access, and goes to the same part of memory.
+    pub fn replace(&mut self, position: usize, inst: Inst) {
+        let old = std::mem::replace(&mut self.operations[position].inst, inst);
+        self.accesses[inst] = self.accesses[old];
+    }
+
+    /// The positions in [`Self::operations`] of those in a loop.
+    pub fn span(&self, graph: &Graph, lp: Loop) -> Range<usize> {
+        let LoopData { header, latch, .. } = graph.loops[lp];
+        let start = self.operations.partition_point(|operation| operation.node < header);
+        start..self.operations.partition_point(|operation| operation.node <= latch)
+    }
+
+    pub fn compute(&mut self, subject: Subject) {
+        let Subject { func, symbols, .. } = subject;
+        self.origins.compute(subject);
+        self.accesses.clear();
         let mut written = 0;
-        for inst in instructions(func) {
+        for &(_, inst) in &self.origins.operations {
             if let Some(memory) = MemoryInst::of(func, symbols, inst) {
-                let (bases, is_exact) = origins.of(memory.address);
                 let is_lds = func.dfg.value_type(memory.address) == types::I32;
-                accesses[inst] = classify(bases, is_exact, is_lds);
-                written |= if memory.stored().is_some() { accesses[inst].reach.0 } else { 0 };
+                let access = classify(self.origins.of(memory.address), is_lds);
+                written |= if memory.stored().is_some() { access.reach.0 } else { 0 };
+                self.accesses[inst] = access;
             }
         }
-        let mut pointers = Self { accesses };
-        pointers.mark_unchanging(func, symbols, written, origins.read_only);
-        pointers
-    }
-
-    /// Carries "what may have changed so far" along the graph. Sets only grow, so this ends.
-    fn mark_unchanging(
-        &mut self,
-        func: &Function,
-        symbols: &Symbols,
-        written: u64,
-        read_only: u64,
-    ) {
-        let mut on_entry = SecondaryMap::<Block, Option<u64>>::new();
-        let mut pending = reverse_postorder(func);
-        pending.reverse();
-        while let Some(block) = pending.pop() {
-            let mut changed = *on_entry[block].get_or_insert(0);
-            for inst in func.layout.block_insts(block) {
-                if let InstructionData::Load { flags, .. } = func.dfg.insts[inst] {
-                    let access = &mut self.accesses[inst];
-                    let is_intact = access.reach.0 & changed & !read_only == 0;
-                    access.unchanging = access.space == Space::Global
-                        && (is_intact || func.dfg.mem_flags[flags].readonly());
-                } else {
-                    changed |= self.changes(func, symbols, inst, written);
-                }
-            }
-            for successor in func.block_successors(block) {
-                let before = on_entry[successor];
-                on_entry[successor] = Some(before.unwrap_or(0) | changed);
-                if before.is_some_and(|before| changed & !before != 0) {
-                    pending.push(successor);
-                }
-            }
+        self.operations.clear();
+        for &(node, inst) in &self.origins.operations {
+            let may_trap = Effect::of(func, symbols, inst) == Effect::MayTrap;
+            let (changes, observes) =
+                if may_trap { (0, u64::MAX) } else { self.effects(subject, inst, written) };
+            let changes = changes & !self.origins.read_only;
+            self.operations.push(Operation { inst, node, changes, observes, may_trap });
         }
+        self.mark_unchanging(subject);
     }
 
-    /// What `inst` writes or, by synchronising, lets others' writes show in.
-    fn changes(&self, func: &Function, symbols: &Symbols, inst: Inst, written: u64) -> u64 {
-        let acquired = |(order, scope): (Order, Scope)| match scope {
-            _ if !order.acquires() => 0,
-            // The workgroup runs this kernel. Beyond it, anything may be running.
-            Scope::Thread | Scope::Wave | Scope::Workgroup => written,
-            Scope::Device | Scope::System => u64::MAX,
+    /// What `inst` changes and observes, in a kernel whose stores reach `written`.
+    fn effects(&self, subject: Subject, inst: Inst, written: u64) -> (u64, u64) {
+        // Other work-items and the host can see the rest.
+        const SHAREABLE: u64 = !Reach::STACK;
+        let Subject { func, symbols, .. } = subject;
+        let synchronises = |(order, scope): (Order, Scope)| {
+            let acquired = match scope {
+                _ if !order.acquires() => 0,
+                // The workgroup runs this kernel. Beyond it, anything may be running.
+                Scope::Thread | Scope::Wave | Scope::Workgroup => written & SHAREABLE,
+                Scope::Device | Scope::System => SHAREABLE,
+            };
+            (acquired, if order == Order::Relaxed { 0 } else { SHAREABLE })
         };
-        if let Some(memory) = MemoryInst::of(func, symbols, inst) {
-            let own = memory.stored().map_or(0, |_| self.accesses[inst].reach.0);
-            return own | memory.atomic.map_or(0, acquired);
+        let (op, reach) = (symbols.op_of(func, inst), self.accesses[inst].reach.0);
+        match (func.dfg.insts[inst], MemoryInst::of(func, symbols, inst), op) {
+            (InstructionData::Load { .. }, ..) => (0, reach),
+            (InstructionData::Store { .. }, ..) => (reach, 0),
+            (_, Some(memory), _) => {
+                let (acquired, released) = memory.atomic.map_or((0, 0), synchronises);
+                (acquired | memory.stored().map_or(0, |_| reach), released | reach)
+            }
+            (.., Some(GpuOp::Fence(order, scope))) => synchronises((order, scope)),
+            (.., Some(GpuOp::Discard)) => (0, 0),
+            (data, ..) if data.opcode() == Opcode::Fence => (SHAREABLE, SHAREABLE),
+            _ => (written & SHAREABLE, SHAREABLE),
         }
-        match symbols.op_of(func, inst) {
-            Some(GpuOp::Fence(order, scope)) => acquired((order, scope)),
-            Some(GpuOp::Barrier | GpuOp::BarrierUnfenced | GpuOp::WaveBarrier) => written,
-            None if func.dfg.insts[inst].opcode() == Opcode::Fence => u64::MAX,
-            _ => 0,
+    }
+
+    fn mark_unchanging(&mut self, subject: Subject) {
+        let Subject { func, graph, .. } = subject;
+        self.changed_by.clear();
+        for operation in &self.operations {
+            if let Some(lp) = graph.nodes[operation.node].innermost_loop {
+                self.changed_by[lp] |= operation.changes;
+            }
+        }
+        for (lp, data) in &graph.loops {
+            let changed = self.changed_by[lp];
+            data.parent.into_iter().for_each(|parent| self.changed_by[parent] |= changed);
+        }
+        self.changed.clear();
+        let mut operations = self.operations.iter().peekable();
+        for (node, data) in &graph.nodes {
+            let repeated = graph.loop_headed_by(node).map_or(0, |lp| self.changed_by[lp]);
+            let before = data.predecessors.iter().map(|&from| self.changed[from]);
+            let mut changed = before.fold(repeated, |all, more| all | more);
+            while let Some(operation) = operations.next_if(|operation| operation.node == node) {
+                if let InstructionData::Load { flags, .. } = func.dfg.insts[operation.inst] {
+                    let access = &mut self.accesses[operation.inst];
+                    access.unchanging = access.space == Space::Global
+                        && (access.reach.0 & changed == 0 || func.dfg.mem_flags[flags].readonly());
+                }
+                changed |= operation.changes;
+            }
+            self.changed[node] = changed;
         }
     }
 }
 
-fn classify(bases: u64, is_exact: bool, is_lds: bool) -> Access {
+fn classify(Origin { bases, is_exact }: Origin, is_lds: bool) -> Access {
     let (space, reach) = if is_lds {
-        (Space::Lds, if is_exact { bases } else { Reach::LDS })
+        (Space::Lds, if is_exact && bases & !Reach::LDS == 0 { bases } else { Reach::LDS })
     } else {
         let space = match bases {
             Reach::STACK if is_exact => Space::Scratch,
@@ -161,5 +214,5 @@ fn classify(bases: u64, is_exact: bool, is_lds: bool) -> Access {
         (space, bases & !(Reach::LDS | Reach::FLAT_LDS) | lds | shared)
     };
     let may_be_scratch = reach & Reach::STACK != 0;
-    Access { space, may_be_scratch, reach: Reach(reach), unchanging: false }
+    Access { space, may_be_scratch, reach: Reach(reach), is_exact, unchanging: false }
 }

@@ -3,7 +3,7 @@
 //! Parts are just the vector's bits, lowest first, so a `bitcast` shares them. Conversions are
 //! emitted where they are needed, and the optimiser merges the repeats.
 
-use crate::analysis::arithmetic::constant;
+use crate::ir::edit::constant;
 use crate::ir::edit::{Emit, Values, definition, is_big_endian, operands};
 use cranelift_codegen::cursor::FuncCursor;
 use cranelift_codegen::ir::{Function, InstBuilder, InstructionData, Opcode, Type, Value};

@@ -1,75 +1,80 @@
 //! Follows each slot's address, to find its accesses and whether it is used for anything else.
 
-use crate::GpuOp;
-use crate::analysis::arithmetic::LowBits;
-use crate::analysis::uses::{User, Uses};
-use crate::ir::edit::{
-    Emit, branch_arguments, cursor_at, instructions, is_big_endian, replace_inst,
-};
-use crate::ir::symbols::Symbols;
-use cranelift_codegen::dominator_tree::DominatorTree;
 use cranelift_codegen::entity::{EntitySet, SecondaryMap};
 use cranelift_codegen::ir::condcodes::IntCC;
-use cranelift_codegen::ir::types::{I8, I16, I32, I64};
+use cranelift_codegen::ir::types::{I32, I64};
 use cranelift_codegen::ir::{
-    Function, Inst, InstBuilder, InstructionData, Opcode, StackSlot, Type, Value,
+    Function, Inst, InstBuilder, InstructionData, Opcode, StackSlot, Value,
 };
+
+use crate::GpuOp;
+use crate::analysis::Subject;
+use crate::analysis::graph::{Node, Terminator};
+use crate::analysis::ranges::Range;
+use crate::ir::edit::{Emit, constant, cursor_at, replace_inst};
+use crate::ir::memory::PlainAccess;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 struct Address {
     slot: StackSlot,
-    offset: LowBits,
+    /// None if it is computed.
+    offset: Option<i32>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Offset {
+    Known(i64),
+    /// A multiple of this power of two.
+    Computed(u32),
 }
 
 /// A plain load or store of a slot.
 #[derive(Clone, Copy)]
 pub(super) struct SlotAccess {
-    pub inst: Inst,
+    pub plain: PlainAccess,
     pub slot: StackSlot,
-    pub offset: LowBits,
-    /// The type in memory.
-    pub ty: Type,
+    pub offset: Offset,
 }
 
 #[derive(Default)]
 pub(super) struct Survey {
-    /// Block by block, in reverse postorder.
+    /// In the graph's order.
     pub accesses: Vec<SlotAccess>,
     /// The slots that must stay in memory.
     pub kept: EntitySet<StackSlot>,
+    /// Whether one stays because its address is stored, perhaps only to another slot.
+    pub stores_addresses: bool,
     addresses: SecondaryMap<Value, Option<Address>>,
     /// The instructions that depend on where a slot is.
     placed: Vec<(Inst, StackSlot)>,
+    entered: EntitySet<Node>,
 }
 
 impl Survey {
-    pub fn of(
-        func: &Function,
-        symbols: &Symbols,
-        domtree: &DominatorTree,
-        uses: &mut Uses,
-    ) -> Self {
-        let mut survey = Self::default();
-        uses.compute(func);
-        survey.follow_addresses(func, symbols, uses);
-        for inst in domtree.cfg_rpo().flat_map(|&block| func.layout.block_insts(block)) {
-            for (value, param) in branch_arguments(func, inst) {
-                if survey.slot(value) != survey.slot(param) {
-                    survey.keep(&[value, param]);
+    pub fn run(&mut self, subject: Subject) {
+        let Subject { func, graph, .. } = subject;
+        self.accesses.clear();
+        self.kept.clear();
+        self.stores_addresses = false;
+        self.addresses.clear();
+        self.placed.clear();
+        self.entered.clear();
+        for data in graph.nodes.values() {
+            data.insts(func).for_each(|inst| self.visit(subject, inst));
+            let Terminator::Jump { target, edge } = data.terminator else { continue };
+            let is_first = self.entered.insert(target);
+            let repeats = graph.loop_headed_by(target).is_some();
+            for (arg, &param) in edge.values(func).zip(func.dfg.block_params(edge.target(func))) {
+                let passed = self.addresses[arg];
+                if !is_first && self.slot(arg) != self.slot(param) {
+                    self.keep(&[arg, param]);
+                } else if let Some(Address { slot, offset }) = passed {
+                    let agrees = !repeats && (is_first || self.addresses[param] == passed);
+                    self.addresses[param] =
+                        Some(Address { slot, offset: offset.filter(|_| agrees) });
                 }
             }
-            let mut args = func.dfg.inst_args(inst);
-            if let InstructionData::Store { .. } = func.dfg.insts[inst] {
-                survey.keep(&args[..1]);
-                args = &args[1..];
-            }
-            if let Some(slot) = args.iter().find_map(|&arg| survey.slot(arg))
-                && !survey.accepts(func, symbols, inst, slot)
-            {
-                survey.keep(args);
-            }
         }
-        survey
     }
 
     fn slot(&self, value: Value) -> Option<StackSlot> {
@@ -82,57 +87,63 @@ impl Survey {
         }
     }
 
-    /// Where two slots meet the first one stays, and `accepts` then keeps both in memory.
-    fn follow_addresses(&mut self, func: &Function, symbols: &Symbols, uses: &Uses) {
-        let mut pending = Vec::new();
-        for inst in instructions(func) {
-            if let InstructionData::StackAddr { stack_slot: slot, offset, .. } =
-                func.dfg.insts[inst]
-            {
-                let offset = LowBits::exactly(offset.into());
-                pending.push((func.dfg.first_result(inst), Address { slot, offset }));
+    fn visit(&mut self, subject: Subject, inst: Inst) {
+        let func = subject.func;
+        let mut args = func.dfg.inst_args(inst);
+        match func.dfg.insts[inst] {
+            InstructionData::StackAddr { stack_slot: slot, offset, .. } => {
+                let address = Address { slot, offset: Some(offset.into()) };
+                self.addresses[func.dfg.first_result(inst)] = Some(address);
                 self.placed.push((inst, slot));
             }
-        }
-        while let Some((value, mut address)) = pending.pop() {
-            if let Some(known) = self.addresses[value] {
-                address.offset = known.offset.join(address.offset);
-                if address.slot != known.slot || address == known {
-                    continue;
-                }
+            InstructionData::Store { args: [stored, _], .. } => {
+                self.stores_addresses |= self.slot(stored).is_some();
+                self.keep(&[stored]);
+                args = &args[1..];
             }
-            self.addresses[value] = Some(address);
-            pending.extend(uses.users(value).filter_map(|user| match user {
-                User::Param(param) => Some((param, address)),
-                User::Inst(inst) => {
-                    let offset = address.offset.plus(displacement(func, symbols, inst, value)?);
-                    Some((func.dfg.first_result(inst), Address { offset, ..address }))
-                }
-            }));
+            _ => {}
+        }
+        if let Some(address) = args.iter().find_map(|&arg| self.addresses[arg])
+            && self.follow(subject, inst, address).is_none()
+        {
+            self.keep(args);
         }
     }
 
-    /// Whether `inst`, which has an address in `slot` as an operand, can do without memory.
-    fn accepts(&mut self, func: &Function, symbols: &Symbols, inst: Inst, slot: StackSlot) -> bool {
+    /// Fails if `inst`, whose first address among its operands is this one, needs the slot in memory.
+    fn follow(&mut self, subject: Subject, inst: Inst, address: Address) -> Option<()> {
+        let Subject { func, symbols, .. } = subject;
         let args = func.dfg.inst_args(inst);
-        let (inside, outside) =
-            (|i: usize| self.slot(args[i]) == Some(slot), |i: usize| self.slot(args[i]).is_none());
-        let is_placed = match func.dfg.insts[inst].opcode() {
-            Opcode::Iadd => return outside(0) || outside(1),
-            Opcode::Isub => return outside(1),
-            Opcode::Select => return outside(0) && inside(1) && inside(2),
-            Opcode::Icmp => inside(0) && inside(1),
-            Opcode::Ireduce => return displacement(func, symbols, inst, args[0]).is_some(),
-            Opcode::Call => displacement(func, symbols, inst, args[0]).is_some(),
-            _ => {
-                let access =
-                    self.addresses[args[args.len() - 1]].and_then(|to| access(func, inst, to));
-                self.accesses.extend(access);
-                return access.is_some();
+        let inside = |index: usize| self.slot(args[index]) == Some(address.slot);
+        let outside = |index: usize| self.slot(args[index]).is_none();
+        let number = |index: usize| i32::try_from(constant(func, args[index])?).ok();
+        let moved = |by: Option<i32>| address.offset?.checked_add(by?);
+        let offset = match func.dfg.insts[inst].opcode() {
+            Opcode::Iadd if outside(1) => moved(number(1)),
+            Opcode::Iadd if outside(0) => moved(number(0)),
+            Opcode::Isub if outside(1) => moved(number(1).and_then(i32::checked_neg)),
+            Opcode::Select if outside(0) && inside(1) && inside(2) => {
+                address.offset.filter(|_| self.addresses[args[2]] == Some(address))
             }
+            Opcode::Ireduce if func.dfg.ctrl_typevar(inst) == I32 => address.offset,
+            Opcode::Icmp if inside(0) && inside(1) => {
+                self.placed.push((inst, address.slot));
+                return Some(());
+            }
+            Opcode::Call if symbols.op_of(func, inst) == Some(GpuOp::Discard) => {
+                self.placed.push((inst, address.slot));
+                return Some(());
+            }
+            Opcode::Call => {
+                use GpuOp::{Flat, Freeze, ScratchToFlat};
+                matches!(symbols.op_of(func, inst)?, Flat | Freeze | ScratchToFlat).then_some(())?;
+                self.placed.push((inst, address.slot));
+                address.offset
+            }
+            _ => return access(subject, inst, address).map(|access| self.accesses.push(access)),
         };
-        self.placed.extend(is_placed.then_some((inst, slot)));
-        is_placed
+        self.addresses[func.dfg.first_result(inst)] = Some(Address { offset, ..address });
+        Some(())
     }
 
     /// Puts each promoted slot at address 0, so that its address arithmetic computes offsets. Says
@@ -149,6 +160,7 @@ impl Survey {
                 InstructionData::IntCompare { cond, args, .. } => {
                     func.replace(inst).icmp(signed(cond), args[0], args[1]);
                 }
+                _ if !func.dfg.has_results(inst) => func.layout.remove_inst(inst),
                 _ => {
                     let ty = func.dfg.value_type(func.dfg.first_result(inst));
                     let operand = func.dfg.inst_args(inst)[0];
@@ -161,44 +173,23 @@ impl Survey {
     }
 }
 
-/// How far the result of `inst` is from its operand `address`, if it is an address too.
-fn displacement(func: &Function, symbols: &Symbols, inst: Inst, address: Value) -> Option<LowBits> {
-    let args = func.dfg.inst_args(inst);
-    let is_same = match func.dfg.insts[inst].opcode() {
-        Opcode::Iadd => return Some(LowBits::of(func, args[usize::from(args[0] == address)])),
-        Opcode::Isub if args[0] == address => return Some(LowBits::of(func, args[1]).negated()),
-        Opcode::Select => args[1..].contains(&address),
-        Opcode::Ireduce => func.dfg.ctrl_typevar(inst) == I32,
-        _ => matches!(
-            symbols.op_of(func, inst)?,
-            GpuOp::Flat | GpuOp::FlatToScratch | GpuOp::ScratchToFlat
-        ),
-    };
-    is_same.then_some(LowBits::exactly(0))
-}
-
-fn access(func: &Function, inst: Inst, address: Address) -> Option<SlotAccess> {
-    let (data, args) = (&func.dfg.insts[inst], func.dfg.inst_args(inst));
-    let ty = match data.opcode() {
-        Opcode::Load | Opcode::Store => func.dfg.ctrl_typevar(inst),
-        Opcode::Uload8 | Opcode::Sload8 | Opcode::Istore8 => I8,
-        Opcode::Uload16 | Opcode::Sload16 | Opcode::Istore16 => I16,
-        Opcode::Uload32 | Opcode::Sload32 | Opcode::Istore32 => I32,
-        _ => return None,
-    };
+fn access(subject: Subject, inst: Inst, address: Address) -> Option<SlotAccess> {
+    let Subject { func, ranges, .. } = subject;
     // An `i32` address is in LDS, wherever it came from.
-    if is_big_endian(func, inst) || func.dfg.value_type(args[args.len() - 1]) != I64 {
-        return None;
-    }
-    let mut offset = address.offset.plus(LowBits::exactly(data.load_store_offset()?.into()));
-    if func.dfg.mem_flags[data.memflags()?].aligned() {
-        let slot_align = func.sized_stack_slots[address.slot].align_shift.into();
-        let promised = ty.bytes().min(4).ilog2().min(slot_align);
-        if offset.known < promised {
-            offset = LowBits { bits: 0, known: promised };
-        }
-    }
-    Some(SlotAccess { inst, slot: address.slot, offset, ty })
+    let is_usable = |it: &PlainAccess| it.is_simple(func) && func.dfg.value_type(it.address) == I64;
+    let plain = PlainAccess::of(func, inst).filter(is_usable)?;
+    let computed = || {
+        let slot_align = 1 << func.sized_stack_slots[address.slot].align_shift.min(2);
+        let promised = if plain.flags.aligned() { plain.ty.bytes().min(slot_align) } else { 1 };
+        let known = ranges.of(func, plain.address).add(Range::exactly(plain.offset.into()));
+        Offset::Computed(promised.max(1 << known.trailing_zeros().min(4)))
+    };
+    let known = |offset| Offset::Known(i64::from(offset) + i64::from(plain.offset));
+    Some(SlotAccess {
+        plain,
+        slot: address.slot,
+        offset: address.offset.map_or_else(computed, known),
+    })
 }
 
 fn signed(condition: IntCC) -> IntCC {

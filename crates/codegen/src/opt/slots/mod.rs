@@ -5,20 +5,20 @@
 //! index is read and written with a `select` for each cell, which beats a trip to scratch.
 
 mod addresses;
+pub(crate) mod share;
 
-use crate::analysis::uses::Uses;
-use crate::ir::edit::{Emit, Values, cursor_at, is_wide, operands, replace_inst};
-use crate::ir::ssa::Variables;
-use crate::ir::symbols::Symbols;
-use addresses::{SlotAccess, Survey};
-use cranelift_codegen::Context;
-use cranelift_codegen::cursor::FuncCursor;
-use cranelift_codegen::ir::condcodes::IntCC;
-use cranelift_codegen::ir::{Function, InstBuilder, InstructionData, Opcode, Type, Value, types};
 use std::ops::Range;
 
-/// A slot that held another's address frees that one for the next round.
-pub(crate) const MAX_ROUNDS: usize = 4;
+use cranelift_codegen::cursor::FuncCursor;
+use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::{Function, InstBuilder, Type, Value, types};
+use smallvec::{SmallVec, smallvec};
+
+use crate::ir::context::Context;
+use crate::ir::edit::{Emit, Values, cursor_at, is_wide, resolve_aliases};
+use crate::ir::ssa::Variables;
+use addresses::{Offset, SlotAccess, Survey};
+
 /// The most cells and bytes of an array with a computed index, and `select`s for its accesses.
 const MAX_INDEXED_CELLS: u32 = 32;
 const MAX_INDEXED_BYTES: u32 = 128;
@@ -34,89 +34,122 @@ struct Cells {
     first_variable: usize,
 }
 
-/// Needs the graph and dominators, and keeps them. Says whether another round may do more.
-pub(crate) fn promote(context: &mut Context, symbols: &mut Symbols, uses: &mut Uses) -> bool {
-    let func = &mut context.func;
-    let mut survey = Survey::of(func, symbols, &context.domtree, uses);
-    let mut variables = Variables::default();
-    let mut plans = vec![None; survey.accesses.len()];
-    let mut by_place: Vec<usize> = (0..survey.accesses.len()).collect();
-    by_place.sort_by_key(|&i| (survey.accesses[i].slot, survey.accesses[i].offset.bits));
-    for members in by_place.chunk_by(|&a, &b| survey.accesses[a].slot == survey.accesses[b].slot) {
-        let accesses: Vec<_> = members.iter().map(|&index| survey.accesses[index]).collect();
-        let slot = accesses[0].slot;
-        let plan = plan_slot(&accesses, func.sized_stack_slots[slot].size);
-        let Some(plan) = plan.filter(|_| !survey.kept.contains(slot)) else {
-            survey.kept.insert(slot);
-            continue;
-        };
-        for (range, mut cells) in plan {
-            cells.first_variable = variables.declare(cells.ty, cells.count);
-            members[range].iter().for_each(|&index| plans[index] = Some(cells));
-        }
-    }
-    for (access, cells) in survey.accesses.iter().zip(plans) {
-        let Some(cells) = cells else { continue };
-        symbols.needs.wide_types |= is_wide(cells.ty) || access.ty.bits() != cells.ty.bits();
-        rewrite(func, access, cells, &mut variables);
-    }
-    let promoted_any = survey.turn_addresses_into_offsets(func);
-    variables.connect(func, &context.cfg, &context.domtree);
-    func.dfg.resolve_all_aliases();
-    symbols.needs.stack = !survey.kept.is_empty();
-    promoted_any && symbols.needs.stack
+/// Which slots are promoted.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Indices {
+    /// Unrolling may yet make the others constant.
+    Constant,
+    Any,
 }
 
+#[derive(Default)]
+pub(crate) struct Promoter {
+    survey: Survey,
+    by_place: Vec<(SlotAccess, usize)>,
+    cells: Vec<Option<Cells>>,
+}
+
+impl Promoter {
+    /// A slot that held another's address frees that one for the next run.
+    pub fn may_free_more(&self) -> bool {
+        self.survey.stores_addresses
+    }
+
+    pub fn run(&mut self, cx: &mut Context, indices: Indices) -> bool {
+        let Self { survey, by_place, cells } = self;
+        survey.run(cx.subject());
+        let Context { func, symbols, graph, .. } = cx;
+        let mut variables = Variables::default();
+        cells.clear();
+        cells.resize(survey.accesses.len(), None);
+        by_place.clear();
+        by_place.extend(survey.accesses.iter().copied().zip(0..));
+        by_place.sort_unstable_by_key(|&(access, index)| (access.slot, access.offset, index));
+        for members in by_place.chunk_by(|left, right| left.0.slot == right.0.slot) {
+            let slot = members[0].0.slot;
+            let size = func.sized_stack_slots[slot].size;
+            let plan = (!survey.kept.contains(slot)).then(|| plan_slot(members, size, indices));
+            let Some(plan) = plan.flatten() else {
+                survey.kept.insert(slot);
+                continue;
+            };
+            for (range, mut run) in plan {
+                run.first_variable = variables.declare(run.ty, run.count);
+                members[range].iter().for_each(|&(_, index)| cells[index] = Some(run));
+            }
+        }
+        for (access, cells) in survey.accesses.iter().zip(cells) {
+            let Some(cells) = *cells else { continue };
+            symbols.needs.wide_types |=
+                is_wide(cells.ty) || access.plain.ty.bits() != cells.ty.bits();
+            rewrite(func, access, cells, &mut variables);
+        }
+        symbols.needs.stack = !survey.kept.is_empty();
+        let promoted_any = survey.turn_addresses_into_offsets(func);
+        if promoted_any {
+            variables.connect(func, graph);
+            resolve_aliases(func);
+        }
+        promoted_any
+    }
+}
+
+type Plan = SmallVec<[(Range<usize>, Cells); 1]>;
+
 /// Groups a slot's accesses, which are sorted by offset, and chooses cells for each group.
-fn plan_slot(accesses: &[SlotAccess], size: u32) -> Option<Vec<(Range<usize>, Cells)>> {
+fn plan_slot(members: &[(SlotAccess, usize)], size: u32, indices: Indices) -> Option<Plan> {
+    let accesses = || members.iter().map(|(access, _)| access);
+    let start =
+        |access: &SlotAccess| if let Offset::Known(start) = access.offset { start } else { 0 };
     let in_bounds = |access: &SlotAccess| {
-        let last_start = i64::from(size) - i64::from(access.ty.bytes());
-        (0..=last_start).contains(&access.offset.constant().unwrap_or(0))
+        (0..=i64::from(size) - i64::from(access.plain.ty.bytes())).contains(&start(access))
     };
-    if !accesses.iter().all(in_bounds) {
+    if !accesses().all(in_bounds) {
         return None;
     }
-    let indexed = || accesses.iter().filter(|access| access.offset.constant().is_none());
+    let indexed = || accesses().filter(|access| matches!(access.offset, Offset::Computed(_)));
     if indexed().next().is_some() {
-        let cells = choose_cells(accesses, 0..size);
-        let widths = indexed().map(|access| access.ty.bytes() / cells.ty.bytes());
+        let cells = choose_cells(members, 0..size);
+        let widths = indexed().map(|access| access.plain.ty.bytes() / cells.ty.bytes());
         let selects = widths.map(|width| u64::from(width) * u64::from(cells.count)).sum::<u64>();
         let is_small = cells.count <= MAX_INDEXED_CELLS && size <= MAX_INDEXED_BYTES;
-        return (is_small && selects <= MAX_SELECTS.into())
-            .then(|| vec![(0..accesses.len(), cells)]);
+        return (indices == Indices::Any && is_small && selects <= MAX_SELECTS.into())
+            .then(|| smallvec![(0..members.len(), cells)]);
     }
-    let span = |access: &SlotAccess| {
-        access.offset.bits as u32..access.offset.bits as u32 + access.ty.bytes()
+    let span = |(access, _): &(SlotAccess, usize)| {
+        start(access) as u32..start(access) as u32 + access.plain.ty.bytes()
     };
-    let (mut plan, mut first) = (Vec::new(), 0);
-    while let Some(mut bytes) = accesses.get(first).map(span) {
+    let (mut plan, mut first) = (Plan::new(), 0);
+    while let Some(mut bytes) = members.get(first).map(span) {
         let mut end = first + 1;
-        while let Some(next) = accesses.get(end).map(span).filter(|next| next.start < bytes.end) {
+        while let Some(next) = members.get(end).map(span).filter(|next| next.start < bytes.end) {
             bytes.end = bytes.end.max(next.end);
             end += 1;
         }
-        plan.push((first..end, choose_cells(&accesses[first..end], bytes)));
+        plan.push((first..end, choose_cells(&members[first..end], bytes)));
         first = end;
     }
     Some(plan)
 }
 
 /// The largest cells that no access cuts in two.
-fn choose_cells(accesses: &[SlotAccess], bytes: Range<u32>) -> Cells {
-    let granule = |access: &SlotAccess| {
-        let zeros = match access.offset.constant() {
-            Some(offset) => (offset - i64::from(bytes.start)).trailing_zeros(),
-            None => access.offset.trailing_zeros(),
-        };
-        access.ty.bytes().min(1 << zeros.min(16))
+fn choose_cells(members: &[(SlotAccess, usize)], bytes: Range<u32>) -> Cells {
+    let granule = |(access, _): &(SlotAccess, usize)| {
+        access.plain.ty.bytes().min(match access.offset {
+            Offset::Known(offset) => {
+                1 << (offset - i64::from(bytes.start)).trailing_zeros().min(16)
+            }
+            Offset::Computed(multiple) => multiple,
+        })
     };
-    let size = accesses.iter().map(granule).min().unwrap_or(1);
-    let ty = if accesses.iter().all(|access| access.ty.bytes() == size) {
-        accesses[0].ty
+    let size = members.iter().map(granule).min().unwrap_or(1);
+    let types = || members.iter().map(|(access, _)| access.plain.ty);
+    let ty = if types().all(|ty| ty.bytes() == size) {
+        members[0].0.plain.ty
     } else {
         // Wider accesses see the cells as the lanes of a vector.
         let size = size.min(8);
-        let mut lanes = accesses.iter().map(|access| access.ty.lane_type());
+        let mut lanes = types().map(Type::lane_type);
         lanes.find(|lane| lane.bytes() == size).or(Type::int(8 * size as u16)).unwrap_or(types::I8)
     };
     Cells {
@@ -128,44 +161,34 @@ fn choose_cells(accesses: &[SlotAccess], bytes: Range<u32>) -> Cells {
 }
 
 fn rewrite(func: &mut Function, access: &SlotAccess, cells: Cells, variables: &mut Variables) {
-    let (data, args) = (func.dfg.insts[access.inst], operands(func, access.inst));
-    let width = access.ty.bytes() / cells.ty.bytes();
-    let bundle = cells.ty.by(width).expect("a value has at most 256 bytes");
-    let mut cursor = cursor_at(func, access.inst);
-    let position = match access.offset.constant() {
-        Some(offset) => Position::Known((offset as u32 - cells.start) / cells.ty.bytes()),
-        None => {
-            let address = cursor.ins().ireduce(types::I32, args[args.len() - 1]);
-            let offset = cursor.integer(types::I32, data.load_store_offset().unwrap_or(0).into());
+    let plain = &access.plain;
+    let width = plain.ty.bytes() / cells.ty.bytes();
+    let mut cursor = cursor_at(func, plain.inst);
+    let position = match access.offset {
+        Offset::Known(offset) => Position::Known((offset as u32 - cells.start) / cells.ty.bytes()),
+        Offset::Computed(_) => {
+            let address = cursor.ins().ireduce(types::I32, plain.address);
+            let offset = cursor.integer(types::I32, plain.offset.into());
             let offset = cursor.ins().iadd(address, offset);
             Position::Computed(cursor.ins().ushr_imm_u(offset, i64::from(cells.ty.bytes().ilog2())))
         }
     };
     let mut array =
         Array { cursor, variables, cells, position, last_position: cells.count - width };
-    if let InstructionData::Store { .. } = data {
-        let mut value = args[0];
-        if data.opcode() != Opcode::Store {
-            value = array.cursor.resize(access.ty, value, false);
-        }
-        let value = array.cursor.reinterpret(bundle, value);
-        for lane in 0..width {
-            let part =
-                if width == 1 { value } else { array.cursor.ins().extractlane(value, lane as u8) };
-            array.write(lane, part);
-        }
-        return replace_inst(func, access.inst, &[]);
+    if plain.stored.is_none() {
+        let parts: Values = (0..width).map(|lane| array.read(lane)).collect();
+        let bits = array.cursor.vector(&parts);
+        return plain.finish_load(func, bits);
     }
-    let parts: Values = (0..width).map(|lane| array.read(lane)).collect();
-    let mut cursor = array.cursor;
-    let value = cursor.vector(&parts);
-    let mut value = cursor.reinterpret(access.ty, value);
-    if data.opcode() != Opcode::Load {
-        let ty = cursor.type_of(cursor.func.dfg.first_result(access.inst));
-        let signed = matches!(data.opcode(), Opcode::Sload8 | Opcode::Sload16 | Opcode::Sload32);
-        value = cursor.resize(ty, value, signed);
+    let value = plain.contents(&mut array.cursor);
+    let value =
+        array.cursor.reinterpret(cells.ty.by(width).expect("a value has at most 256 bytes"), value);
+    for lane in 0..width {
+        let part =
+            if width == 1 { value } else { array.cursor.ins().extractlane(value, lane as u8) };
+        array.write(lane, part);
     }
-    replace_inst(func, access.inst, &[value]);
+    func.layout.remove_inst(plain.inst);
 }
 
 /// The index of the first cell that an access touches.

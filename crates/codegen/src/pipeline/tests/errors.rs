@@ -32,7 +32,7 @@ fn a_bad_instruction_is_named_and_placed() {
         ("gv0 = symbol %tile", "v1 = symbol_value.i64 gv0", BadInput, "is an i32"),
         ("", "v1 = atomic_load.i128 v0", Unsupported, "only on stack memory"),
         ("", "v1 = load.i64x64 v0", OverLimit, "wider than the limit"),
-        ("", "v1 = load.f128 v0 v2 = fadd v1, v1", Unsupported, "arithmetic on f128"),
+        ("", "v1 = load.f128 v0 v2 = fadd v1, v1 store v2, v0", Unsupported, "arithmetic on f128"),
         (
             "fn0 = %ds_swizzle(i32, i32) -> i32",
             "v1 = load.i32 v0 v2 = call fn0(v1, v1)",

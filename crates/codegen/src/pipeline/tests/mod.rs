@@ -7,7 +7,7 @@ mod pointers;
 mod slots;
 mod wide_types;
 
-use super::{ClifPasses, Job, Linker, Pointers, Symbols};
+use super::{Clif, ClifPasses, Job, Linker, Pointers, Symbols};
 use crate::ir::edit::instructions;
 use crate::{Error, Kernel, Module, OptLevel, Options, Target};
 use cranelift_codegen::cursor::{Cursor, FuncCursor};
@@ -59,12 +59,12 @@ fn try_prepare(module: &Module, gpu: &str, options: &Options) -> Result<Prepared
     };
     let mut linker = Linker::new(module, options)?;
     let job = Job { target, options, module, kernel: &module.kernels[index], index };
-    let mut passes = ClifPasses::default();
-    let (symbols, pointers) = passes.run(job, &mut linker, &mut |_, _| {})?;
-    let func = passes.context.func;
+    let mut clif = Clif::default();
+    ClifPasses::default().run(job, &mut linker, &mut clif, &mut |_, _| {})?;
+    let Clif { func, symbols, locations, .. } = clif;
     verify(&func);
     wide_types::assert_only_bundles(&func);
-    Ok(Prepared { func, symbols, pointers })
+    Ok(Prepared { func, symbols, pointers: locations.pointers })
 }
 
 fn prepare(module: &Module, level: OptLevel) -> Prepared {

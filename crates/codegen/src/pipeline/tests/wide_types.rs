@@ -12,7 +12,7 @@ pub(super) fn assert_only_bundles(func: &Function) {
         let are_pairs = wide.iter().all(|&ty| ty == types::I16X2 || ty == types::F16X2);
         let is_allowed = match func.dfg.insts[inst].opcode() {
             Load | Store | Bitcast => {
-                wide.is_empty() || !super::super::edit::is_big_endian(func, inst)
+                wide.is_empty() || !crate::ir::edit::is_big_endian(func, inst)
             }
             Extractlane | Insertlane | Splat | ScalarToVector | Vconst | Select | Call => true,
             Iconcat | Isplit => true,

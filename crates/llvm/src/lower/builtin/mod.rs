@@ -44,6 +44,7 @@ const OPENCL_ATOMICITY: Atomicity = Atomicity { order: Order::Relaxed, scope: Sc
 enum Builtin {
     /// A hint. If it has a result, zero will do.
     Nothing,
+    LifetimeStart,
     /// Returns its first argument.
     Identity,
     /// `llvm.objectsize`, which may always answer that it doesn't know.
@@ -102,16 +103,6 @@ impl Builtins {
     pub fn has(&self, callee: &Operand) -> bool {
         self.get(callee).is_some()
     }
-
-    /// The largest value that a callee returns, if that is small.
-    pub fn max(&self, callee: &Operand) -> Option<u64> {
-        match self.get(callee)? {
-            Builtin::Input(GpuOp::WorkitemId(_)) | Builtin::WorkItem(WorkItemFn::LocalId) => {
-                Some(1023)
-            }
-            _ => None,
-        }
-    }
 }
 
 impl Lowering<'_, '_> {
@@ -131,6 +122,7 @@ impl Lowering<'_, '_> {
         };
         match builtin {
             Builtin::Nothing if call.ty == TypeId::VOID => {}
+            Builtin::LifetimeStart => self.start_lifetime(arguments)?,
             // CLIF's `trap` ends its block, and this call doesn't.
             Builtin::Trap => {
                 let always = self.emit.constant(I8, 1);

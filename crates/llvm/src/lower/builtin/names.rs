@@ -92,13 +92,13 @@ fn generic(name: &str) -> Option<Builtin> {
         return vector_reduction(reduction).map(Builtin::Reduce);
     }
     Some(match name {
+        "lifetime.start" => Builtin::LifetimeStart,
         "assume"
         | "donothing"
         | "sideeffect"
         | "debugtrap"
         | "prefetch"
         | "fake.use"
-        | "lifetime.start"
         | "lifetime.end"
         | "invariant.start"
         | "invariant.end"

@@ -1,5 +1,6 @@
 //! Counted loops, and what their bodies do with the counter.
 
+use cranelift_amdgpu::{GpuBuilder, GpuOp};
 use cranelift_codegen::ir::condcodes::CondCode;
 use cranelift_codegen::ir::types::*;
 use cranelift_codegen::ir::{Block, InstBuilder, MemFlagsData, Opcode::*, Type, Value};
@@ -59,6 +60,11 @@ impl Body<'_> {
         self.ins().jump(header, &[]);
         self.enter(header);
         let count = self.builder.use_var(counter);
+        if self.choices.one_in(3) {
+            let factor = self.choices.pick(&[0, 1, 2, 3, 4, 8]);
+            let factor = self.ins().iconst(I32, factor);
+            self.builder.gpu_effect(GpuOp::Unroll, &[factor]);
+        }
         if counting.tests_first {
             let first = self.builder.create_block();
             let tested = if counting.tests_next { self.step(counting, count) } else { count };

@@ -26,7 +26,7 @@ impl Machine<'_> {
             GpuOp::WorkgroupSize(_) => self.case.setup.workgroup_size.into(),
             GpuOp::WorkgroupCount(_) => self.case.setup.workgroups.into(),
             GpuOp::LdsToFlat => self.operand(inst, 0),
-            GpuOp::Fence(..) => return Ok(None),
+            GpuOp::Fence(..) | GpuOp::Unroll => return Ok(None),
             GpuOp::VolatileLoad => {
                 self.read(self.map.find(self.operand(inst, 0), self.result_type(inst), true, id)?)
             }

@@ -1,0 +1,51 @@
+//! What makes two instructions compute the same.
+
+use cranelift_codegen::entity::packed_option::ReservedValue;
+use cranelift_codegen::ir::condcodes::CondCode;
+use cranelift_codegen::ir::{Function, Inst, InstructionData, Opcode, Type, Value, types};
+
+use crate::GpuOp;
+use crate::analysis::ranges::Ranges;
+use crate::ir::promises::NoWrap;
+use crate::ir::symbols::Symbols;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Key {
+    /// One that promises more can't stand for one that promises less.
+    Plain(InstructionData, Type, NoWrap),
+    Operation(GpuOp, [Value; 3], Type),
+}
+
+impl Key {
+    #[inline]
+    pub fn of(func: &Function, symbols: &Symbols, inst: Inst) -> Self {
+        let result = func.dfg.inst_results(inst).first();
+        let ty = result.map_or(types::INVALID, |&result| func.dfg.value_type(result));
+        match func.dfg.insts[inst] {
+            InstructionData::Call { func_ref, .. } => {
+                let (mut args, given) = ([Value::reserved_value(); 3], func.dfg.inst_args(inst));
+                args[..given.len()].copy_from_slice(given);
+                Self::Operation(symbols.op(func_ref), args, ty)
+            }
+            data => Self::Plain(data, ty, symbols.promises.no_wrap[inst]),
+        }
+    }
+}
+
+/// Where operands may change places, puts a constant last. Others keep the order that they were
+/// given in, since the rules fuse what is written together.
+#[inline]
+pub(super) fn order_operands(func: &mut Function, ranges: &Ranges, inst: Inst) {
+    use Opcode::*;
+    let is_constant = |value| ranges.of(func, value).constant().is_some();
+    func.dfg.insts[inst] = match func.dfg.insts[inst] {
+        InstructionData::Binary {
+            opcode: opcode @ (Iadd | Imul | Band | Bor | Bxor | Smin | Smax | Umin | Umax),
+            args: [left, right],
+        } if is_constant(left) => InstructionData::Binary { opcode, args: [right, left] },
+        InstructionData::IntCompare { opcode, args: [left, right], cond } if is_constant(left) => {
+            InstructionData::IntCompare { opcode, args: [right, left], cond: cond.swap_args() }
+        }
+        _ => return,
+    };
+}
