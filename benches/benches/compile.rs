@@ -3,7 +3,7 @@
 use anyhow::Result;
 use cranelift_amdgpu::{Module, OptLevel};
 use cranelift_amdgpu_benches::ours::Ours;
-use cranelift_amdgpu_benches::suite::{Benchmark, Selection};
+use cranelift_amdgpu_benches::suite::{Benchmark, portable_kernels};
 use cranelift_amdgpu_benches::synthetic::{Machine, Shape, Synthetic};
 use cranelift_amdgpu_benches::tools::{files_in, in_repository, read_text};
 use criterion::Criterion;
@@ -16,7 +16,7 @@ fn main() -> Result<()> {
         .sample_size(20)
         .configure_from_args();
     let mut ours = Ours::new("gfx1100".parse()?, OptLevel::Speed)?;
-    let benchmarks = Selection::default().load("gfx1100".parse()?)?;
+    let benchmarks = portable_kernels()?;
 
     examples(&mut criterion)?;
     let module = Synthetic::new(100, Shape::Straight, Machine::Gpu).module()?;

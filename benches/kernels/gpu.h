@@ -18,6 +18,7 @@ typedef f16 f16x2 __attribute__((ext_vector_type(2)));
 
 #define INLINE static inline __attribute__((always_inline))
 #define UNROLL _Pragma("unroll")
+#define NO_UNROLL _Pragma("nounroll")
 
 // Shuffles work within teams of 32 lanes, so that they mean the same at both wave sizes.
 #define TEAM 32

@@ -8,6 +8,7 @@
 // @arg product f32[16384] zero within 1e-5 (fusing)
 #include "gpu.h"
 #define PATCH 4
+#define REAL f32
 #include "matmul_registers.h"
 
 KERNEL(256) matmul_4x4(i32 size, i32 depth, IN(f32) left, IN(f32) right, OUT(f32) product) {

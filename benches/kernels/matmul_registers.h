@@ -1,12 +1,12 @@
-// A square matrix product in which each of 16 x 16 work-items keeps PATCH x PATCH sums in registers.
+// A square matrix product in which each of 16 x 16 work-items keeps PATCH x PATCH sums of type REAL in registers.
 
 enum { SIDE = 16 * PATCH, DEPTH = 8 };
 
-INLINE void multiply_in_patches(i32 size, i32 depth, IN(f32) left, IN(f32) right, OUT(f32) product) {
-  SHARED f32 left_tile[DEPTH][SIDE], right_tile[DEPTH][SIDE];
+INLINE void multiply_in_patches(i32 size, i32 depth, IN(REAL) left, IN(REAL) right, OUT(REAL) product) {
+  SHARED REAL left_tile[DEPTH][SIDE], right_tile[DEPTH][SIDE];
   u32 x = local_id(X), y = local_id(Y), self = y * 16 + x;
   i32 top = group_id(Y) * SIDE, first_column = group_id(X) * SIDE;
-  f32 sums[PATCH][PATCH] = {0};
+  REAL sums[PATCH][PATCH] = {0};
   for (i32 start = 0; start < depth; start += DEPTH) {
     UNROLL for (u32 part = 0; part < DEPTH * SIDE; part += 256) {
       i32 row = (part + self) / DEPTH, step = (part + self) % DEPTH;
@@ -22,7 +22,7 @@ INLINE void multiply_in_patches(i32 size, i32 depth, IN(f32) left, IN(f32) right
     barrier();
   }
   UNROLL for (i32 row = 0; row < PATCH; row++) {
-    GLOBAL f32 *line = product + (top + y * PATCH + row) * size + first_column + x * PATCH;
+    GLOBAL REAL *line = product + (top + y * PATCH + row) * size + first_column + x * PATCH;
     UNROLL for (i32 column = 0; column < PATCH; column++) line[column] = sums[row][column];
   }
 }

@@ -3,7 +3,7 @@
 
 use crate::llvm;
 use crate::ours::Ours;
-use crate::suite::{Benchmark, Selection};
+use crate::suite::{Benchmark, portable_kernels};
 use crate::synthetic::{Machine, Shape, Synthetic};
 use crate::tools::{mean_time, output_of, read_text};
 use amdgpu_isa::Gpu;
@@ -31,7 +31,7 @@ impl Command {
     pub fn run(&self) -> Result<()> {
         self.against_other_back_ends()?;
         self.scaling()?;
-        let benchmarks = Selection::default().load(self.gpu)?;
+        let benchmarks = portable_kernels()?;
         self.two_threads(&benchmarks)?;
         self.emulator(&benchmarks)
     }

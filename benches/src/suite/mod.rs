@@ -11,7 +11,7 @@ use crate::tools::{cached, in_repository, read_text, run_c};
 use amdgpu_emu::{Device, Launch, Stats};
 use amdgpu_isa::Gpu;
 use anyhow::{Context, Result, bail};
-pub use selection::Selection;
+pub use selection::{Selection, portable_kernels};
 use selection::{kernels_directory, source_texts};
 use spec::Spec;
 use std::path::PathBuf;

@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 use std::path::{self, Path, PathBuf};
 use std::process::Command;
 
-#[derive(clap::Args, Default)]
+#[derive(clap::Args)]
 pub struct Selection {
     /// The kernels' names [default: all]
     #[arg(value_name = "KERNEL")]
@@ -22,26 +22,52 @@ pub struct Selection {
 }
 
 impl Selection {
-    /// The default selection reads committed files, and needs no LLVM.
+    /// The kernels that this GPU can run, with the IR that clang makes for it.
     pub fn load(&self, gpu: Gpu) -> Result<Vec<Benchmark>> {
-        let directory = path::absolute(self.directory.clone().unwrap_or_else(kernels_directory))?;
-        let paths = match &self.names[..] {
-            [] => files_in(&directory, "c")?,
-            names => names.iter().map(|name| directory.join(format!("{name}.c"))).collect(),
+        let mut paths = match &self.directory {
+            Some(directory) => files_in(&path::absolute(directory)?, "c")?,
+            None => [kernels_directory(), kernels_directory().join("heavy")]
+                .iter()
+                .map(|directory| files_in(directory, "c"))
+                .collect::<Result<Vec<_>>>()?
+                .concat(),
         };
-        in_parallel(&paths, |path| self.load_one(path, gpu)).into_iter().collect()
+        if !self.names.is_empty() {
+            let find = |name: &String| {
+                let found = paths.iter().find(|path| name_of(path) == *name);
+                found.cloned().with_context(|| format!("there is no kernel `{name}`"))
+            };
+            paths = self.names.iter().map(find).collect::<Result<_>>()?;
+        }
+        let flags: &[_] = if self.raw { &["-Xclang", "-disable-llvm-passes"] } else { &[] };
+        let loaded = in_parallel(&paths, |path| {
+            let spec = read_spec(path)?;
+            if !spec.runs_on(gpu) {
+                return Ok(None);
+            }
+            let (name, ir) = (name_of(path), clang(path, gpu, flags)?);
+            Ok(Some(Benchmark { name, ir, is_raw: self.raw, source_path: path.clone(), spec }))
+        });
+        loaded.into_iter().filter_map(Result::transpose).collect()
     }
+}
 
-    fn load_one(&self, path: &Path, gpu: Gpu) -> Result<Benchmark> {
-        let name = path.file_stem().unwrap_or_default().display().to_string();
-        let spec = Spec::parse(&read_text(path)?).with_context(|| format!("in {name}.c"))?;
-        let ir = match (self.raw, &self.directory) {
-            (true, _) => clang(path, gpu, &["-Xclang", "-disable-llvm-passes"])?,
-            (false, Some(_)) => clang(path, gpu, &[])?,
-            (false, None) => read_text(&path.with_extension("ll"))?,
-        };
-        Ok(Benchmark { name, ir, is_raw: self.raw, source_path: path.into(), spec })
-    }
+/// The kernels whose IR is committed. It suits every GPU, and reading it needs no LLVM.
+pub fn portable_kernels() -> Result<Vec<Benchmark>> {
+    let load = |path: &PathBuf| {
+        let source_path = path.with_extension("c");
+        let (ir, spec) = (read_text(path)?, read_spec(&source_path)?);
+        Ok(Benchmark { name: name_of(path), ir, is_raw: false, source_path, spec })
+    };
+    files_in(&kernels_directory(), "ll")?.iter().map(load).collect()
+}
+
+fn name_of(path: &Path) -> String {
+    path.file_stem().unwrap_or_default().display().to_string()
+}
+
+fn read_spec(source: &Path) -> Result<Spec> {
+    Spec::parse(&read_text(source)?).with_context(|| format!("in {}.c", name_of(source)))
 }
 
 pub(super) fn kernels_directory() -> PathBuf {

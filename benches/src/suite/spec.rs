@@ -1,6 +1,7 @@
 //! A kernel's launch and inputs, read from the comment at the top of its source.
 //!
 //! ```text
+//! // @needs mfma or wmma                    other GPUs skip the kernel
 //! // @launch grid 4,2 block 16,16
 //! // @arg count i32 2000                    a scalar
 //! // @arg sums f32[8] zero                  a buffer
@@ -12,6 +13,7 @@
 //! `within TOLERANCE (reason)`.
 
 use crate::element::{Element, is_close, pack, unpack};
+use amdgpu_isa::{Gpu, Op};
 use anyhow::{Context, Result, bail, ensure};
 use fastrand::Rng;
 
@@ -21,6 +23,8 @@ pub struct Spec {
     pub grid: [u32; 3],
     pub block: [u32; 3],
     pub arguments: Vec<Argument>,
+    /// The GPU must have one of these operations, if there are any.
+    needs: Vec<Op>,
 }
 
 pub struct Argument {
@@ -41,7 +45,7 @@ enum Agreement {
 impl Spec {
     pub fn parse(source: &str) -> Result<Self> {
         let mut rng = Rng::with_seed(SEED);
-        let (mut launch, mut arguments) = (None, Vec::new());
+        let (mut launch, mut arguments, mut needs) = (None, Vec::new(), Vec::new());
         for line in source.lines().filter_map(|line| line.strip_prefix("// @")) {
             match line.split_whitespace().collect::<Vec<_>>()[..] {
                 ["launch", "grid", grid, "block", block] => {
@@ -51,12 +55,27 @@ impl Spec {
                     let argument = Argument::parse(name, ty, rest, &mut rng);
                     arguments.push(argument.with_context(|| format!("in `@{line}`"))?);
                 }
+                ["needs", ref words @ ..] => {
+                    for word in words.iter().filter(|&&word| word != "or") {
+                        let known = needs.len();
+                        needs.extend(Op::ALL.iter().filter(|op| is_called(**op, word)));
+                        ensure!(needs.len() > known, "no instruction has `{word}` in its name");
+                    }
+                }
                 _ => bail!("cannot read `@{line}`"),
             }
         }
         let (grid, block) = launch.context("there is no `@launch` line")?;
-        Ok(Self { grid, block, arguments })
+        Ok(Self { grid, block, arguments, needs })
     }
+
+    pub fn runs_on(&self, gpu: Gpu) -> bool {
+        self.needs.is_empty() || self.needs.iter().any(|&op| gpu.has(op))
+    }
+}
+
+fn is_called(op: Op, word: &str) -> bool {
+    Gpu::representatives().any(|gpu| gpu.has(op) && gpu.mnemonic(op).contains(word))
 }
 
 fn shape(text: &str) -> Result<[u32; 3]> {

@@ -2,14 +2,14 @@
 
 use crate::gpu;
 use cranelift_amdgpu::OptLevel;
-use cranelift_amdgpu_benches::suite::Selection;
+use cranelift_amdgpu_benches::suite::{Selection, portable_kernels};
 use cranelift_amdgpu_benches::synthetic::{Machine, Shape, Synthetic};
 use cranelift_amdgpu_benches::tools::in_parallel;
 use cranelift_amdgpu_benches::{llvm, ours};
 
 #[test]
 fn optimised_wave32_code_agrees_with_unoptimised_wave64_code() {
-    in_parallel(&Selection::default().load(gpu("gfx1100")).unwrap(), |benchmark| {
+    in_parallel(&portable_kernels().unwrap(), |benchmark| {
         let run = |name, level| {
             let code_object = ours::compile(&benchmark.ir, gpu(name), level)?;
             anyhow::Ok(benchmark.emulate(&code_object, gpu(name))?.0)
