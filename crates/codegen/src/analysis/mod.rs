@@ -6,6 +6,7 @@ pub(crate) mod locations;
 mod order;
 pub(crate) mod pointers;
 pub(crate) mod ranges;
+pub(crate) mod sets;
 pub(crate) mod sums;
 pub(crate) mod uniformity;
 

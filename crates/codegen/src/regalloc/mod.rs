@@ -29,7 +29,6 @@ mod place;
 mod pools;
 mod program;
 mod ranges;
-mod sets;
 #[cfg(test)]
 mod tests;
 mod view;

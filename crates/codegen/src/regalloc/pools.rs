@@ -11,8 +11,8 @@ use regalloc2::{
 
 use super::Error;
 use super::program::{Action, Program, span};
-use super::sets::DisjointSets;
 use super::view::{CLASSES, Filter, View};
+use crate::analysis::sets::DisjointSets;
 
 const POOL_SIZE: usize = 64;
 const MAX_POOLS: usize = 2 * CLASSES.len();

@@ -6,7 +6,7 @@
 
 use super::pools::{Location, Pools};
 use super::program::{Action, External, Program, span};
-use super::sets::DisjointSets;
+use crate::analysis::sets::DisjointSets;
 
 pub(super) type Point = u32;
 pub(super) type PieceId = u32;

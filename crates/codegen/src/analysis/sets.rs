@@ -1,7 +1,7 @@
 //! Disjoint sets of indices, each named after its lowest member.
 
 #[derive(Default)]
-pub(super) struct DisjointSets {
+pub(crate) struct DisjointSets {
     parents: Vec<u32>,
 }
 
