@@ -131,7 +131,7 @@ fn check_function(
     graph.analyse(waits::InFlight::new(gpu), &mut report);
     graph.analyse(hazards::Recent::new(gpu, rules), &mut report);
     if gpu.may_replay() {
-        graph.analyse(replay::Run::default(), &mut report);
+        graph.analyse(replay::Run::new(rules), &mut report);
     }
     if gpu.hazards().sgpr_rewrite {
         graph.analyse(sgpr_rewrite::Rewrites::new(kernel.is_some()), &mut report);

@@ -7,14 +7,25 @@
 use amdgpu_isa::{Flags, Operand, Unit};
 
 use super::graph::Analysis;
-use super::{FindingKind, Report, Step};
+use super::{FindingKind, Report, Rules, Step};
+
+/// LLVM 22 looks back over this many instructions, however long the run.
+const LLVM_22_REACH: usize = 5;
 
 /// The registers of the run that has just been issued.
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub struct Run {
+    rules: Rules,
+    length: usize,
     unit: Option<Unit>,
     read: Vec<Operand>,
     written: Vec<Operand>,
+}
+
+impl Run {
+    pub(super) fn new(rules: Rules) -> Self {
+        Self { rules, length: 0, unit: None, read: Vec::new(), written: Vec::new() }
+    }
 }
 
 fn extend(set: &mut Vec<Operand>, more: impl Iterator<Item = Operand>) {
@@ -31,6 +42,7 @@ impl Analysis<'_> for Run {
         let size = |run: &Self| (run.unit, run.read.len(), run.written.len());
         let before = size(self);
         self.unit = self.unit.or(other.unit);
+        self.length = self.length.max(other.length);
         extend(&mut self.read, other.read.iter().copied());
         extend(&mut self.written, other.written.iter().copied());
         size(self) != before
@@ -58,10 +70,11 @@ impl Analysis<'_> for Run {
     fn advance(&mut self, step: &Step) {
         let unit = Some(step.op().unit())
             .filter(|unit| matches!(unit, Unit::ScalarMemory | Unit::VectorMemory));
-        if unit != self.unit {
-            *self = Self { unit, ..Self::default() };
+        if unit != self.unit || (self.rules == Rules::Llvm22 && self.length == LLVM_22_REACH) {
+            *self = Self { unit, ..Self::new(self.rules) };
         }
         if unit.is_some() {
+            self.length += 1;
             extend(&mut self.read, step.reads());
             extend(&mut self.written, step.writes());
         }
