@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use std::process::Command;
 use std::time::{Duration, Instant};
 
-const TRIPLE: &str = "-mtriple=amdgcn-amd-amdhsa";
+pub const TRIPLE: &str = "-mtriple=amdgcn-amd-amdhsa";
 
 fn llc(gpu: Gpu, flags: &[&str]) -> Command {
     let mut llc = Command::new("llc-22");

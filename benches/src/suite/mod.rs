@@ -2,6 +2,7 @@
 
 pub mod agree;
 mod chart;
+mod second_opinion;
 mod selection;
 mod spec;
 pub mod table;
@@ -75,6 +76,10 @@ impl Benchmark {
 
     /// The arguments after a code object for this kernel has run on the emulator.
     pub fn emulate(&self, code_object: &[u8], gpu: Gpu) -> Result<(Arguments, Stats)> {
+        self.launch(code_object, gpu, false)
+    }
+
+    fn launch(&self, code_object: &[u8], gpu: Gpu, throughput: bool) -> Result<(Arguments, Stats)> {
         let mut device = Device::new(gpu);
         let module = device.load(code_object)?;
         let mut contents: Arguments =
@@ -90,7 +95,7 @@ impl Benchmark {
             }
         }
         let passed: Vec<_> = passed.iter().map(Vec::as_slice).collect();
-        let launch = Launch::new(self.spec.grid, self.spec.block, &passed);
+        let launch = Launch { throughput, ..Launch::new(self.spec.grid, self.spec.block, &passed) };
         let stats = device.launch(&module, &self.name, &launch)?;
         for (index, address) in buffers {
             device.read(address, &mut contents[index])?;

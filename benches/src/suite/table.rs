@@ -1,6 +1,6 @@
 //! The side-by-side table: compile time and code quality at -O2, ours and LLVM's from one run.
 
-use super::{Benchmark, Selection, chart};
+use super::{Benchmark, Selection, chart, second_opinion};
 use crate::tools::in_parallel;
 use crate::{Targets, geometric_mean, median, ours};
 use amdgpu_isa::Gpu;
@@ -29,6 +29,8 @@ pub struct Figures {
     pub microseconds: f64,
     pub issued: f64,
     pub cycles: f64,
+    throughput_cycles: f64,
+    mca_cycles: f64,
     vgprs: f64,
     sgprs: f64,
     occupancy: f64,
@@ -55,10 +57,12 @@ impl Row {
     }
 }
 
-const COLUMNS: [(&str, Measure); 8] = [
+const COLUMNS: [(&str, Measure); 10] = [
     ("Compile µs", |figures| figures.microseconds),
     ("Issued", |figures| figures.issued),
     ("Cycles", |figures| figures.cycles),
+    ("Throughput", |figures| figures.throughput_cycles),
+    ("llvm-mca", |figures| figures.mca_cycles),
     ("VGPRs", |figures| figures.vgprs),
     ("SGPRs", |figures| figures.sgprs),
     ("Occupancy", |figures| figures.occupancy),
@@ -116,7 +120,9 @@ impl Command {
             print_spread("Compiles faster by", rows, Row::speed_up, |speed_up| -speed_up);
         }
         for (title, measure) in COLUMNS {
-            if ["Issued", "Cycles", "VGPRs", "Code bytes"].contains(&title) {
+            if ["Issued", "Cycles", "Throughput", "llvm-mca", "VGPRs", "Code bytes"]
+                .contains(&title)
+            {
                 print_spread(title, rows, |row| row.ratio(measure), |ratio| ratio);
             }
         }
@@ -147,7 +153,7 @@ fn print_spread(title: &str, rows: &[Row], of: impl Fn(&Row) -> f64, badness: fn
 fn measure_code(benchmark: &Benchmark, gpu: Gpu) -> Result<Row> {
     let expected = benchmark.run_on_host()?;
     let figures = |code_object: Vec<u8>| -> Result<Figures> {
-        let (actual, stats) = benchmark.emulate(&code_object, gpu)?;
+        let (actual, stats) = benchmark.launch(&code_object, gpu, true)?;
         benchmark.compare(&expected, &actual)?;
         let object = CodeObject::parse(&code_object)?;
         let kernel = object.kernel(&benchmark.name).context("the kernel is missing")?;
@@ -156,6 +162,8 @@ fn measure_code(benchmark: &Benchmark, gpu: Gpu) -> Result<Row> {
             microseconds: f64::NAN,
             issued: stats.instructions as f64,
             cycles: stats.cycles as f64,
+            throughput_cycles: stats.throughput_cycles.context("no throughput")? as f64,
+            mca_cycles: second_opinion::cycles(&code_object, gpu)?,
             vgprs: uses.vgprs.into(),
             sgprs: uses.sgprs.into(),
             occupancy: gpu.occupancy(uses.vgprs, uses.sgprs, uses.lds_bytes, items).into(),

@@ -42,6 +42,8 @@ pub struct Launch<'arguments> {
     /// Runs workgroups, waves and the lanes of a memory access from last to first. A kernel whose
     /// result changes with this or with the seed has no defined result.
     pub reversed: bool,
+    /// Whether to work out [`Stats::throughput_cycles`], which takes longer than a small launch.
+    pub throughput: bool,
 }
 
 impl<'arguments> Launch<'arguments> {
@@ -57,6 +59,7 @@ impl<'arguments> Launch<'arguments> {
             garbage_seed: 0,
             initial_lds: &[],
             reversed: false,
+            throughput: false,
         }
     }
 
@@ -73,6 +76,8 @@ pub struct Stats {
     pub instructions: u64,
     /// The sum of all waves' lifetimes in a simple model. It is no measurement of a GPU.
     pub cycles: u64,
+    /// How long one full compute unit would take over the launch, in a model of its pipelines.
+    pub throughput_cycles: Option<u64>,
     /// Waves launched.
     pub waves: u64,
 }

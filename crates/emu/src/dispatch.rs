@@ -12,6 +12,7 @@ use crate::execute::{Context, Shared};
 use crate::garbage;
 use crate::program::Program;
 use crate::start::Setup;
+use crate::throughput::Recorder;
 use crate::wave::{Status, Wave};
 
 /// After this many instructions, a wave loses its turn at its next backward jump.
@@ -34,6 +35,8 @@ impl Dispatcher {
         self.stats = Stats::default();
         self.waves.resize_with(setup.waves, Wave::default);
         self.shared.reversed = setup.launch.reversed;
+        self.shared.recorder =
+            setup.launch.throughput.then(|| Recorder::new(program.object.gpu, setup.launch.grid));
         let [width, height, depth] = setup.launch.grid;
         let ordered = |index, count| if setup.launch.reversed { count - 1 - index } else { index };
         for layer in 0..depth {
@@ -48,6 +51,9 @@ impl Dispatcher {
                     )?;
                 }
             }
+        }
+        if let Some(recorder) = self.shared.recorder.take() {
+            self.stats.throughput_cycles = Some(recorder.cycles(setup, self.stats.instructions));
         }
         Ok(self.stats)
     }
@@ -66,6 +72,9 @@ impl Dispatcher {
         self.shared.races.start_workgroup(launch.check_races, setup.waves, setup.lds_bytes);
         for (index, wave) in self.waves.iter_mut().enumerate() {
             setup.start_wave(wave, workgroup, index);
+        }
+        if let Some(recorder) = &mut self.shared.recorder {
+            recorder.start_workgroup(setup);
         }
         let mut watchdog = Watchdog::default();
         while let Some(live) = self.waves.iter().position(|wave| wave.status != Status::Ended) {
@@ -107,6 +116,9 @@ impl Dispatcher {
             *issued += 1;
             let pc = context.wave.pc;
             program.step(pc)?.run(&mut context).inspect_err(|_| context.wave.pc = pc)?;
+            if let Some(recorder) = &mut context.shared.recorder {
+                recorder.issue(program, index, pc);
+            }
             match context.wave.status {
                 Status::Running => {}
                 Status::Looping if *issued < turn_end => context.wave.status = Status::Running,

@@ -18,6 +18,7 @@ mod program;
 mod races;
 mod scalar_cache;
 mod start;
+mod throughput;
 mod timing;
 mod waits;
 mod wave;

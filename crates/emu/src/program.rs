@@ -48,7 +48,7 @@ impl Program {
         Some(self.object.gpu.display_decoded(&self.decode(pc).ok()?).to_string())
     }
 
-    fn decode(&self, pc: u64) -> Checked<Decoded> {
+    pub fn decode(&self, pc: u64) -> Checked<Decoded> {
         let address = pc.wrapping_sub(self.base);
         let segment = self.object.segment_at(address, 4).filter(|segment| segment.executable);
         let rest = segment.map(|segment| segment.address + segment.size - address);

@@ -1,4 +1,4 @@
-//! The cycle model's figures. They are plausible, not measured; docs/emulator.md explains them.
+//! The figures behind `cycles`. They are plausible, not measured; docs/emulator.md explains them.
 
 use amdgpu_isa::Features;
 

@@ -62,12 +62,17 @@ impl Backend for Emulator {
         let shape = dispatch.launch.shape;
         let mut launch = amdgpu_emu::Launch::new(shape.grid, shape.block, dispatch.arguments);
         launch.dynamic_lds = shape.dynamic_lds_bytes;
+        launch.throughput = dispatch.launch.throughput;
         if let Some(limit) = dispatch.launch.instruction_limit {
             launch.max_instructions = limit;
         }
         let (module, name) = (&self.modules[&dispatch.program], &dispatch.kernel.metadata.name);
         let stats = self.device.launch(module, name, &launch).map_err(translate)?;
-        Ok(Some(Stats { instructions: stats.instructions, cycles: stats.cycles }))
+        Ok(Some(Stats {
+            instructions: stats.instructions,
+            cycles: stats.cycles,
+            throughput_cycles: stats.throughput_cycles,
+        }))
     }
 
     fn wait(&mut self) -> Result<(), Error> {

@@ -12,13 +12,14 @@ pub struct Launch {
     pub(crate) shape: LaunchShape,
     pub(crate) timeout: Option<Duration>,
     pub(crate) instruction_limit: Option<u64>,
+    pub(crate) throughput: bool,
 }
 
 impl Launch {
     /// `grid` workgroups in each dimension, of `block` work-items each.
     pub fn new(grid: [u32; 3], block: [u32; 3]) -> Self {
         let shape = LaunchShape { grid, block, dynamic_lds_bytes: 0 };
-        Self { shape, timeout: None, instruction_limit: None }
+        Self { shape, timeout: None, instruction_limit: None, throughput: false }
     }
 
     /// Gives each workgroup this much LDS after the kernel's static variables.
@@ -39,6 +40,13 @@ impl Launch {
     #[must_use]
     pub fn with_instruction_limit(mut self, instructions: u64) -> Self {
         self.instruction_limit = Some(instructions);
+        self
+    }
+
+    /// On the emulator, also works out [`Stats::throughput_cycles`], which can take seconds.
+    #[must_use]
+    pub fn with_throughput_model(mut self) -> Self {
+        self.throughput = true;
         self
     }
 }
@@ -105,4 +113,7 @@ pub struct Stats {
     pub instructions: u64,
     /// Cycles under the emulator's model. They are not measured on a GPU.
     pub cycles: u64,
+    /// How long one full compute unit would take, in another model. It is there only after
+    /// [`Launch::with_throughput_model`].
+    pub throughput_cycles: Option<u64>,
 }

@@ -71,8 +71,11 @@ pub fn main(arguments: &Arguments) -> Result<()> {
 
     let prepared = arguments.arguments.iter().map(|argument| argument.prepare(&device));
     let prepared = prepared.collect::<Result<Vec<_>>>()?;
-    let launch =
+    let mut launch =
         arguments.device.launch(arguments.grid, arguments.block).with_dynamic_lds(arguments.lds);
+    if arguments.stats.is_some() {
+        launch = launch.with_throughput_model();
+    }
     let stats = kernel.run(&launch, &prepared.iter().map(Prepared::as_arg).collect::<Vec<_>>())?;
 
     let declared =
@@ -86,6 +89,7 @@ pub fn main(arguments: &Arguments) -> Result<()> {
             "target": object.gpu.to_string(),
             "instructions": stats.instructions,
             "cycles": stats.cycles,
+            "throughput_cycles": stats.throughput_cycles,
         });
         output::write(path, format!("{report:#}\n"))?;
     }

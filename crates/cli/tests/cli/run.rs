@@ -31,6 +31,7 @@ fn a_code_object_runs_on_its_own_gpu_and_files_come_back() {
     assert_eq!(stats["target"], "gfx90a:xnack-");
     let [instructions, cycles] = ["instructions", "cycles"].map(|key| stats[key].as_u64().unwrap());
     assert!(4 < instructions && instructions < cycles);
+    assert!((1..cycles).contains(&stats["throughput_cycles"].as_u64().unwrap()));
     folder.expect_text(
         1,
         &format!("run scale.hsaco --target gfx1100 {SHAPE}"),

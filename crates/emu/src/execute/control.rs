@@ -1,6 +1,6 @@
 //! Branches, barriers, waits, traps and the hardware registers.
 
-use amdgpu_isa::{Counters, Inst, M0, VCC, Waitcnt};
+use amdgpu_isa::{Counters, Gpu, Inst, M0, VCC, Waitcnt};
 
 use super::operand::{Place, scalar_of};
 use super::{Context, Machine, Prepared};
@@ -118,15 +118,25 @@ pub(super) fn prepare(machine: &Machine, inst: &Inst, name: Mnemonic) -> Checked
 }
 
 fn wait(machine: &Machine, stem: &str, imm: usize) -> Option<Prepared> {
+    let limits = wait_limits(machine.gpu, stem, imm)?;
+    Some(simple(machine.costs.scalar, move |wave| {
+        for &(counter, outstanding) in &limits {
+            wave.waits.wait(counter, outstanding, &mut wave.clock);
+        }
+    }))
+}
+
+/// How many operations of each counter a wait leaves in flight. `None` if `stem` is no wait.
+pub(crate) fn wait_limits(gpu: Gpu, stem: &str, imm: usize) -> Option<Vec<(Counter, usize)>> {
     use Counter::{Lds, Load, Scalar, Store};
     let field = |shift: u32, bits: u32| (imm >> shift) & low_bits(bits) as usize;
-    let limits = match stem {
+    Some(match stem {
         // RDNA4 keeps the old instruction, as a wait for everything.
-        "waitcnt" if machine.features.counters == Counters::Split => {
+        "waitcnt" if gpu.features().counters == Counters::Split => {
             vec![(Load, 0), (Store, 0), (Lds, 0), (Scalar, 0)]
         }
         "waitcnt" => {
-            let counts = Waitcnt::unpack(imm as i32, machine.gpu);
+            let counts = Waitcnt::unpack(imm as i32, gpu);
             vec![(Load, counts.vm.into()), (Lds, counts.lgkm.into())]
         }
         "waitcnt_vscnt" | "wait_storecnt" => vec![(Store, imm)],
@@ -137,12 +147,7 @@ fn wait(machine: &Machine, stem: &str, imm: usize) -> Option<Prepared> {
         "wait_storecnt_dscnt" => vec![(Store, field(8, 6)), (Lds, field(0, 6))],
         "waitcnt_depctr" | "wait_samplecnt" | "wait_bvhcnt" | "wait_expcnt" => Vec::new(),
         _ => return None,
-    };
-    Some(simple(machine.costs.scalar, move |wave| {
-        for &(counter, outstanding) in &limits {
-            wave.waits.wait(counter, outstanding, &mut wave.clock);
-        }
-    }))
+    })
 }
 
 fn insert(word: u32, value: u32, shift: u32, bits: u32) -> u32 {

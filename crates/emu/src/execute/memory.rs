@@ -13,6 +13,7 @@ use crate::alu::Column;
 use crate::error::{Checked, FaultKind};
 use crate::memory::{Memory, Window};
 use crate::mnemonic::{Mnemonic, Type};
+use crate::throughput::Accessed;
 use crate::waits::Counted;
 use crate::wave::{Wave, lanes};
 
@@ -162,6 +163,16 @@ impl Access {
         let (size, reversed) = (self.transfer.size, shared.reversed);
         if self.transfer.is_atomic() {
             check_atomic(addresses, exec, *scratch_lanes, size)?;
+        }
+        if let Some(recorder) = &mut shared.recorder {
+            recorder.access(&Accessed {
+                addresses,
+                bytes: size as u64,
+                is_atomic: self.transfer.is_atomic(),
+                global_lanes: exec & !*lds_lanes & !*scratch_lanes,
+                lds_lanes: *lds_lanes,
+                scratch_lanes: *scratch_lanes,
+            });
         }
         let group = |lanes| Group { lanes, row, reversed };
         if *lds_lanes != 0 {

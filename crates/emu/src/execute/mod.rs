@@ -23,9 +23,11 @@ use crate::error::{Checked, FaultKind, Violation};
 use crate::memory::Memory;
 use crate::mnemonic::Mnemonic;
 use crate::races::RaceDetector;
+use crate::throughput::Recorder;
 use crate::timing::IssueCosts;
 use crate::waits::{Counted, Counter, Registers};
 use crate::wave::{FIRST_AGPR, RegisterCounts, SCALAR_REGISTERS, Wave};
+pub(crate) use control::wait_limits;
 
 /// What instructions are prepared for.
 pub(crate) struct Machine {
@@ -50,6 +52,7 @@ pub(crate) struct Shared {
     pub changed: bool,
     /// Whether the lanes of a memory access go from last to first.
     pub reversed: bool,
+    pub recorder: Option<Recorder>,
 }
 
 /// All that an instruction can touch.

@@ -8,3 +8,4 @@ mod faults;
 mod instructions;
 mod kernel;
 mod llvm;
+mod throughput;
