@@ -66,6 +66,12 @@ impl LatencyHider {
         }
     }
 
+    /// The bundle that `bundle` has moved up to, if it has.
+    pub fn anchor(&self, bundle: usize) -> Option<usize> {
+        let slot = self.slots[bundle];
+        slot.is_hoisted.then_some(slot.anchor as usize)
+    }
+
     /// Finds the first bundle that `load` can come before, and the slice of its address that must go too.
     fn climb(
         &mut self,

@@ -3,6 +3,9 @@
 //! If the new value is computed while the old one is still needed, the back edge needs a copy, and
 //! so a block and a branch of its own. Computing it after the old one's last use avoids all three.
 
+use cranelift_codegen::entity::SecondaryMap;
+use cranelift_codegen::packed_option::PackedOption;
+
 use super::bundles::{Bundles, Class};
 use super::pressure::Pressure;
 use crate::ir::mir::{Exit, Function, Kind, LaneExit, VReg};
@@ -10,8 +13,18 @@ use crate::ir::mir::{Exit, Function, Kind, LaneExit, VReg};
 /// How many bundles a definition may move down. This keeps the pass linear.
 const WINDOW: usize = 32;
 
-/// Rearranges `order`, which has moved bundles only within their regions.
-pub(super) fn run(function: &Function, bundles: &Bundles, pressure: &Pressure, order: &mut [u32]) {
+/// For a value of a loop's next iteration, the one whose register it should take.
+pub(super) type Replacements = SecondaryMap<VReg, PackedOption<VReg>>;
+
+/// Rearranges `order`, which has moved bundles only within their regions, and fills `replaces`.
+pub(super) fn run(
+    function: &Function,
+    bundles: &Bundles,
+    pressure: &Pressure,
+    order: &mut [u32],
+    replaces: &mut Replacements,
+) {
+    replaces.clear();
     let scalar = function.blocks.iter().filter_map(|(id, block)| match block.exit {
         Exit::Jump { target, args } if target <= id => Some((args, function.blocks[target].params)),
         _ => None,
@@ -34,6 +47,7 @@ pub(super) fn run(function: &Function, bundles: &Bundles, pressure: &Pressure, o
                 _ => std::slice::from_ref(arg),
             };
             for piece in pieces.iter().filter_map(|piece| piece.part()) {
+                replaces[piece.vreg] = old.vreg.into();
                 postpone(bundles, pressure, order, piece.vreg, old.vreg);
             }
         }

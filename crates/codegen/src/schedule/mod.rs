@@ -4,26 +4,32 @@
 //! depends on.
 //!
 //! Two things decide how fast a kernel runs: how many waves fit, which falls as registers rise, and
-//! how long each waits for memory. [`reduce_pressure`] frees registers where they would cost
+//! how long each stalls. [`reduce_pressure`] frees registers where they would cost
 //! occupancy. [`hide_latency`] then spends those that are free at that occupancy on issuing loads
-//! early and together. [`loop_carried`] saves copies on loops' back edges. All move whole
-//! [`bundles`], which keeps SCC, VCC and EXEC right.
+//! early and together, and [`interleave`] what is left on filling stalls. [`loop_carried`] saves
+//! copies on loops' back edges. All move whole [`bundles`], which keeps SCC, VCC and EXEC right.
 
 mod bundles;
 mod hide_latency;
+mod interleave;
 mod loop_carried;
 mod pressure;
 mod reduce_pressure;
 #[cfg(test)]
 mod tests;
+mod timing;
+mod walk;
 
 use amdgpu_isa::Gpu;
 
 use crate::ir::mir::{Function, Inst};
 use bundles::Bundles;
 use hide_latency::LatencyHider;
+use interleave::{Interleaver, Setting};
+use loop_carried::Replacements;
 use pressure::{Demand, Pressure};
 use reduce_pressure::PressureReducer;
+use walk::{Region, Walk};
 
 /// Loads are issued early only while this many SGPRs suffice, which costs no GPU any occupancy.
 const SGPR_TARGET: i32 = 72;
@@ -56,6 +62,9 @@ pub(crate) struct Scheduler {
     pressure: Pressure,
     reducer: PressureReducer,
     hider: LatencyHider,
+    replaces: Replacements,
+    interleaver: Interleaver,
+    walk: Walk,
     /// The bundles in their new order.
     order: Vec<u32>,
     insts: Vec<Inst>,
@@ -67,7 +76,13 @@ impl Scheduler {
         let free = footprint.vgpr_target(gpu, 0);
         // Half of what is free is kept for early loads, if the code can be ordered that way.
         let comfortable = Demand { scalar: SGPR_TARGET, vector: free / 2 };
-        if self.reducer.run(&self.bundles, &self.pressure, comfortable, &mut self.order) {
+        if self.reducer.run(
+            &self.bundles,
+            &self.pressure,
+            comfortable,
+            &mut self.walk,
+            &mut self.order,
+        ) {
             self.reorder(function);
             self.analyse(function);
         }
@@ -75,7 +90,20 @@ impl Scheduler {
         let target =
             Demand { scalar: SGPR_TARGET, vector: vector - i32::from(function.whole_wave_vgprs) };
         self.hider.run(&self.bundles, &mut self.pressure, target, &mut self.order);
-        loop_carried::run(function, &self.bundles, &self.pressure, &mut self.order);
+        loop_carried::run(
+            function,
+            &self.bundles,
+            &self.pressure,
+            &mut self.order,
+            &mut self.replaces,
+        );
+        let setting =
+            Setting { gpu, function, hider: &self.hider, replaces: &self.replaces, target };
+        for range in self.bundles.regions().filter(|range| range.len() > 2) {
+            let order = &mut self.order[range.clone()];
+            let region = Region { bundles: &self.bundles, pressure: &self.pressure, range };
+            self.interleaver.run(&setting, &region, &mut self.walk, order);
+        }
         if !self.order.is_sorted() {
             self.reorder(function);
         }

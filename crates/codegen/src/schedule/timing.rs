@@ -1,0 +1,104 @@
+//! Roughly how long instructions take, in turns of their wave: a cycle on RDNA, and four on CDNA.
+
+use amdgpu_isa::{Flags, Form, Format, Gpu, Mods, Op, Unit, Value};
+
+use crate::ir::mir::{Function, Inst, Kind, Operand};
+
+/// What an instruction competes with, besides its wave's turn.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) enum Pipe {
+    #[default]
+    Scalar,
+    Vector,
+    /// Can be half of a dual-issue pair.
+    Dual,
+    Transcendental,
+    Matrix,
+    Lds,
+    Memory,
+}
+
+impl Pipe {
+    pub const COUNT: usize = Self::Memory as usize + 1;
+
+    pub fn is_vector_alu(self) -> bool {
+        !matches!(self, Self::Scalar | Self::Lds | Self::Memory)
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Timing {
+    pub pipe: Pipe,
+    /// Until the wave can issue again. It is 0 for a tuple, which is mostly no instruction.
+    pub issue: u16,
+    /// Until the pipe takes another instruction.
+    pub busy: u16,
+    /// Until the result can be used without a stall, a no-op or a hint.
+    pub latency: u16,
+}
+
+impl Timing {
+    /// Of instructions that run one after another.
+    pub fn of(gpu: Gpu, function: &Function, insts: &[Inst]) -> Self {
+        let mut timings = insts.iter().map(|inst| Self::of_one(gpu, function, inst));
+        let first = timings.next().unwrap_or_default();
+        timings.fold(first, |all, next| Self {
+            pipe: if next.pipe.is_vector_alu() { Pipe::Vector } else { all.pipe },
+            issue: all.issue.saturating_add(next.issue),
+            busy: 0,
+            latency: all.latency.max(all.issue.saturating_add(next.latency)),
+        })
+    }
+
+    fn of_one(gpu: Gpu, function: &Function, inst: &Inst) -> Self {
+        let Kind::Machine(op, form) = inst.kind else { return Self::default() };
+        let is_wave64 = gpu.wave_size() == 64;
+        let turns = |cycles: u16| if is_wave64 { cycles.div_ceil(4) } else { cycles };
+        let dwords = || function.list(inst.defs).first().map_or(1, Operand::width).into();
+        let (pipe, busy, latency) = match op.unit() {
+            Unit::VectorAlu if is_wave64 => return Self::cdna_vector(gpu, op, inst.mods),
+            Unit::VectorAlu => return Self::rdna_vector(gpu, op, form, inst.mods),
+            Unit::ScalarAlu | Unit::Control => (Pipe::Scalar, 0, turns(2)),
+            Unit::ScalarMemory => (Pipe::Scalar, 0, turns(40)),
+            Unit::Lds => (Pipe::Lds, dwords(), turns(64)),
+            Unit::VectorMemory => (Pipe::Memory, dwords(), turns(320)),
+        };
+        Self { pipe, issue: 1, busy, latency }
+    }
+
+    /// Nothing stalls here, but a hazard costs a no-op.
+    fn cdna_vector(gpu: Gpu, op: Op, mods: Mods) -> Self {
+        let (info, hazards) = (op.info(), gpu.hazards());
+        let (pipe, busy, wait_states) = if let Some(passes) = gpu.mfma_passes(op) {
+            (Pipe::Matrix, passes, passes + hazards.mfma.result)
+        } else if info.defs.iter().any(|def| def.value == Value::Mask) && info.defs.len() == 1 {
+            (Pipe::Vector, 0, hazards.valu_sgpr_to_valu)
+        } else if info.is(Flags::TRANSCENDENTAL) {
+            (Pipe::Vector, 0, hazards.trans_to_valu)
+        } else if info.format == Format::Packed && mods.op_sel_hi & 1 != 0 {
+            (Pipe::Vector, 0, hazards.partial_write_to_valu)
+        } else {
+            (Pipe::Vector, 0, 0)
+        };
+        Self { pipe, issue: 1, busy: busy.into(), latency: 1 + u16::from(wait_states) }
+    }
+
+    fn rdna_vector(gpu: Gpu, op: Op, form: Form, mods: Mods) -> Self {
+        let info = op.info();
+        let can_pair = gpu.features().dual_issue
+            && (info.dual_opcode.is_some() || op == Op::v_fma_f32)
+            && form == Form::Full
+            && mods == Mods::default();
+        let (pipe, issue, busy, latency) = match () {
+            () if can_pair => (Pipe::Dual, 1, 0, 5),
+            () if info.is(Flags::MATRIX) => (Pipe::Matrix, 16, 16, 20),
+            () if info.is(Flags::TRANSCENDENTAL) => (Pipe::Transcendental, 1, 4, 10),
+            // The wait for a rewritten SGPR is long, and one covers all the masks before it.
+            () if info.is_vector_compare() && gpu.hazards().sgpr_rewrite => {
+                (Pipe::Vector, 1, 0, 17)
+            }
+            () => (Pipe::Vector, 1, 0, 5),
+        };
+        Self { pipe, issue, busy, latency }
+    }
+}
