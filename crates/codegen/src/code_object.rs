@@ -32,7 +32,7 @@ pub struct Resources {
     pub name: String,
     /// Scalar registers, as the metadata counts them.
     pub sgprs: u32,
-    /// Vector registers.
+    /// Vector registers, accumulation registers included.
     pub vgprs: u32,
     /// Static LDS per workgroup.
     pub lds_bytes: u32,

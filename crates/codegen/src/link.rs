@@ -35,6 +35,7 @@ pub(crate) struct CompiledKernel {
     pub needs: Needs,
     pub sgprs: u32,
     pub vgprs: u32,
+    pub agprs: u32,
     pub scratch_bytes: u32,
 }
 
@@ -72,7 +73,7 @@ pub(crate) fn link(
     let hidden: Vec<_> = compiled.iter().map(hidden_arguments).collect();
     let specs: Vec<KernelSpec> = (kernels().zip(&arguments).zip(&hidden))
         .map(|(((kernel, compiled), arguments), hidden)| {
-            describe(kernel, compiled, arguments, hidden)
+            describe(gpu, kernel, compiled, arguments, hidden)
         })
         .collect();
     let bytes = object::write(gpu, &specs, &variables).map_err(|error| match error {
@@ -136,6 +137,7 @@ fn hidden_arguments(compiled: &CompiledKernel) -> Vec<Hidden> {
 }
 
 fn describe<'a>(
+    gpu: Gpu,
     kernel: &'a Kernel,
     compiled: &'a CompiledKernel,
     arguments: &'a [object::Argument],
@@ -143,12 +145,16 @@ fn describe<'a>(
 ) -> KernelSpec<'a> {
     let inputs = &compiled.needs.inputs;
     let denormals = |flush| if kernel.has_mode(flush) { Denormals::Flush } else { Denormals::Keep };
+    let budget = gpu.vector_allocation_limit(kernel.max_workgroup_size());
+    let claim = |waves| gpu.vgprs_to_cap_occupancy(waves).min(budget);
     KernelSpec {
         name: kernel.name(),
         code: &compiled.code.bytes,
         fixups: &compiled.code.fixups,
         sgprs: compiled.sgprs,
         vgprs: compiled.vgprs,
+        agprs: compiled.agprs,
+        claimed_vgprs: kernel.max_occupancy().map_or(0, claim),
         lds_bytes: compiled.needs.lds_bytes,
         scratch_bytes: compiled.scratch_bytes,
         inputs: inputs.sgprs,
@@ -173,6 +179,11 @@ fn resources(gpu: Gpu, spec: &KernelSpec) -> Resources {
         lds_bytes: spec.lds_bytes,
         scratch_bytes: spec.scratch_bytes,
         code_bytes: spec.code.len() as u32,
-        occupancy: gpu.occupancy(vgprs, sgprs, spec.lds_bytes, spec.max_workgroup_size),
+        occupancy: gpu.occupancy(
+            vgprs.max(spec.claimed_vgprs),
+            sgprs,
+            spec.lds_bytes,
+            spec.max_workgroup_size,
+        ),
     }
 }

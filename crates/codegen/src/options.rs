@@ -23,6 +23,8 @@ pub struct Options {
     pub(crate) register_checks: bool,
     pub(crate) max_sgprs: u16,
     pub(crate) max_vgprs: u16,
+    pub(crate) max_agprs: u16,
+    pub(crate) regalloc2_sees_all: bool,
     left_out: Vec<&'static str>,
 }
 
@@ -37,6 +39,8 @@ impl Default for Options {
             register_checks: false,
             max_sgprs: u16::MAX,
             max_vgprs: u16::MAX,
+            max_agprs: u16::MAX,
+            regalloc2_sees_all: false,
             left_out: Vec::new(),
         }
     }
@@ -80,6 +84,14 @@ impl Options {
         self
     }
 
+    /// Has regalloc2 allocate every value, and not only block parameters and their arguments.
+    /// That takes longer, and the code is no better.
+    #[must_use]
+    pub fn with_full_regalloc2(mut self, enable: bool) -> Self {
+        self.regalloc2_sees_all = enable;
+        self
+    }
+
     /// For debugging: waits for all memory operations before every instruction.
     #[doc(hidden)]
     #[must_use]
@@ -101,6 +113,14 @@ impl Options {
     #[must_use]
     pub fn with_register_limits(mut self, sgprs: u16, vgprs: u16) -> Self {
         (self.max_sgprs, self.max_vgprs) = (sgprs, vgprs);
+        self
+    }
+
+    /// For the fuzzers: the same for accumulation registers.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn with_accumulator_limit(mut self, agprs: u16) -> Self {
+        self.max_agprs = agprs;
         self
     }
 

@@ -34,7 +34,7 @@ use crate::opt::{
 };
 use crate::prepare::link::Linker;
 use crate::prepare::{check, control_flow, narrow_stack, operations};
-use crate::regalloc::{Allocator, Limits};
+use crate::regalloc::{self, Allocator, Limits};
 use crate::schedule::{Footprint, Scheduler};
 use crate::{Error, Kernel, Module, OptLevel, Options, Target};
 use steps::Steps;
@@ -286,7 +286,8 @@ impl MachinePasses {
         let mut needs = rules.into_needs();
         needs.inputs.keep_live(&selection.func);
 
-        self.masker.run(gpu, register_limits(job).sgprs, graph, uniformity, selection);
+        let limits = register_limits(job, needs.lds_bytes);
+        self.masker.run(gpu, limits.sgprs, graph, uniformity, selection);
         needs.inputs.bind(gpu, &mut selection.func);
         after("masks", &selection.func)?;
         if options.runs("schedule") {
@@ -297,7 +298,7 @@ impl MachinePasses {
             self.scheduler.run(&mut selection.func, gpu, footprint);
             after("schedule", &selection.func)?;
         }
-        self.allocate(job, &mut needs.inputs).map_err(in_kernel)?;
+        self.allocate(job, limits, &mut needs.inputs).map_err(in_kernel)?;
         after("regalloc", &self.allocated)?;
 
         let settings = finish::Settings {
@@ -313,16 +314,19 @@ impl MachinePasses {
             needs,
             sgprs: allocated.sgprs.into(),
             vgprs: allocated.vgprs.into(),
+            agprs: allocated.agprs.into(),
             scratch_bytes: allocated.scratch_bytes,
         })
     }
 
     /// Setting up scratch memory by hand takes more inputs, which moves the others. So where only
     /// spills turn out to need it, allocation runs again.
-    fn allocate(&mut self, job: Job, inputs: &mut Inputs) -> Result<(), Error> {
+    fn allocate(&mut self, job: Job, limits: Limits, inputs: &mut Inputs) -> Result<(), Error> {
         let gpu = job.target.0;
-        let limits = register_limits(job);
-        self.allocator.check = job.options.register_checks;
+        self.allocator.settings = regalloc::Settings {
+            check: job.options.register_checks,
+            shows_every_value: job.options.regalloc2_sees_all,
+        };
         let func = &mut self.selection.func;
         let mut sets_up_scratch = scratch_setup::is_manual(gpu) && func.stack_bytes > 0;
         loop {
@@ -331,7 +335,7 @@ impl MachinePasses {
             }
             let layout = inputs.bind(gpu, func);
             let result = self.allocator.run(func, gpu, limits, &mut self.allocated);
-            result.map_err(crate::regalloc::Error::into_public)?;
+            result.map_err(regalloc::Error::into_public)?;
             if sets_up_scratch
                 || !scratch_setup::is_manual(gpu)
                 || self.allocated.scratch_bytes == 0
@@ -344,10 +348,17 @@ impl MachinePasses {
     }
 }
 
-fn register_limits(Job { target: Target(gpu), options, kernel, .. }: Job) -> Limits {
+fn register_limits(
+    Job { target: Target(gpu), options, kernel, .. }: Job,
+    lds_bytes: u32,
+) -> Limits {
+    let size = kernel.max_workgroup_size();
+    let waves = kernel.min_occupancy().map_or(1, |it| it.min(gpu.occupancy(0, 0, lds_bytes, size)));
+    let vectors = gpu.vector_allocation_limit(size).min(gpu.vgprs_for_occupancy(waves));
     Limits {
-        sgprs: options.max_sgprs.min(gpu.features().sgprs as u16),
-        vgprs: options.max_vgprs.min(gpu.vgpr_budget(kernel.max_workgroup_size()) as u16),
+        sgprs: options.max_sgprs.min(gpu.sgprs_for_occupancy(waves) as u16),
+        vgprs: options.max_vgprs.min(vectors.min(Gpu::VGPRS) as u16),
+        agprs: options.max_agprs.min(vectors.saturating_sub(Gpu::VGPRS) as u16),
     }
 }
 

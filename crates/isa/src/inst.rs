@@ -150,6 +150,20 @@ impl Operand {
         Self::Vector(Regs { first, count })
     }
 
+    /// How many VGPRs and AGPRs can be named.
+    pub const VECTOR_REGISTERS: usize = 512;
+
+    /// The vector registers that it names, with the AGPRs numbered after the VGPRs.
+    #[inline]
+    pub fn vector_range(self) -> Option<std::ops::Range<usize>> {
+        let (first, regs) = match self {
+            Self::Vector(regs) => (0, regs.range()),
+            Self::Accumulator(regs) => (Self::VECTOR_REGISTERS / 2, regs.range()),
+            _ => return None,
+        };
+        Some(first + regs.start..first + regs.end)
+    }
+
     /// Whether both name some register.
     #[inline]
     pub fn overlaps(self, other: Self) -> bool {

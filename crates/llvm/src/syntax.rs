@@ -136,6 +136,8 @@ pub struct Function {
 #[derive(Clone, Copy, Default)]
 pub struct FunctionAttributes {
     pub max_workgroup_size: Option<u32>,
+    /// From `amdgpu-waves-per-eu`: the least, and perhaps the most.
+    pub waves: Option<(u32, Option<u32>)>,
     pub required_workgroup_size: Option<[u32; 3]>,
     /// From `denormal-fp-math`, for every float type.
     pub flush_denormals: Option<bool>,

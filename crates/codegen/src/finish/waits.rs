@@ -8,7 +8,9 @@
 //! issued after its load: its *age*. Where paths meet, the lower age holds. Scalar loads finish in
 //! any order, so only a count of zero says anything about them, or about a counter that they share.
 
-use amdgpu_isa::{Counters, Flags, Format, Gpu, Inst, Op, Operand, Regs, Unit};
+use std::ops::Range;
+
+use amdgpu_isa::{Counters, Flags, Format, Gpu, Inst, Op, Operand, Unit};
 
 use super::Settings;
 use super::code::{Code, Counts, Pause, Role, Step, scalar_bits};
@@ -59,39 +61,42 @@ struct Queue {
     is_busy: bool,
     /// Whether one may be a flat access.
     has_flat: bool,
-    /// For each VGPR the age of its pending load, or [`ANY`]. An AGPR shares the entry of the VGPR
-    /// with its number, which can only add waits.
-    ages: [u8; 256],
+    /// For each VGPR and then each AGPR, the age of its pending load, or [`ANY`].
+    ages: [u8; Operand::VECTOR_REGISTERS],
+    /// The ages from here on are all [`ANY`].
+    end: usize,
 }
 
 impl Default for Queue {
     fn default() -> Self {
-        Self { is_busy: false, has_flat: false, ages: [ANY; 256] }
+        Self { is_busy: false, has_flat: false, ages: [ANY; Operand::VECTOR_REGISTERS], end: 0 }
     }
 }
 
 impl Queue {
-    fn age(&self, regs: Regs) -> u8 {
-        self.ages[regs.range()].iter().copied().fold(ANY, u8::min)
+    fn age(&self, regs: Range<usize>) -> u8 {
+        self.ages[regs].iter().copied().fold(ANY, u8::min)
     }
 
     fn push(&mut self, result: Operand, limit: u8) {
         if self.is_busy {
-            for age in &mut self.ages {
+            for age in &mut self.ages[..self.end] {
                 *age += u8::from(*age < limit - 1);
             }
         }
         self.is_busy = true;
-        if let Operand::Vector(regs) | Operand::Accumulator(regs) = result {
-            self.ages[regs.range()].fill(0);
+        if let Some(regs) = result.vector_range() {
+            self.end = self.end.max(regs.end.next_multiple_of(32));
+            self.ages[regs].fill(0);
         }
     }
 
     fn retire(&mut self, count: u8) {
         if count == 0 {
-            *self = Self::default();
+            self.ages[..self.end].fill(ANY);
+            (self.is_busy, self.has_flat, self.end) = (false, false, 0);
         } else if count != ANY {
-            for age in &mut self.ages {
+            for age in &mut self.ages[..self.end] {
                 *age = if *age >= count { ANY } else { *age };
             }
         }
@@ -104,7 +109,8 @@ impl Queue {
         let mut changed = !self.is_busy || other.has_flat && !self.has_flat;
         self.is_busy = true;
         self.has_flat |= other.has_flat;
-        for (ours, &theirs) in self.ages.iter_mut().zip(&other.ages) {
+        self.end = self.end.max(other.end);
+        for (ours, &theirs) in self.ages.iter_mut().zip(&other.ages[..other.end]) {
             changed |= theirs < *ours;
             *ours = theirs.min(*ours);
         }
@@ -171,12 +177,12 @@ impl Pending {
             && !self.vector.has_flat
             && matches!(format, Format::Global | Format::Scratch | Format::Buffer);
         for regs in vector_regs(&inst.srcs) {
-            counts.loads = counts.loads.min(self.vector.age(regs));
+            counts.loads = counts.loads.min(self.vector.age(regs.clone()));
             counts.lds = counts.lds.min(self.lds.age(regs));
         }
         for regs in vector_regs(&inst.defs) {
             if !writes_in_order {
-                counts.loads = counts.loads.min(self.vector.age(regs));
+                counts.loads = counts.loads.min(self.vector.age(regs.clone()));
             }
             counts.lds = counts.lds.min(self.lds.age(regs));
         }
@@ -287,9 +293,6 @@ fn may_overtake_scalar_loads(settings: Settings, inst: &Inst) -> bool {
         || matches!(inst.op, Op::s_barrier | Op::s_barrier_signal)
 }
 
-fn vector_regs(operands: &[Operand]) -> impl Iterator<Item = Regs> {
-    operands.iter().filter_map(|operand| match operand {
-        Operand::Vector(regs) | Operand::Accumulator(regs) => Some(*regs),
-        _ => None,
-    })
+fn vector_regs(operands: &[Operand]) -> impl Iterator<Item = Range<usize>> {
+    operands.iter().filter_map(|operand| operand.vector_range())
 }

@@ -40,6 +40,8 @@ pub struct Kernel {
     pub(crate) function: Function,
     workgroup_size: Option<[u32; 3]>,
     max_workgroup_size: u32,
+    min_occupancy: Option<u32>,
+    max_occupancy: Option<u32>,
     /// Sparse, so that an index past the signature can be reported.
     pub(crate) arguments: std::collections::BTreeMap<usize, Argument>,
     modes: u32,
@@ -56,6 +58,8 @@ impl Kernel {
             function,
             workgroup_size: None,
             max_workgroup_size: MAX_WORKGROUP_SIZE,
+            min_occupancy: None,
+            max_occupancy: None,
             arguments: Default::default(),
             modes: 0,
             preoptimised: false,
@@ -74,6 +78,22 @@ impl Kernel {
     #[must_use]
     pub fn with_max_workgroup_size(mut self, work_items: u32) -> Self {
         self.max_workgroup_size = work_items;
+        self
+    }
+
+    /// Asks for few enough registers that a SIMD holds this many waves, or as many as the GPU and
+    /// the kernel's LDS allow. The kernel spills if it must.
+    #[must_use]
+    pub fn with_min_occupancy(mut self, waves: u32) -> Self {
+        self.min_occupancy = Some(waves);
+        self
+    }
+
+    /// Asks that a SIMD hold at most this many waves, by claiming registers that the kernel may
+    /// not need. One workgroup always fits.
+    #[must_use]
+    pub fn with_max_occupancy(mut self, waves: u32) -> Self {
+        self.max_occupancy = Some(waves);
         self
     }
 
@@ -121,6 +141,16 @@ impl Kernel {
             Some([x, y, z]) => x.saturating_mul(y).saturating_mul(z),
             None => self.max_workgroup_size,
         }
+    }
+
+    /// The fewest waves that a SIMD should hold, if that was asked for.
+    pub fn min_occupancy(&self) -> Option<u32> {
+        self.min_occupancy
+    }
+
+    /// The most waves that a SIMD should hold, if that was asked for.
+    pub fn max_occupancy(&self) -> Option<u32> {
+        self.max_occupancy
     }
 
     /// The description of the parameter at `index`.

@@ -202,6 +202,10 @@ fn check_kernel(kernel: &Kernel) -> Result<(), Error> {
         return fault(format!("a workgroup has 1 to {MAX_WORKGROUP_SIZE} work-items, not {size}"))
             .map_err(|error| error.with_kind(kind));
     }
+    let least = kernel.min_occupancy().unwrap_or(1);
+    if least == 0 || kernel.max_occupancy().is_some_and(|most| most < least) {
+        return fault("an occupancy is at least 1, and its minimum at most its maximum".into());
+    }
     kernel.kernarg_layout().map(drop)
 }
 

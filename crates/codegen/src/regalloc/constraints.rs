@@ -13,6 +13,8 @@ pub(super) struct File {
     pub limit: u16,
     /// How many more will be added above them.
     pub reserved: u16,
+    /// The AGPRs that there are besides.
+    pub accumulators: u16,
 }
 
 impl File {
@@ -50,6 +52,10 @@ pub(super) struct Constraints {
     pub is_load: bool,
     /// Whether it can issue together with another whose result has the other parity.
     pub can_pair: bool,
+    /// Which sources, one bit each, may be AGPRs whatever the other operands are.
+    flexible_sources: u8,
+    /// The same for the result, which a matrix instruction's C follows.
+    pub flexible_result: bool,
 }
 
 impl Constraints {
@@ -82,7 +88,11 @@ impl Constraints {
         let is_matrix = info.is(Flags::MATRIX);
         let is_mad64 = matches!(op, Op::v_mad_u64_u32 | Op::v_mad_i64_i32);
         let is_fma = matches!(op, Op::v_fma_f32 | Op::v_fma_f16 | Op::v_fma_f64);
+        let (flexible_sources, flexible_result) =
+            if file.accumulators > 0 { flexible_operands(op) } else { (0, false) };
         Self {
+            flexible_sources,
+            flexible_result,
             tied: info.tied_source(),
             accumulator: is_matrix.then_some(2),
             writes_early: is_matrix || (is_mad64 && hazards.mad64_overlap),
@@ -96,6 +106,10 @@ impl Constraints {
         }
     }
 
+    pub fn is_flexible(&self, source: usize) -> bool {
+        self.flexible_sources.unbounded_shr(source as u32) & 1 != 0
+    }
+
     pub fn role(&self, source: usize) -> Role {
         match Some(source) {
             source if source == self.tied => Role::Tied,
@@ -104,6 +118,19 @@ impl Constraints {
             _ => Role::Use,
         }
     }
+}
+
+/// All the data of a memory instruction is in one file, so only a lone operand is free to choose.
+fn flexible_operands(op: Op) -> (u8, bool) {
+    let info = op.info();
+    let data = |types: &[isa::OperandType]| {
+        types.iter().rfold(0u8, |bits, ty| bits << 1 | u8::from(ty.place == isa::Place::Data))
+    };
+    let (sources, results) = (data(info.srcs), data(info.defs));
+    let is_lone = sources.count_ones() + results.count_ones() == 1
+        && info.is(Flags::LOAD | Flags::STORE)
+        && info.tied_source().is_none();
+    if is_lone || info.is(Flags::MATRIX) { (sources, results != 0) } else { (0, false) }
 }
 
 /// The result of a tuple, or of a plain move of a constant. Allocation replaces such instructions

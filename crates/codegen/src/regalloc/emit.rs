@@ -2,7 +2,7 @@
 //!
 //! Nothing added here writes SCC, and EXEC is always put back.
 
-use amdgpu_isa::{Gpu, Inst, Op, Operand, Regs, Value};
+use amdgpu_isa::{Form, Gpu, Inst, Op, Operand, Regs, Value};
 
 use super::bank::{Home, Move};
 use super::constraints;
@@ -10,6 +10,14 @@ use super::frame::{self, Frame};
 use super::program::External;
 use crate::ir::mir::allocated::{self, Item, Kernel};
 use crate::ir::mir::{self, Bank, Function, Kind, LaneBlockId};
+
+/// The load and the store of one dword, of two, and so on.
+const SCRATCH_ACCESSES: [(Op, Op); 4] = [
+    (Op::scratch_load_b32, Op::scratch_store_b32),
+    (Op::scratch_load_b64, Op::scratch_store_b64),
+    (Op::scratch_load_b96, Op::scratch_store_b96),
+    (Op::scratch_load_b128, Op::scratch_store_b128),
+];
 
 /// Why an item is in the kernel.
 #[derive(Clone, Copy, Debug)]
@@ -69,6 +77,7 @@ impl Emitter<'_> {
         debug_assert!(vector_moves.is_empty(), "a lane block lies outside the block that holds it");
         self.kernel.sgprs = self.frame.sgprs;
         self.kernel.vgprs = self.frame.vgprs;
+        self.kernel.agprs = self.frame.agprs;
         self.kernel.scratch_bytes = self.frame.scratch_bytes;
     }
 
@@ -117,16 +126,16 @@ impl Emitter<'_> {
     fn moves(&mut self, bank: Bank, mut moves: &[Move]) {
         while let [first, rest @ ..] = moves {
             let pair = rest.first().filter(|second| second.lane_block == first.lane_block);
-            match pair.and_then(|second| self.paired(bank, first, second)) {
-                Some(inst) => {
-                    self.kernel.items.push(Item::Inst(inst));
-                    moves = &rest[1..];
-                }
-                None => {
-                    self.single(bank, first);
-                    moves = rest;
-                }
-            }
+            let made = if bank == Bank::Vector && spill_access(first).is_some() {
+                self.vector_slots(moves)
+            } else if let Some(inst) = pair.and_then(|second| self.paired(bank, first, second)) {
+                self.kernel.items.push(Item::Inst(inst));
+                2
+            } else {
+                self.single(bank, first);
+                1
+            };
+            moves = &moves[made..];
             let purpose = first.lane_block.map_or(Purpose::ScalarMove, Purpose::VectorMove);
             self.attribute(first.position, purpose);
         }
@@ -159,6 +168,7 @@ impl Emitter<'_> {
     fn source(&self, bank: Bank, home: Home) -> Option<Operand> {
         match home {
             Home::Register(first) => Some(constraints::operand(bank, Regs { first, count: 1 })),
+            Home::Accumulator(first) => Some(Operand::Accumulator(Regs { first, count: 1 })),
             Home::External(External::Fixed(operand)) => Some(operand),
             Home::External(External::Operand { index, dword }) => {
                 Some(constraints::dword_of(self.operand(index as usize), dword))
@@ -168,20 +178,39 @@ impl Emitter<'_> {
     }
 
     fn single(&mut self, bank: Bank, copy: &Move) {
-        let (to, from) = (self.source(bank, copy.to), self.source(bank, copy.from));
-        let (slot, register, is_reload) = match (copy.to, copy.from, to, from) {
-            (_, _, Some(to), Some(from)) => {
-                let op = if bank == Bank::Scalar { Op::s_mov_b32 } else { Op::v_mov_b32 };
-                return self.push(op, &[to], &[from]);
-            }
-            (Home::Slot(slot), _, _, Some(from)) => (slot, from, false),
-            (_, Home::Slot(slot), Some(to), _) => (slot, to, true),
-            _ => unreachable!("regalloc2 moves between slots through a register"),
-        };
-        match bank {
-            Bank::Scalar => self.scalar_slot(slot, register, is_reload),
-            Bank::Vector => self.scratch(self.frame.vector_base + 4 * slot, register, is_reload),
+        if let Some((slot, register, is_reload)) = spill_access(copy) {
+            return self.scalar_slot(slot, Operand::sgprs(register, 1), is_reload);
         }
+        let [to, from] = [copy.to, copy.from]
+            .map(|home| self.source(bank, home).expect("a slot is reached through a register"));
+        let op = match (to, from) {
+            (Operand::Accumulator(_), Operand::Accumulator(_)) => Op::v_accvgpr_mov_b32,
+            (Operand::Accumulator(_), _) => Op::v_accvgpr_write_b32,
+            (_, Operand::Accumulator(_)) => Op::v_accvgpr_read_b32,
+            (Operand::Vector(_), _) => Op::v_mov_b32,
+            _ => Op::s_mov_b32,
+        };
+        let form = if op == Op::v_accvgpr_mov_b32 { Form::Short } else { Form::Full };
+        self.kernel.items.push(Item::Inst(Inst::new(op, &[to], &[from]).with_form(form)));
+    }
+
+    /// Makes as many of `moves` as one access of scratch memory can, and returns how many.
+    fn vector_slots(&mut self, moves: &[Move]) -> usize {
+        let (slot, first, is_reload) = spill_access(&moves[0]).expect("the caller has looked");
+        let is_aligned = first.is_multiple_of(self.gpu.vgpr_alignment(2));
+        let follows = |&(copy, offset): &(&Move, u8)| {
+            let next =
+                first.checked_add(offset).map(|it| (slot + u32::from(offset), it, is_reload));
+            next.is_some() && spill_access(copy) == next && copy.lane_block == moves[0].lane_block
+        };
+        let widest = if is_aligned { SCRATCH_ACCESSES.len() as u8 } else { 1 };
+        let count = moves.iter().zip(0..widest).take_while(follows).count();
+        self.scratch(
+            self.frame.vector_base + 4 * slot,
+            Regs { first, count: count as u8 },
+            is_reload,
+        );
+        count
     }
 
     fn scalar_slot(&mut self, slot: u32, register: Operand, is_reload: bool) {
@@ -196,32 +225,33 @@ impl Emitter<'_> {
             };
         };
         // No lane need be active, so lane 0 is switched on for the purpose.
-        let (exec, carrier) = (self.gpu.exec(), Operand::vgprs((frame.vgprs - 1) as u8, 1));
+        let data = Regs { first: (frame.vgprs - 1) as u8, count: 1 };
+        let (exec, carrier) = (self.gpu.exec(), Operand::Vector(data));
         let move_mask = if self.gpu.mask_dwords() == 1 { Op::s_mov_b32 } else { Op::s_mov_b64 };
         if !is_reload {
             self.push(Op::v_writelane_b32, &[carrier], &[register, Operand::ZERO, carrier]);
         }
         self.push(move_mask, &[frame.saved_exec], &[exec]);
         self.push(move_mask, &[exec], &[constant(1)]);
-        self.scratch(frame.scalar_base + 4 * index, carrier, is_reload);
+        self.scratch(frame.scalar_base + 4 * index, data, is_reload);
         self.push(move_mask, &[exec], &[frame.saved_exec]);
         if is_reload {
             self.push(Op::v_readlane_b32, &[register], &[carrier, Operand::ZERO]);
         }
     }
 
-    fn scratch(&mut self, address: u32, register: Operand, is_reload: bool) {
+    fn scratch(&mut self, address: u32, data: Regs, is_reload: bool) {
         let (base, offset) = if frame::offset_reaches(self.gpu, address) {
             (Operand::None, address as i32)
         } else {
             self.push(Op::s_mov_b32, &[self.frame.address], &[constant(address)]);
             (self.frame.address, 0)
         };
+        let (data, (load, store)) =
+            (Operand::Vector(data), SCRATCH_ACCESSES[usize::from(data.count) - 1]);
         let inst = match is_reload {
-            true => {
-                Inst::new(Op::scratch_load_b32, &[register], &[Operand::None, Operand::None, base])
-            }
-            false => Inst::new(Op::scratch_store_b32, &[], &[Operand::None, register, base]),
+            true => Inst::new(load, &[data], &[Operand::None, Operand::None, base]),
+            false => Inst::new(store, &[], &[Operand::None, data, base]),
         };
         self.kernel.items.push(Item::Inst(inst.with_imm(offset)));
     }
@@ -235,6 +265,15 @@ impl Emitter<'_> {
         if let Some(origins) = &mut self.origins {
             origins.resize(self.kernel.items.len(), Origin { position, purpose });
         }
+    }
+}
+
+/// If a move is a store or a reload: its slot, its register, and whether it is a reload.
+fn spill_access(copy: &Move) -> Option<(u32, u8, bool)> {
+    match (copy.to, copy.from) {
+        (Home::Slot(slot), Home::Register(register)) => Some((slot, register, false)),
+        (Home::Register(register), Home::Slot(slot)) => Some((slot, register, true)),
+        _ => None,
     }
 }
 

@@ -31,6 +31,7 @@ impl ScalarSpills {
 pub(super) struct Frame {
     pub sgprs: u16,
     pub vgprs: u16,
+    pub agprs: u16,
     pub scratch_bytes: u32,
     pub scalar_spills: ScalarSpills,
     pub first_whole_wave: u16,
@@ -48,6 +49,7 @@ pub(super) struct Frame {
 pub(super) struct Usage {
     pub sgprs: u16,
     pub vgprs: u16,
+    pub agprs: u16,
     pub whole_wave_vgprs: u16,
     pub stack_bytes: u32,
     pub vector_slots: u32,
@@ -77,6 +79,7 @@ impl Frame {
         Self {
             sgprs,
             vgprs: first_lane_register + scalar_spills.vgprs,
+            agprs: usage.agprs,
             scratch_bytes: if uses_scratch { end } else { usage.stack_bytes },
             scalar_spills,
             first_whole_wave: usage.vgprs,

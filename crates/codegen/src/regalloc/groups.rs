@@ -8,9 +8,10 @@
 use std::cmp::Reverse;
 use std::ops::Range;
 
+use amdgpu_isa as isa;
 use smallvec::{SmallVec, smallvec};
 
-use super::program::{ConstrainedOperand, Program, Role};
+use super::program::{ConstrainedOperand, External, Program, Role, Storage};
 use super::ranges::{Move, PieceId, Point, Ranges, Source};
 
 const VACANT: u32 = u32::MAX;
@@ -34,7 +35,7 @@ pub(super) struct Web {
     pub group: u32,
     /// The register's place in its group.
     pub offset: u8,
-    pub in_memory: bool,
+    pub storage: Storage,
     merged_into: u32,
 }
 
@@ -91,8 +92,6 @@ struct StandIn {
 pub(super) struct Groups {
     pub webs: Vec<Web>,
     pub groups: Vec<Group>,
-    /// Whether any web may be in memory.
-    pub spilling: bool,
     /// For each piece, the web that it first was in.
     first_webs: Vec<u32>,
     candidates: Vec<(Reverse<u16>, Candidate)>,
@@ -103,12 +102,11 @@ pub(super) struct Groups {
 }
 
 impl Groups {
-    /// Without `spilling`, regalloc2's slots are taken as so many more registers.
-    pub fn form(&mut self, program: &Program, ranges: &mut Ranges, limit: u16, spilling: bool) {
+    /// If registers are `scarce`, no group grows wider than its widest operand.
+    pub fn form(&mut self, program: &Program, ranges: &mut Ranges, limit: u16, scarce: bool) {
         self.limit = limit as usize;
-        self.spilling = spilling;
-        self.max_width = if spilling { 0 } else { MAX_GROWN_WIDTH.min(self.limit / 4) };
-        self.collect_webs(ranges, spilling);
+        self.max_width = if scarce { 0 } else { MAX_GROWN_WIDTH.min(self.limit / 4) };
+        self.collect_webs(ranges);
         self.pin_arrivals(program, ranges);
 
         let mut candidates = std::mem::take(&mut self.candidates);
@@ -149,14 +147,55 @@ impl Groups {
             }
         }
         self.candidates = candidates;
+        if scarce {
+            self.add_carriers(ranges);
+        }
         for piece in 0..self.first_webs.len() {
             self.find(piece as PieceId);
+        }
+    }
+
+    /// Takes each move that no instruction can make through a register.
+    fn add_carriers(&mut self, ranges: &mut Ranges) {
+        for index in 0..ranges.moves.len() {
+            let copy = ranges.moves[index];
+            let storage = |piece: PieceId| ranges.pieces[piece as usize].storage;
+            let is_direct = match (storage(copy.to), copy.from) {
+                (Storage::Register, _) => true,
+                (_, Source::Piece(from)) => {
+                    storage(from) != Storage::Slot || self.find(from) == self.find(copy.to)
+                }
+                (to, Source::External(source)) => {
+                    to == Storage::Accumulator
+                        && matches!(source, External::Fixed(isa::Operand::Inline(_)))
+                }
+            };
+            if !is_direct {
+                let (start, end) = (copy.point, copy.point + 2);
+                let carrier = ranges.add_temporary(start, end, Storage::Register);
+                let group = self.new_group(1, 1);
+                let web = self.new_web(group, 0, Storage::Register);
+                self.webs[web as usize].spans.push(Span {
+                    start,
+                    end,
+                    busy_until: 0,
+                    holds: carrier,
+                });
+                self.first_webs.push(web);
+                ranges.moves[index].to = carrier;
+                ranges.moves.push(Move { from: Source::Piece(carrier), point: start + 1, ..copy });
+            }
         }
     }
 
     /// The index in `webs` of a piece's web, once groups are formed.
     pub fn web_of(&self, piece: PieceId) -> usize {
         self.first_webs[piece as usize] as usize
+    }
+
+    #[inline]
+    pub fn storage(&self, group: &Group) -> Storage {
+        group.members().next().map_or(Storage::Register, |(_, web)| self.webs[web].storage)
     }
 
     #[inline]
@@ -174,7 +213,7 @@ impl Groups {
         }
     }
 
-    fn collect_webs(&mut self, ranges: &mut Ranges, spilling: bool) {
+    fn collect_webs(&mut self, ranges: &mut Ranges) {
         self.webs.clear();
         self.groups.clear();
         self.first_webs.clear();
@@ -185,8 +224,8 @@ impl Groups {
                 let web = self.webs.len() as u32;
                 let members = SmallVec::from_buf_and_len([web; 4], 1);
                 self.groups.push(Group { members, align: 1, phase: 0, pinned: false });
-                let in_memory = spilling && piece.in_slot;
-                self.webs.push(Web { group: web, in_memory, merged_into: web, ..Web::default() });
+                let storage = piece.storage;
+                self.webs.push(Web { group: web, storage, merged_into: web, ..Web::default() });
                 web
             } else {
                 self.first_webs[root as usize]
@@ -216,9 +255,15 @@ impl Groups {
         self.groups.len() as u32 - 1
     }
 
-    fn new_web(&mut self, group: u32, offset: usize) -> u32 {
+    fn new_web(&mut self, group: u32, offset: usize, storage: Storage) -> u32 {
         let id = self.webs.len() as u32;
-        self.webs.push(Web { group, offset: offset as u8, merged_into: id, ..Web::default() });
+        self.webs.push(Web {
+            group,
+            offset: offset as u8,
+            storage,
+            merged_into: id,
+            ..Web::default()
+        });
         self.groups[group as usize].members[offset] = id;
         id
     }
@@ -322,8 +367,9 @@ impl Groups {
         let start = ranges.step_points[operand.step as usize] + Point::from(is_def);
         let end = start + 1 + Point::from(late);
         for (dword, offset) in operand.dwords().zip(offset..) {
+            let storage = ranges.pieces[ranges.piece_of[dword] as usize].storage;
             let web = match self.groups[window as usize].members[offset] {
-                VACANT => self.new_web(window, offset),
+                VACANT => self.new_web(window, offset, storage),
                 web => web,
             };
             self.webs[web as usize].spans.push(Span {
@@ -335,7 +381,7 @@ impl Groups {
             self.first_webs.push(web);
             self.stand_ins.push(StandIn {
                 dword,
-                temporary: ranges.add_temporary(start, end),
+                temporary: ranges.add_temporary(start, end, storage),
                 is_def,
             });
         }
@@ -382,7 +428,7 @@ impl Groups {
             return true;
         }
         let (mut low, mut high) = (&self.webs[first], &self.webs[second]);
-        if low.in_memory || high.in_memory || low.group == high.group {
+        if low.storage != high.storage || low.group == high.group {
             return false;
         }
         if low.offset < high.offset {

@@ -10,12 +10,14 @@
 //! | Stage | Does |
 //! |---|---|
 //! | [`program`] | Breaks registers into dwords, which makes tuples free |
-//! | [`pools`] | Has regalloc2 coalesce, split and spill the dwords |
+//! | [`spill`] | Lowers the pressure to the budget, if it is over |
+//! | [`pools`] | Has regalloc2 coalesce and split the dwords |
 //! | [`ranges`] | Reads live ranges back from its result |
 //! | [`groups`] | Lines ranges up into the tuples that instructions need |
 //! | [`place`] | Puts the groups in the real file, lowest first |
+//! | [`slots`] | Packs what is spilled |
 //!
-//! [`bank`] repeats them with smaller pools until the result fits. [`emit`] then writes the kernel,
+//! [`bank`] repeats them with smaller budgets until the result fits. [`emit`] then writes the kernel,
 //! and [`check`] can prove it right.
 
 mod bank;
@@ -29,6 +31,8 @@ mod place;
 mod pools;
 mod program;
 mod ranges;
+mod slots;
+mod spill;
 #[cfg(test)]
 mod tests;
 mod view;
@@ -50,6 +54,16 @@ const SPILL_TEMPORARIES: u16 = 4;
 pub(crate) struct Limits {
     pub sgprs: u16,
     pub vgprs: u16,
+    /// These are used only once the VGPRs have run out.
+    pub agprs: u16,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Settings {
+    /// Whether to prove each result right, with regalloc2's checker and ours. This is slow.
+    pub check: bool,
+    /// Whether regalloc2 sees more than block parameters and their arguments.
+    pub shows_every_value: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -82,8 +96,7 @@ impl Error {
 /// Keeps its storage from one kernel to the next.
 #[derive(Default)]
 pub(crate) struct Allocator {
-    /// Whether to prove each result right, with regalloc2's checker and ours. This is slow.
-    pub check: bool,
+    pub settings: Settings,
     bank: BankAllocator,
     scalars: Outcome,
     vectors: Outcome,
@@ -104,6 +117,7 @@ impl Allocator {
         let limits = Limits {
             sgprs: limits.sgprs.min(gpu.features().sgprs as u16),
             vgprs: limits.vgprs.min(Gpu::VGPRS as u16),
+            agprs: if gpu.features().agprs { limits.agprs.min(Gpu::VGPRS as u16) } else { 0 },
         };
         self.operands.clear();
         self.operands.resize(function.operands.len(), isa::Operand::None);
@@ -120,32 +134,34 @@ impl Allocator {
             return Err(Error::TooMuchScratch { needed: frame.scratch_bytes, limit });
         }
 
-        let Self { operands, origins, scalars, vectors, check, .. } = self;
+        let Self { operands, origins, scalars, vectors, settings, .. } = self;
         origins.clear();
-        let origins = check.then_some(origins);
+        let origins = settings.check.then_some(origins);
         Emitter { function, gpu, frame: &frame, operands, kernel, origins }
             .emit(&scalars.moves, &vectors.moves);
-        if self.check {
+        if self.settings.check {
             check::check(function, gpu, kernel, &self.origins).map_err(Error::Internal)?;
         }
         Ok(())
     }
 
     fn allocate(&mut self, function: &Function, gpu: Gpu, limits: Limits) -> Result<Frame, Error> {
-        let file = File { gpu, bank: Bank::Scalar, limit: limits.sgprs, reserved: 0 };
-        self.bank.run(function, &file, self.check, &mut self.operands, &mut self.scalars)?;
+        let file =
+            File { gpu, bank: Bank::Scalar, limit: limits.sgprs, reserved: 0, accumulators: 0 };
+        self.bank.run(function, &file, self.settings, &mut self.operands, &mut self.scalars)?;
 
         let scalar_spills = ScalarSpills::new(gpu, self.scalars.slots, limits.vgprs);
         let whole_wave_vgprs = u16::from(function.whole_wave_vgprs);
         let reserved = whole_wave_vgprs + scalar_spills.vgprs;
         let too_few = Error::TooFewRegisters { bank: Bank::Vector, available: limits.vgprs };
         let limit = limits.vgprs.checked_sub(reserved).ok_or(too_few)?;
-        let file = File { gpu, bank: Bank::Vector, limit, reserved };
-        self.bank.run(function, &file, self.check, &mut self.operands, &mut self.vectors)?;
+        let file = File { gpu, bank: Bank::Vector, limit, reserved, accumulators: limits.agprs };
+        self.bank.run(function, &file, self.settings, &mut self.operands, &mut self.vectors)?;
 
         let usage = Usage {
             sgprs: self.scalars.registers,
             vgprs: self.vectors.registers,
+            agprs: self.vectors.accumulators,
             whole_wave_vgprs,
             stack_bytes: function.stack_bytes,
             vector_slots: self.vectors.slots,

@@ -1,19 +1,23 @@
-//! Puts groups in the real file, and packs spill slots.
+//! Puts groups in the real files, and spilled values in whatever AGPRs are then free.
 //!
 //! The highest register in use decides how many waves fit, so each group goes as low as it can.
 
 use std::cmp::Reverse;
-use std::collections::BinaryHeap;
 
 use amdgpu_isa::VCC;
 use smallvec::SmallVec;
 
+use super::bank::Home;
 use super::constraints::File;
 use super::groups::{Group, Groups};
 use super::interference::{InterferenceMatrix, RegisterSet};
-use super::program::Program;
-use super::ranges::{Point, Ranges};
+use super::program::{Program, Storage};
+use super::ranges::{Ranges, Source};
+use super::slots;
 
+/// Homes are numbered from the registers on through the AGPRs to the slots.
+const FIRST_ACCUMULATOR: u32 = 256;
+const FIRST_SLOT: u32 = 512;
 const UNPLACED: u32 = u32::MAX;
 
 /// How groups are placed. Neither of the dense ways is always the denser.
@@ -26,15 +30,23 @@ pub(super) enum Strategy {
     EarliestFirst,
 }
 
+/// What is taken of one file.
+#[derive(Default)]
+pub(super) struct Occupied {
+    /// One past the highest ordinary register in use.
+    pub count: u16,
+    matrix: InterferenceMatrix,
+}
+
 #[derive(Default)]
 pub(super) struct Placement {
-    /// For each web, its register, or its slot if it is in memory.
-    pub homes: Vec<u32>,
-    /// One past the highest ordinary register in use.
-    pub registers: u16,
-    pub slots: u32,
+    pub registers: Occupied,
+    pub accumulators: Occupied,
+    /// The groups that did not fit.
+    pub left_over: Vec<u32>,
+    /// For each web.
+    homes: Vec<u32>,
     strategy: Strategy,
-    matrix: InterferenceMatrix,
     /// For each web, another whose register it would like.
     hints: Vec<u32>,
     /// For each web, some others whose parity it would like to avoid.
@@ -55,18 +67,20 @@ impl Placement {
     ) -> bool {
         self.homes.clear();
         self.homes.resize(groups.webs.len(), UNPLACED);
-        self.registers = 0;
         self.strategy = strategy;
-        self.matrix.reset(ranges.point_count());
+        for occupied in [&mut self.registers, &mut self.accumulators] {
+            occupied.count = 0;
+            occupied.matrix.reset(ranges.point_count());
+        }
         self.place_masks(program, ranges, groups, file);
         self.find_hints(program, ranges, groups);
 
         let mut queue = std::mem::take(&mut self.queue);
         queue.clear();
         for (group, index) in groups.groups.iter().zip(0..).filter(|(group, _)| group.width() > 0) {
-            let waiting = group
-                .members()
-                .filter(|&(_, web)| self.homes[web] == UNPLACED && !groups.webs[web].in_memory);
+            let waiting = group.members().filter(|&(_, web)| {
+                self.homes[web] == UNPLACED && groups.webs[web].storage != Storage::Slot
+            });
             let starts = waiting.filter_map(|(_, web)| Some(groups.webs[web].spans.first()?.start));
             let Some(start) = starts.min() else { continue };
             let narrowness = u64::from(u8::MAX - group.width() as u8);
@@ -78,19 +92,62 @@ impl Placement {
             queue.push((key, index));
         }
         queue.sort_by_key(|entry| entry.0);
-        let fits = queue
-            .iter()
-            .all(|&(_, group)| self.place_group(&groups.groups[group as usize], groups, file));
-        self.queue = queue;
-        self.slots = 0;
-        if groups.spilling {
-            self.pack_slots(groups);
+        self.left_over.clear();
+        for &(_, group) in &queue {
+            if !self.place_group(&groups.groups[group as usize], groups, file) {
+                self.left_over.push(group);
+            }
         }
-        fits
+        self.queue = queue;
+        self.left_over.is_empty()
+    }
+
+    /// Gives the busiest slots the free AGPRs. Returns how many slots the others take.
+    pub fn place_slots(
+        &mut self,
+        program: &Program,
+        ranges: &Ranges,
+        groups: &Groups,
+        file: &File,
+    ) -> u32 {
+        let mut traffic = vec![0; groups.webs.len()];
+        for copy in &ranges.moves {
+            let Source::Piece(from) = copy.from else { continue };
+            let (from, to) = (groups.web_of(from), groups.web_of(copy.to));
+            for web in [from, to].into_iter().filter(|_| from != to) {
+                traffic[web] += program.blocks[copy.block as usize].weight();
+            }
+        }
+        let is_slot = |&web: &usize| {
+            groups.webs[web].storage == Storage::Slot && !groups.webs[web].spans.is_empty()
+        };
+        let mut webs: Vec<_> = (0..groups.webs.len()).filter(is_slot).collect();
+        if file.accumulators > 0 {
+            webs.sort_by_key(|&web| (Reverse(traffic[web]), groups.webs[web].spans[0].start));
+            let group = |web: usize| &groups.groups[groups.webs[web].group as usize];
+            webs.retain(|&web| !self.place_group(group(web), groups, file));
+        }
+        slots::pack(&webs, program, ranges, groups, self)
+    }
+
+    pub fn set_slot(&mut self, web: usize, slot: u32) {
+        self.homes[web] = FIRST_SLOT + slot;
+    }
+
+    /// Where a web is, if it is ever live.
+    pub fn home(&self, web: usize) -> Option<Home> {
+        match self.homes[web] {
+            UNPLACED => None,
+            home @ FIRST_SLOT.. => Some(Home::Slot(home - FIRST_SLOT)),
+            home @ FIRST_ACCUMULATOR.. => Some(Home::Accumulator((home - FIRST_ACCUMULATOR) as u8)),
+            home => Some(Home::Register(home as u8)),
+        }
     }
 
     fn place_group(&mut self, group: &Group, groups: &Groups, file: &File) -> bool {
-        let bases = (file.limit as usize + 1).saturating_sub(group.width());
+        let is_register = groups.storage(group) == Storage::Register;
+        let limit = if is_register { file.limit } else { file.accumulators };
+        let bases = (limit as usize + 1).saturating_sub(group.width());
         let free = RegisterSet::below(if group.pinned { bases.min(1) } else { bases })
             & RegisterSet::aligned(group.align, group.phase)
             & !self.blocked(group, groups);
@@ -101,7 +158,8 @@ impl Placement {
         let Some(lowest) = free.lowest() else { return false };
         let base = wanted.or_else(|| self.alternate(group, free, lowest)).unwrap_or(lowest);
         self.take(group, groups, base);
-        self.registers = self.registers.max((base + group.width()) as u16);
+        let occupied = if is_register { &mut self.registers } else { &mut self.accumulators };
+        occupied.count = occupied.count.max((base + group.width()) as u16);
         true
     }
 
@@ -116,26 +174,34 @@ impl Placement {
         }
         let phase = (votes[0] != votes[1]).then_some(votes[1] > votes[0])?;
         let base = (free & RegisterSet::aligned(2, phase.into())).lowest()?;
-        (base <= lowest.max(self.registers.into()) + 1).then_some(base)
+        (base <= lowest.max(self.registers.count.into()) + 1).then_some(base)
     }
 
     /// The registers at which `group` cannot start.
     fn blocked(&self, group: &Group, groups: &Groups) -> RegisterSet {
         let mut blocked = RegisterSet::default();
+        let matrix = match groups.storage(group) {
+            Storage::Register => &self.registers.matrix,
+            Storage::Accumulator | Storage::Slot => &self.accumulators.matrix,
+        };
         for (offset, web) in group.members() {
             let stretches = groups.webs[web].stretches(self.strategy == Strategy::Spread);
-            let taken = stretches
-                .fold(RegisterSet::default(), |all, points| all | self.matrix.taken(points));
+            let taken =
+                stretches.fold(RegisterSet::default(), |all, points| all | matrix.taken(points));
             blocked |= if offset == 0 { taken } else { taken.lowered(offset) };
         }
         blocked
     }
 
     fn take(&mut self, group: &Group, groups: &Groups, base: usize) {
+        let (occupied, first) = match groups.storage(group) {
+            Storage::Register => (&mut self.registers, 0),
+            Storage::Accumulator | Storage::Slot => (&mut self.accumulators, FIRST_ACCUMULATOR),
+        };
         for (offset, web) in group.members() {
-            self.homes[web] = (base + offset) as u32;
+            self.homes[web] = first + (base + offset) as u32;
             for points in groups.webs[web].stretches(self.strategy == Strategy::Spread) {
-                self.matrix.take(base + offset, points);
+                occupied.matrix.take(base + offset, points);
             }
         }
     }
@@ -145,8 +211,8 @@ impl Placement {
         let vcc = VCC as usize;
         for &(first, last) in &program.vcc_taken {
             let points = ranges.step_points[first as usize]..ranges.step_points[last as usize] + 2;
-            self.matrix.take(vcc, points.clone());
-            self.matrix.take(vcc + 1, points);
+            self.registers.matrix.take(vcc, points.clone());
+            self.registers.matrix.take(vcc + 1, points);
         }
         let mut queue = std::mem::take(&mut self.queue);
         queue.clear();
@@ -190,29 +256,6 @@ impl Placement {
             if groups.groups[groups.webs[result].group as usize].width() > 1 {
                 self.hints[source] = result as u32;
             }
-        }
-    }
-
-    fn pack_slots(&mut self, groups: &Groups) {
-        let spilled = groups.webs.iter().enumerate().filter(|(_, web)| web.in_memory);
-        let mut lives: Vec<(Point, Point, usize)> = spilled
-            .filter_map(|(index, web)| {
-                Some((web.spans.first()?.start, web.spans.last()?.end, index))
-            })
-            .collect();
-        lives.sort_unstable();
-        let (mut busy, mut free) = (BinaryHeap::new(), BinaryHeap::new());
-        for (start, end, web) in lives {
-            while let Some(&Reverse((_, slot))) =
-                busy.peek().filter(|Reverse((end, _))| *end <= start)
-            {
-                busy.pop();
-                free.push(Reverse(slot));
-            }
-            let Reverse(slot) = free.pop().unwrap_or(Reverse(self.slots));
-            self.slots = self.slots.max(slot + 1);
-            self.homes[web] = slot;
-            busy.push(Reverse((end, slot)));
         }
     }
 }

@@ -1,17 +1,20 @@
-//! Runs regalloc2, which coalesces block parameters, splits, spills and resolves parallel moves.
+//! Runs regalloc2, which coalesces block parameters, splits ranges and resolves parallel moves.
 //!
 //! regalloc2 has three classes of at most 64 registers, so values are dealt out to *pools* of that
 //! size, and each run allocates three pools. A pool's registers are not real ones: the result is a
 //! [`Location`] for each dword of each step, and the moves between locations.
+//!
+//! The pressure is within the budget by now, so the pools are roomy. Should regalloc2 spill all the
+//! same, its slots are taken as so many more registers.
 
 use cranelift_codegen::entity::EntityRef;
 use regalloc2::{
     Allocation, Edit, InstPosition, MachineEnv, PReg, PRegSet, RegAllocError, RegallocOptions, VReg,
 };
 
-use super::Error;
-use super::program::{Action, Program, span};
+use super::program::{Program, Storage, Value, span};
 use super::view::{CLASSES, Filter, View};
+use super::{Error, Settings};
 use crate::analysis::sets::DisjointSets;
 
 const POOL_SIZE: usize = 64;
@@ -20,20 +23,8 @@ const NO_POOL: u8 = u8::MAX;
 /// regalloc2 starts to split ranges when its registers are about three quarters full.
 const MAX_LOAD_WITHOUT_SPLITS: usize = POOL_SIZE * 3 / 4;
 
-/// In ascending order: a value that has a register to itself, a pool's register, or a spill slot.
+/// A value that regalloc2 did not see, or past those, a register or slot of one of its runs.
 pub(super) type Location = u32;
-
-/// How many registers regalloc2 is offered.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Supply {
-    /// More than it needs, so that it only coalesces. A value that is neither a parameter nor an
-    /// argument would then keep one register for life, so regalloc2 is spared the sight of it.
-    Unlimited,
-    /// This many in all, so that it spills the rest.
-    Limited(u16),
-    /// None that outlasts an instruction. This fits whenever each instruction does.
-    SpillAll,
-}
 
 /// A move that comes just before a step.
 #[derive(Clone, Copy, Debug)]
@@ -49,11 +40,13 @@ pub(super) struct Pools {
     pub locations: Vec<Location>,
     /// In the order they happen.
     pub transfers: Vec<Transfer>,
-    pub first_slot: Location,
-    pub location_count: u32,
+    /// For each location.
+    pub storages: Vec<Storage>,
     /// Values joined by block parameters, which must share a pool.
     families: DisjointSets,
-    /// For each value, whether regalloc2 sees it.
+    /// For each value, whether it is a parameter or an argument.
+    is_passed: Vec<bool>,
+    /// For each value, whether regalloc2 sees it in the current runs.
     is_shown: Vec<bool>,
     /// For each family, the last step that reads it.
     last_uses: Vec<u32>,
@@ -65,75 +58,66 @@ pub(super) struct Pools {
 }
 
 impl Pools {
-    pub fn allocate(
-        &mut self,
-        program: &Program,
-        supply: Supply,
-        check: bool,
-    ) -> Result<(), Error> {
+    pub fn allocate(&mut self, program: &Program, settings: Settings) -> Result<(), Error> {
         if program.value_count() >= VReg::MAX {
             return Err(Error::TooManyValues { limit: VReg::MAX });
         }
         self.locations.clear();
         self.locations.extend(program.dwords.iter().map(|value| value.as_u32()));
         self.transfers.clear();
-        self.first_slot = (program.value_count() + MAX_POOLS * POOL_SIZE) as Location;
-        self.location_count = self.first_slot;
-        let shown = self.find_families(program, supply);
-        if shown == 0 {
-            return Ok(());
-        }
+        self.storages.clear();
+        self.storages.extend((0..program.value_count()).map(|it| program.storage(Value::new(it))));
 
-        let (mut sizes, per_run) = ([POOL_SIZE; MAX_POOLS], CLASSES.len());
-        let pool_count = match supply {
-            Supply::Limited(total) => {
-                let count = (total as usize).div_ceil(POOL_SIZE).max(1);
-                self.assign_pools(program, count);
-                sizes = std::array::from_fn(|pool| (total as usize + pool) / count);
-                self.fit_largest_step(program, &mut sizes);
-                count
-            }
-            _ if shown <= MAX_LOAD_WITHOUT_SPLITS => {
+        self.families.reset(program.value_count());
+        self.is_passed.clear();
+        self.is_passed.resize(program.value_count(), false);
+        for (arg, param) in program.passed() {
+            self.families.join(arg.as_u32(), param.as_u32());
+            self.is_passed[arg.index()] = true;
+            self.is_passed[param.index()] = true;
+        }
+        self.allocate_all(program, Storage::Register, settings)?;
+        if !program.flexible.is_empty() {
+            self.allocate_all(program, Storage::Accumulator, settings)?;
+        }
+        self.transfers.sort_by_key(|transfer| transfer.step);
+        Ok(())
+    }
+
+    fn allocate_all(
+        &mut self,
+        program: &Program,
+        storage: Storage,
+        settings: Settings,
+    ) -> Result<(), Error> {
+        // Any other value would keep one register for life.
+        let is_shown = |(&is_passed, &stored): (&bool, &Storage)| {
+            stored == storage && (is_passed || settings.shows_every_value)
+        };
+        self.is_shown.clear();
+        self.is_shown.extend(self.is_passed.iter().zip(&self.storages).map(is_shown));
+        let pool_count = match self.is_shown.iter().filter(|&&shown| shown).count() {
+            0 => return Ok(()),
+            ..=MAX_LOAD_WITHOUT_SPLITS => {
                 self.pool_of.clear();
                 self.pool_of
                     .extend(self.is_shown.iter().map(|&shown| if shown { 0 } else { NO_POOL }));
                 1
             }
-            _ if self.assign_pools(program, per_run) <= MAX_LOAD_WITHOUT_SPLITS => per_run,
+            _ if self.assign_pools(program, CLASSES.len()) <= MAX_LOAD_WITHOUT_SPLITS => {
+                CLASSES.len()
+            }
             _ => {
                 self.assign_pools(program, MAX_POOLS);
                 MAX_POOLS
             }
         };
-        for first_pool in (0..pool_count).step_by(per_run) {
-            let machine = machine(&sizes[first_pool..]);
-            let [first, second, third] = machine.preferred_regs_by_class;
-            let clobbers = (supply == Supply::SpillAll).then_some(first | second | third);
-            self.view.build(program, Filter { pool_of: &self.pool_of, first_pool, clobbers });
-            self.run(program, &machine, first_pool, check)?;
-        }
-        if pool_count > per_run {
-            self.transfers.sort_by_key(|transfer| transfer.step);
+        let machine = machine();
+        for first_pool in (0..pool_count).step_by(CLASSES.len()) {
+            self.view.build(program, Filter { pool_of: &self.pool_of, first_pool });
+            self.run(program, &machine, storage, settings.check)?;
         }
         Ok(())
-    }
-
-    /// Returns how many values regalloc2 is to see.
-    fn find_families(&mut self, program: &Program, supply: Supply) -> usize {
-        self.families.reset(program.value_count());
-        self.is_shown.clear();
-        self.is_shown.resize(program.value_count(), supply != Supply::Unlimited);
-        for block in &program.blocks {
-            let [target] = block.succs() else { continue };
-            let args = &program.dwords[span(&program.steps[block.steps.end as usize - 1].uses)];
-            let params = &program.dwords[span(&program.blocks[target.index()].params)];
-            for (arg, param) in args.iter().zip(params) {
-                self.families.join(arg.as_u32(), param.as_u32());
-                self.is_shown[arg.index()] = true;
-                self.is_shown[param.index()] = true;
-            }
-        }
-        self.is_shown.iter().filter(|&&shown| shown).count()
     }
 
     /// Gives each family the pool that is emptiest where it starts. Returns the most families that
@@ -175,24 +159,11 @@ impl Pools {
         peak as usize
     }
 
-    fn fit_largest_step(&self, program: &Program, sizes: &mut [usize; MAX_POOLS]) {
-        for step in program.steps.iter().filter(|step| step.action != Action::Exit) {
-            for dwords in [&step.uses, &step.defs] {
-                let mut needs = [0; MAX_POOLS];
-                for value in &program.dwords[span(dwords)] {
-                    let pool = self.pool_of[value.index()] as usize;
-                    needs[pool] += 1;
-                    sizes[pool] = sizes[pool].max(needs[pool]);
-                }
-            }
-        }
-    }
-
     fn run(
         &mut self,
         program: &Program,
         machine: &MachineEnv,
-        first_pool: usize,
+        storage: Storage,
         check: bool,
     ) -> Result<(), Error> {
         let function = self.view.of(program);
@@ -206,13 +177,13 @@ impl Pools {
             checker.run().map_err(|errors| Error::Internal(format!("{errors:?}")))?;
         }
 
-        let first_register = program.value_count() + first_pool * POOL_SIZE;
-        let first_slot = self.location_count;
+        let first_register = self.storages.len();
+        let first_slot = first_register + CLASSES.len() * POOL_SIZE;
         let location = |allocation: Allocation| match allocation.as_reg() {
             Some(register) => (first_register + register.index()) as Location,
-            None => first_slot + allocation.index() as Location,
+            None => (first_slot + allocation.index()) as Location,
         };
-        self.location_count += output.num_spillslots as u32;
+        self.storages.resize(first_slot + output.num_spillslots, storage);
         for (&dword, &allocation) in self.view.origins.iter().zip(&output.allocs) {
             self.locations[dword as usize] = location(allocation);
         }
@@ -226,8 +197,7 @@ impl Pools {
     }
 }
 
-/// A machine whose classes have the first three of `sizes`.
-fn machine(sizes: &[usize]) -> MachineEnv {
+fn machine() -> MachineEnv {
     let offered = |class: usize| {
         // This takes in all of the earlier classes as well.
         let below = |index| {
@@ -235,8 +205,7 @@ fn machine(sizes: &[usize]) -> MachineEnv {
             set.add_up_to(PReg::new(index, CLASSES[class]));
             set
         };
-        let last = sizes[class].clamp(2, POOL_SIZE) - 1;
-        (below(last) & below(0).invert()).with(PReg::new(last, CLASSES[class]))
+        (below(POOL_SIZE - 1) & below(0).invert()).with(PReg::new(POOL_SIZE - 1, CLASSES[class]))
     };
     MachineEnv {
         preferred_regs_by_class: std::array::from_fn(offered),

@@ -5,7 +5,7 @@
 //! an edge form a *web*, which must have one register.
 
 use super::pools::{Location, Pools};
-use super::program::{Action, External, Program, span};
+use super::program::{Action, External, Program, Storage, span};
 use crate::analysis::sets::DisjointSets;
 
 pub(super) type Point = u32;
@@ -19,7 +19,7 @@ pub(super) struct Piece {
     pub end: Point,
     /// If later than `end`, another write to the register before this point would cost a wait.
     pub busy_until: Point,
-    pub in_slot: bool,
+    pub storage: Storage,
     pub is_read: bool,
     block: u32,
     /// The piece before this one in the same location.
@@ -56,10 +56,10 @@ pub(super) struct Ranges {
     /// For each step, the index of its block.
     pub step_blocks: Vec<u32>,
     /// For each block and then the end, its first point.
-    block_points: Vec<Point>,
+    pub block_points: Vec<Point>,
     /// For each location, its latest piece.
     latest: Vec<PieceId>,
-    first_slot: Location,
+    storages: Vec<Storage>,
     live_in: Vec<(Location, PieceId)>,
     /// For each block, its last piece in the location that is being followed.
     last_in_block: Vec<(Location, PieceId)>,
@@ -82,8 +82,8 @@ impl Ranges {
         self.step_blocks.clear();
         self.block_points.clear();
         self.latest.clear();
-        self.latest.resize(pools.location_count as usize, NONE);
-        self.first_slot = pools.first_slot;
+        self.latest.resize(pools.storages.len(), NONE);
+        self.storages.clone_from(&pools.storages);
         self.live_in.clear();
 
         self.follow_blocks(program, pools);
@@ -127,12 +127,12 @@ impl Ranges {
     }
 
     /// Adds a piece that lives only around one instruction.
-    pub fn add_temporary(&mut self, start: Point, end: Point) -> PieceId {
+    pub fn add_temporary(&mut self, start: Point, end: Point, storage: Storage) -> PieceId {
         self.pieces.push(Piece {
             start,
             end,
             busy_until: 0,
-            in_slot: false,
+            storage,
             is_read: true,
             block: NONE,
             previous: NONE,
@@ -140,11 +140,13 @@ impl Ranges {
         self.webs.add()
     }
 
-    /// The most pieces that want a register at one point. If not `spilling`, those in slots do too.
-    pub fn peak_pressure(&self, spilling: bool) -> u32 {
+    /// The most pieces that want a register at one point.
+    pub fn peak_pressure(&self) -> u32 {
         let mut changes = vec![0i32; self.point_count() as usize + 1];
-        for piece in
-            self.pieces.iter().filter(|piece| piece.block != NONE && !(spilling && piece.in_slot))
+        for piece in self
+            .pieces
+            .iter()
+            .filter(|piece| piece.block != NONE && piece.storage == Storage::Register)
         {
             changes[piece.start as usize] += 1;
             changes[piece.end as usize] -= 1;
@@ -258,12 +260,11 @@ impl Ranges {
     fn write(&mut self, location: Location, block: u32, start: Point) -> PieceId {
         let id = self.webs.add();
         let previous = std::mem::replace(&mut self.latest[location as usize], id);
-        let in_slot = location >= self.first_slot;
         self.pieces.push(Piece {
             start,
             end: start + 1,
             busy_until: 0,
-            in_slot,
+            storage: self.storages[location as usize],
             is_read: false,
             block,
             previous,

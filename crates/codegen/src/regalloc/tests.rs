@@ -3,11 +3,11 @@
 use amdgpu_isa::{self as isa, Gpu, Op};
 
 use super::emit::Purpose;
-use super::{Allocator, Error, Limits, check};
+use super::{Allocator, Error, Limits, Settings, check};
 use crate::ir::mir::allocated::{Item, Kernel};
 use crate::ir::mir::{Bank, Function, parse, random};
 
-const ALL: Limits = Limits { sgprs: 106, vgprs: 256 };
+const ALL: Limits = Limits { sgprs: 106, vgprs: 256, agprs: 0 };
 
 fn gpu(name: &str) -> Gpu {
     name.parse().unwrap()
@@ -27,8 +27,8 @@ impl Allocated {
     /// `%0` is the address of the kernel's arguments, and `%1` the work-item's ID.
     fn within(limits: Limits, gpu: Gpu, body: &str) -> Result<Self, Error> {
         let function = parse::function(gpu, &format!("entry %0:s2, %1:v = s[0:1], v0; {body}"));
-        let (mut kernel, mut allocator) =
-            (Kernel::default(), Allocator { check: true, ..Allocator::default() });
+        let (mut kernel, mut allocator) = (Kernel::default(), Allocator::default());
+        allocator.settings.check = true;
         allocator.run(&function, gpu, limits, &mut kernel)?;
         assert!(kernel.sgprs <= limits.sgprs && kernel.vgprs <= limits.vgprs);
         Ok(Self { function, kernel, allocator })
@@ -53,20 +53,25 @@ impl Allocated {
 }
 
 fn allocate_random(seeds: std::ops::Range<u64>, size: u32, max_width: u8, limits: Limits) {
-    let (mut allocator, mut kernel) =
-        (Allocator { check: true, ..Allocator::default() }, Kernel::default());
+    let (mut allocator, mut kernel) = (Allocator::default(), Kernel::default());
     for seed in seeds {
         let gpu = gpus()[seed as usize % 3];
         let function = random::function(seed, gpu, size, max_width);
-        if let Err(error) = allocator.run(&function, gpu, limits, &mut kernel) {
-            panic!("seed {seed} on {gpu}: {error}");
+        // None, too few, and enough.
+        let limits = Limits { agprs: [0, limits.vgprs / 2, 256, 256][seed as usize % 4], ..limits };
+        for shows_every_value in [false, true] {
+            allocator.settings = Settings { check: true, shows_every_value };
+            if let Err(error) = allocator.run(&function, gpu, limits, &mut kernel) {
+                panic!("seed {seed} on {gpu}, {:?}: {error}", allocator.settings);
+            }
+            assert!(kernel.sgprs <= limits.sgprs && kernel.vgprs <= limits.vgprs, "seed {seed}");
+            assert!(kernel.agprs <= limits.agprs, "seed {seed}");
         }
-        assert!(kernel.sgprs <= limits.sgprs && kernel.vgprs <= limits.vgprs, "seed {seed}");
     }
 }
 
-const TINY: Limits = Limits { sgprs: 12, vgprs: 12 };
-const SMALL: Limits = Limits { sgprs: 24, vgprs: 32 };
+const TINY: Limits = Limits { sgprs: 12, vgprs: 12, agprs: 0 };
+const SMALL: Limits = Limits { sgprs: 24, vgprs: 32, agprs: 0 };
 
 #[test]
 fn random_programs_with_room() {
@@ -131,7 +136,7 @@ fn scalars_spill_to_lanes_and_then_to_scratch() {
         let body = crowd("s_load_b32 %#:s = %0", "s_cmp_eq_u32 %#, 0", [1; 150]);
         let roomy = Allocated::of(gpu, &body);
         assert!(!roomy.all(Op::v_writelane_b32).is_empty() && roomy.kernel.scratch_bytes == 0);
-        let tight = Allocated::within(Limits { sgprs: 16, vgprs: 16 }, gpu, &body).unwrap();
+        let tight = Allocated::within(Limits { sgprs: 16, vgprs: 16, ..ALL }, gpu, &body).unwrap();
         assert!(tight.kernel.scratch_bytes > 0);
     }
 }

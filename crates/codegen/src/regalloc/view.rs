@@ -11,14 +11,11 @@ pub(super) struct Filter<'a> {
     /// For each value.
     pub pool_of: &'a [u8],
     pub first_pool: usize,
-    /// Registers to destroy before each step, so that nothing stays in them.
-    pub clobbers: Option<PRegSet>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Kind {
     Plain,
-    Clobber,
     Branch,
     Return,
 }
@@ -51,7 +48,6 @@ pub(super) struct View {
     /// For each value in the run, its number there.
     numbers: Vec<u32>,
     vreg_count: usize,
-    clobbers: PRegSet,
 }
 
 impl View {
@@ -75,16 +71,12 @@ impl View {
         self.insts.clear();
         self.blocks.clear();
         self.edge_values.clear();
-        self.clobbers = filter.clobbers.unwrap_or_default();
         for block in &program.blocks {
             self.open_block(block.params.clone().filter_map(vreg));
             for index in block.steps.clone() {
                 let (step, first_operand) =
                     (&program.steps[index as usize], self.operands.len() as u32);
                 let mut show = |kind| self.insts.push(Shown { kind, step: index, first_operand });
-                if filter.clobbers.is_some() {
-                    show(Kind::Clobber);
-                }
                 if step.action == Action::Exit {
                     show(if block.succs().is_empty() { Kind::Return } else { Kind::Branch });
                     self.edge_values.extend(step.uses.clone().filter_map(vreg));
@@ -196,8 +188,8 @@ impl regalloc2::Function for Adapter<'_> {
         &self.view.operands[start(inst.index())..start(inst.index() + 1)]
     }
 
-    fn inst_clobbers(&self, inst: Inst) -> PRegSet {
-        if self.is(inst, Kind::Clobber) { self.view.clobbers } else { PRegSet::empty() }
+    fn inst_clobbers(&self, _: Inst) -> PRegSet {
+        PRegSet::empty()
     }
 
     fn num_vregs(&self) -> usize {

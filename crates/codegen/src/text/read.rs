@@ -76,6 +76,8 @@ struct Properties {
     name: Option<String>,
     workgroup_size: Option<[u32; 3]>,
     max_workgroup_size: Option<u32>,
+    min_occupancy: Option<u32>,
+    max_occupancy: Option<u32>,
     arguments: BTreeMap<usize, Argument>,
     modes: Vec<Mode>,
     preoptimised: bool,
@@ -207,6 +209,8 @@ impl Properties {
                 if self.workgroup_size.is_none() {
                     self.max_workgroup_size = line.number("max_workgroup_size")?;
                 }
+                self.min_occupancy = line.number("min_occupancy")?;
+                self.max_occupancy = line.number("max_occupancy")?;
             }
             "arg" => {
                 let word = line.expect("a parameter's index")?;
@@ -243,6 +247,12 @@ impl Properties {
         }
         if let Some(size) = self.max_workgroup_size {
             kernel = kernel.with_max_workgroup_size(size);
+        }
+        if let Some(waves) = self.min_occupancy {
+            kernel = kernel.with_min_occupancy(waves);
+        }
+        if let Some(waves) = self.max_occupancy {
+            kernel = kernel.with_max_occupancy(waves);
         }
         module.add_kernel(kernel.with_preoptimised(self.preoptimised));
     }

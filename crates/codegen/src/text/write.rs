@@ -98,6 +98,12 @@ fn write_kernel_properties(f: &mut Formatter<'_>, kernel: &Kernel, labels: &Labe
     if kernel.is_preoptimised() {
         f.write_str(" preoptimised")?;
     }
+    if let Some(waves) = kernel.min_occupancy() {
+        write!(f, " min_occupancy={waves}")?;
+    }
+    if let Some(waves) = kernel.max_occupancy() {
+        write!(f, " max_occupancy={waves}")?;
+    }
     match (kernel.workgroup_size(), kernel.max_workgroup_size()) {
         (Some([x, y, z]), _) => writeln!(f, " workgroup_size={x},{y},{z}")?,
         (None, MAX_WORKGROUP_SIZE) => writeln!(f)?,

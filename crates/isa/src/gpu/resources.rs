@@ -6,6 +6,9 @@ use crate::{EXEC, Flags, Format, Gpu, InstructionSet, Op, Operand, VCC};
 
 /// The SIMDs over which one workgroup's waves spread.
 const SIMDS: u32 = 4;
+/// Where SGPRs are allocated: how many waves fit however many they use, and how few allow more.
+const WAVES_WITH_ALL_SGPRS: u32 = 7;
+const SGPRS_OF_MORE_WAVES: u32 = 100;
 
 impl Gpu {
     /// The most work-items in a workgroup.
@@ -86,12 +89,31 @@ impl Gpu {
         features.vgpr_pool / waves.max(1) / features.vgpr_granule * features.vgpr_granule
     }
 
+    /// The fewest that keep a SIMD from holding more than `waves`, as far as any number does.
+    pub fn vgprs_to_cap_occupancy(self, waves: u32) -> u32 {
+        let most = Self::VGPRS * (1 + u32::from(self.features().agprs));
+        match waves < self.features().max_waves_per_simd {
+            true => (self.vgprs_for_occupancy(waves + 1) + 1).min(most),
+            false => 0,
+        }
+    }
+
+    /// The most SGPRs, without the extra ones, if a SIMD is to hold `waves`.
+    pub fn sgprs_for_occupancy(self, waves: u32) -> u32 {
+        let features = self.features();
+        match features.allocates_sgprs && waves > WAVES_WITH_ALL_SGPRS {
+            true => SGPRS_OF_MORE_WAVES - features.extra_sgprs,
+            false => features.sgprs,
+        }
+    }
+
     /// How many waves a SIMD holds at once. `vgprs` includes AGPRs, and `sgprs` the extra ones.
     pub fn occupancy(self, vgprs: u32, sgprs: u32, lds_bytes: u32, workgroup_size: u32) -> u32 {
         let features = self.features();
         let granules = vgprs.max(1).div_ceil(features.vgpr_granule);
         let by_vgprs = features.vgpr_pool / features.vgpr_granule / granules;
-        let by_sgprs = if features.allocates_sgprs && sgprs > 100 { 7 } else { u32::MAX };
+        let is_crowded = features.allocates_sgprs && sgprs > SGPRS_OF_MORE_WAVES;
+        let by_sgprs = if is_crowded { WAVES_WITH_ALL_SGPRS } else { u32::MAX };
 
         let units = if features.wgp_mode { 2 } else { 1 };
         let waves = self.waves_in(workgroup_size);

@@ -60,6 +60,14 @@ impl Lowering<'_, '_> {
         if let Some(shape) = attributes.required_workgroup_size {
             kernel = kernel.with_workgroup_size(shape);
         }
+        // LLVM ignores an empty range, and Triton writes "0, 0" for no wish.
+        match attributes.waves {
+            Some((least @ 1.., None)) => kernel = kernel.with_min_occupancy(least),
+            Some((least @ 1.., Some(most))) if least <= most => {
+                kernel = kernel.with_min_occupancy(least).with_max_occupancy(most);
+            }
+            _ => {}
+        }
         if attributes.flush_f32_denormals.or(attributes.flush_denormals) == Some(true) {
             kernel = kernel.with_mode(Mode::FlushF32Denormals);
         }

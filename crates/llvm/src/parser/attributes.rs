@@ -243,6 +243,14 @@ impl FunctionAttributes {
                 }
                 self.max_workgroup_size = max;
             }
+            "amdgpu-waves-per-eu" => {
+                let counts: Vec<_> = value.split(',').map(|count| count.trim().parse()).collect();
+                self.waves = match counts[..] {
+                    [Ok(least)] => Some((least, None)),
+                    [Ok(least), Ok(most)] => Some((least, Some(most))),
+                    _ => bail!(at, "`{key}` needs a minimum and perhaps a maximum, as in \"2,4\""),
+                };
+            }
             "denormal-fp-math" => self.flush_denormals = flushes(),
             "denormal-fp-math-f32" => self.flush_f32_denormals = flushes(),
             "target-features" => {
@@ -258,6 +266,7 @@ impl FunctionAttributes {
 
     fn merge(&mut self, group: Self) {
         self.max_workgroup_size = self.max_workgroup_size.or(group.max_workgroup_size);
+        self.waves = self.waves.or(group.waves);
         self.flush_denormals = self.flush_denormals.or(group.flush_denormals);
         self.flush_f32_denormals = self.flush_f32_denormals.or(group.flush_f32_denormals);
         self.wave_size = self.wave_size.or(group.wave_size);

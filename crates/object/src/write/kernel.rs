@@ -26,6 +26,8 @@ pub struct KernelSpec<'a> {
     pub vgprs: u32,
     /// One past the highest AGPR in the code.
     pub agprs: u32,
+    /// The fewest vector registers that the descriptor asks for, to keep more waves from running.
+    pub claimed_vgprs: u32,
     /// How many SGPRs were spilled, for profilers.
     pub spilled_sgprs: u32,
     /// How many VGPRs were spilled, for profilers.
@@ -117,7 +119,8 @@ impl KernelSpec<'_> {
     }
 
     fn rsrc1(&self, gpu: Gpu) -> u32 {
-        let vgpr_granules = self.total_vgprs(gpu).div_ceil(Descriptor::VGPR_GRANULE);
+        let vgpr_granules =
+            self.total_vgprs(gpu).max(self.claimed_vgprs).div_ceil(Descriptor::VGPR_GRANULE);
         let sgpr_granules = match gpu.features().allocates_sgprs {
             true => self.total_sgprs(gpu).div_ceil(Descriptor::SGPR_GRANULE),
             false => 1,

@@ -45,17 +45,15 @@ struct Clause {
     written: Registers,
 }
 
-/// The scalar registers, and the low and high half of the vector ones.
+/// The scalar registers, and then the vector ones.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
-struct Registers([u128; 3]);
+struct Registers([u128; 5]);
 
 impl Registers {
     fn of(operands: &[Operand]) -> Self {
-        let mut set = Self([scalar_bits(operands), 0, 0]);
-        for operand in operands {
-            if let Operand::Vector(regs) | Operand::Accumulator(regs) = operand {
-                regs.range().for_each(|reg| set.0[1 + reg / 128] |= 1 << (reg % 128));
-            }
+        let mut set = Self([scalar_bits(operands), 0, 0, 0, 0]);
+        for register in operands.iter().filter_map(|operand| operand.vector_range()).flatten() {
+            set.0[1 + register / 128] |= 1 << (register % 128);
         }
         set
     }

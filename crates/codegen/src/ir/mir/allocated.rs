@@ -63,6 +63,7 @@ pub(crate) struct Kernel {
     /// One past the highest ordinary SGPR in use; VCC is not counted.
     pub sgprs: u16,
     pub vgprs: u16,
+    pub agprs: u16,
     /// Per lane, for stack slots and spills together.
     pub scratch_bytes: u32,
 }

@@ -173,6 +173,7 @@ impl Parser {
             ["whole_wave_vgprs", count] => self.func().whole_wave_vgprs = number(count),
             ["stack_bytes", count] => self.func().stack_bytes = number(count),
             ["sgprs", count] => self.kernel.sgprs = number(count),
+            ["agprs", count] => self.kernel.agprs = number(count),
             ["vgprs", count] => self.kernel.vgprs = number(count),
             ["scratch_bytes", count] => self.kernel.scratch_bytes = number(count),
             [label, ref rest @ ..] if label.starts_with("wave") => {

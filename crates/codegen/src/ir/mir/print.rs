@@ -182,7 +182,10 @@ impl Function {
 impl Display for Kernel {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
         let (sgprs, vgprs) = (("sgprs", self.sgprs.into()), ("vgprs", self.vgprs.into()));
-        header(out, &[sgprs, vgprs, ("scratch_bytes", self.scratch_bytes)])?;
+        header(
+            out,
+            &[sgprs, vgprs, ("agprs", self.agprs.into()), ("scratch_bytes", self.scratch_bytes)],
+        )?;
         for (id, block) in &self.blocks {
             writeln!(out, "{id}:{}", depth(block.loop_depth))?;
             self.items_of(block).iter().try_for_each(|item| writeln!(out, "    {item}"))?;

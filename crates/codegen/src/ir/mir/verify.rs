@@ -119,6 +119,9 @@ impl Kernel {
                     (regs, self.sgprs, gpu.sgpr_alignment(regs.count))
                 }
                 isa::Operand::Vector(regs) => (regs, self.vgprs, gpu.vgpr_alignment(regs.count)),
+                isa::Operand::Accumulator(regs) => {
+                    (regs, self.agprs, gpu.vgpr_alignment(regs.count))
+                }
                 _ => return Ok(()),
             };
             require(regs.range().end <= count.into(), "names a register past the kernel's count")?;

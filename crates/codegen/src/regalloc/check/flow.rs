@@ -22,6 +22,7 @@ use crate::regalloc::emit::Purpose;
 enum Cell {
     Sgpr(u8),
     Vgpr(u8),
+    Agpr(u8),
     Lane { vgpr: u8, lane: u32 },
     Scratch(u32),
 }
@@ -152,8 +153,9 @@ impl Flow<'_> {
         if pairs.iter().any(|&(arg, _)| arg == Name::Undefined) {
             // Whichever cell the parameter is taken from is right, even one never written.
             let kernel = self.subject.kernel;
-            let registers =
-                (0..=u8::MAX).flat_map(|register| [Cell::Sgpr(register), Cell::Vgpr(register)]);
+            let registers = (0..=u8::MAX).flat_map(|register| {
+                [Cell::Sgpr, Cell::Vgpr, Cell::Agpr].map(|cell| cell(register))
+            });
             let lanes = (0..kernel.vgprs)
                 .flat_map(|vgpr| (0..64).map(move |lane| Cell::Lane { vgpr: vgpr as u8, lane }));
             let slots = (self.subject.function.stack_bytes & !3..kernel.scratch_bytes)
@@ -240,11 +242,19 @@ impl Flow<'_> {
             Bank::Scalar if !self.held(Cell::Sgpr(EXEC)).contains(&Name::Constant(1)) => {
                 Err("lane 0 may be off")
             }
-            Bank::Scalar => in_lane(operand, isa::Operand::ZERO),
-            Bank::Vector => register(operand),
+            Bank::Scalar => Ok(vec![in_lane(operand, isa::Operand::ZERO)?]),
+            Bank::Vector => Ok(cells(operand).collect()),
         };
+        let is_scratch = inst.op.info().format == isa::Format::Scratch;
         let (to, from) = match (inst.op, self.bank) {
-            (Op::s_mov_b32, _) | (Op::v_mov_b32, Bank::Vector) => {
+            (Op::s_mov_b32, _)
+            | (
+                Op::v_mov_b32
+                | Op::v_accvgpr_read_b32
+                | Op::v_accvgpr_write_b32
+                | Op::v_accvgpr_mov_b32,
+                Bank::Vector,
+            ) => {
                 self.copy(item, inst, Value::B32);
                 return Ok(());
             }
@@ -258,10 +268,15 @@ impl Flow<'_> {
             (Op::v_readlane_b32, Bank::Scalar) => {
                 (register(inst.defs[0])?, in_lane(inst.srcs[0], inst.srcs[1])?)
             }
-            (Op::scratch_load_b32, _) => (data(inst.defs[0])?, self.slot(item, inst)?),
-            (Op::scratch_store_b32, _) => {
-                let from = data(inst.srcs[1])?;
-                (self.slot(item, inst)?, from)
+            _ if is_scratch => {
+                let is_load = inst.op.is(isa::Flags::LOAD);
+                let registers = data(if is_load { inst.defs[0] } else { inst.srcs[1] })?;
+                for (register, dword) in registers.into_iter().zip(0..) {
+                    let slot = self.slot(item, inst, dword)?;
+                    let (to, from) = if is_load { (register, slot) } else { (slot, register) };
+                    self.state.insert(to, self.held(from));
+                }
+                return Ok(());
             }
             _ => return Err("allocation has no use for this instruction".into()),
         };
@@ -309,7 +324,7 @@ impl Flow<'_> {
         held
     }
 
-    fn slot(&mut self, item: usize, inst: &Inst) -> Result<Cell, String> {
+    fn slot(&mut self, item: usize, inst: &Inst, dword: u32) -> Result<Cell, String> {
         let Subject { function, gpu, kernel, .. } = self.subject;
         let held = match (inst.srcs[2], self.bank) {
             (isa::Operand::Scalar(regs), Bank::Scalar) => self.held(Cell::Sgpr(regs.first)),
@@ -322,7 +337,7 @@ impl Flow<'_> {
         let Some(&Name::Constant(base)) = held.first() else {
             return Err("the address is unknown".into());
         };
-        let address = base.wrapping_add_signed(inst.mods.imm);
+        let address = base.wrapping_add_signed(inst.mods.imm).wrapping_add(4 * dword);
         let is_legal = gpu.offsets(isa::Format::Scratch).contains(&inst.mods.imm)
             && address.is_multiple_of(4)
             && address >= function.stack_bytes
@@ -364,6 +379,7 @@ fn cells(operand: isa::Operand) -> impl Iterator<Item = Cell> {
     let (range, cell): (_, fn(u8) -> Cell) = match operand {
         isa::Operand::Scalar(regs) => (regs.range(), Cell::Sgpr),
         isa::Operand::Vector(regs) => (regs.range(), Cell::Vgpr),
+        isa::Operand::Accumulator(regs) => (regs.range(), Cell::Agpr),
         _ => (0..0, Cell::Sgpr),
     };
     range.map(move |register| cell(register as u8))

@@ -35,6 +35,10 @@ pub(super) fn check(subject: Subject) -> Verdict {
                 }));
             }
             (purpose, Item::Inst(inst)) => {
+                let short = inst.with_form(isa::Form::Short);
+                if subject.gpu.validate(&short).is_err() {
+                    subject.gpu.validate(inst).map_err(|fault| blame(fault.to_string()))?;
+                }
                 let used_for =
                     if purpose == Purpose::ScalarMove { Use::SpilledScalars } else { Use::PerLane };
                 // A move may read a whole-wave register, and the flow check judges what it reads.
@@ -108,7 +112,7 @@ fn check_inst(subject: Subject, item: &Item, defs: &[Pair], srcs: &[Pair]) -> Ve
             (Operand::Reg(part), isa::Operand::Scalar(regs)) => {
                 (part.bank, part.width) == (Bank::Scalar, regs.count)
             }
-            (Operand::Reg(part), isa::Operand::Vector(regs)) => {
+            (Operand::Reg(part), isa::Operand::Vector(regs) | isa::Operand::Accumulator(regs)) => {
                 (part.bank, part.width) == (Bank::Vector, regs.count)
             }
             (Operand::WholeWave(_), isa::Operand::Vector(regs)) => regs.count == 1,
@@ -119,6 +123,7 @@ fn check_inst(subject: Subject, item: &Item, defs: &[Pair], srcs: &[Pair]) -> Ve
     let Item::Inst(inst) = item else { return Ok(()) };
     let (result, hazards) = (inst.defs[0], subject.gpu.hazards());
     require(!result.overlaps(inst.defs[1]), "the results overlap")?;
+    check_files(inst)?;
     if let Some(tied) = inst.op.info().tied_source() {
         require(inst.srcs[tied] == result, "the tied source is not the result")?;
     }
@@ -144,6 +149,29 @@ fn check_inst(subject: Subject, item: &Item, defs: &[Pair], srcs: &[Pair]) -> Ve
     Ok(())
 }
 
+/// AGPRs are only where the instruction has a bit to say so, and one bit may speak for several.
+fn check_files(inst: &isa::Inst) -> Verdict {
+    let info = inst.op.info();
+    let is_agpr = |operand: &isa::Operand| matches!(operand, isa::Operand::Accumulator(_));
+    let mut operands = inst.defs.iter().zip(info.defs).chain(inst.srcs.iter().zip(info.srcs));
+    require(
+        operands.clone().all(|(operand, ty)| !is_agpr(operand) || ty.place == isa::Place::Data),
+        "an AGPR is where none can be",
+    )?;
+    let is_vgpr = |operand: &isa::Operand| matches!(operand, isa::Operand::Vector(_));
+    let mixes = match inst.op.is(Flags::MATRIX) {
+        true => {
+            [inst.defs[0], inst.srcs[2]].iter().any(is_agpr)
+                && [inst.defs[0], inst.srcs[2]].iter().any(is_vgpr)
+        }
+        false => {
+            operands.clone().any(|(operand, _)| is_agpr(operand))
+                && operands.any(|(operand, ty)| is_vgpr(operand) && ty.place == isa::Place::Data)
+        }
+    };
+    require(!mixes, "operands that share a file are in both")
+}
+
 fn check_register(subject: Subject, operand: isa::Operand) -> Verdict {
     let Subject { gpu, kernel, .. } = subject;
     let (regs, count, align) = match operand {
@@ -153,6 +181,7 @@ fn check_register(subject: Subject, operand: isa::Operand) -> Verdict {
         }
         isa::Operand::Scalar(regs) => (regs, kernel.sgprs, gpu.sgpr_alignment(regs.count)),
         isa::Operand::Vector(regs) => (regs, kernel.vgprs, gpu.vgpr_alignment(regs.count)),
+        isa::Operand::Accumulator(regs) => (regs, kernel.agprs, gpu.vgpr_alignment(regs.count)),
         _ => return Ok(()),
     };
     require(regs.range().end <= count.into(), "a register is past the declared count")?;

@@ -11,22 +11,10 @@ use super::{
 use crate::ir::mir::{self, Bank, BlockId, Function, Kind, LaneExit, List, Operand, Part};
 use crate::regalloc::constraints::{self, Constraints, File};
 
-pub(super) fn translate(
-    program: &mut Program,
-    function: &Function,
-    file: &File,
-    rebuild_constants: bool,
-) {
+pub(super) fn translate(program: &mut Program, function: &Function, file: &File) {
     let may_name_vcc = file.bank == Bank::Scalar && function.operands.iter().any(Operand::is_vcc);
-    let mut builder = Builder {
-        program,
-        function,
-        file,
-        rebuild_constants,
-        may_name_vcc,
-        position: 0,
-        unpaired: None,
-    };
+    let mut builder =
+        Builder { program, function, file, may_name_vcc, position: 0, unpaired: None };
     let none = List::default();
     match file.bank {
         Bank::Scalar => {
@@ -62,7 +50,6 @@ struct Builder<'a> {
     program: &'a mut Program,
     function: &'a Function,
     file: &'a File,
-    rebuild_constants: bool,
     may_name_vcc: bool,
     position: u32,
     /// The last instruction that could issue with another, unless it has one.
@@ -126,10 +113,16 @@ impl Builder<'_> {
 
     fn exit(&mut self, args: List) {
         // Setting a parameter costs no more than copying to it, and holds no register meanwhile.
-        let mut fresh = Some(self.rebuild(args));
+        let mut fresh = self.rebuild(args);
         let start = self.mark();
         for part in self.function.list(args).iter().filter_map(|arg| arg.part()) {
-            self.read(part, &mut fresh);
+            self.read(part);
+        }
+        let Program { dwords, values, .. } = self.program;
+        for arg in &mut dwords[start as usize..] {
+            if values[arg.index()].constant.is_some() {
+                (*arg, fresh) = (fresh, Value(fresh.0 + 1));
+            }
         }
         self.step(Action::Exit, start, self.mark());
     }
@@ -146,17 +139,12 @@ impl Builder<'_> {
             return;
         }
         let constraints = Constraints::of(inst, self.file);
-        let mut fresh = self.rebuild_constants.then(|| self.rebuild(inst.srcs));
         let has_result = defs.first().and_then(in_bank).is_some();
         let start = self.mark();
         let (mut tied, mut addend, mut leading_sources) = (None, None, [None; 2]);
         for (index, source) in srcs.iter().enumerate() {
             let Some(part) = in_bank(source) else { continue };
             if constraints::repeated_source(function, inst, index).is_some() {
-                // Reading it passes over the constants that were rebuilt for it.
-                let unread = self.program.dwords.len();
-                self.read(part, &mut fresh);
-                self.program.dwords.truncate(unread);
                 continue;
             }
             let first = self
@@ -177,7 +165,10 @@ impl Builder<'_> {
                     _ => self.program.constrained.push(operand),
                 }
             }
-            self.read(part, &mut fresh);
+            self.read(part);
+            if constraints.is_flexible(index) {
+                self.program.flexible.push(first..self.mark());
+            }
         }
         let first_def = self.mark();
         for (index, def) in defs.iter().enumerate() {
@@ -189,6 +180,9 @@ impl Builder<'_> {
                 self.program.constrained.push(operand);
             }
             self.define(part);
+        }
+        if constraints.flexible_result && has_result {
+            self.program.flexible.push(first_def..self.mark());
         }
         if let Some(addend) = addend.filter(|_| has_result) {
             self.program.affinities.push((addend, first_def));
@@ -290,9 +284,7 @@ impl Builder<'_> {
                         let info = self.program.values[value.index()];
                         // A dword of two tuples may need a copy, which must not sink into a loop.
                         match info.constant {
-                            Some(constant) if used_in_inner_loop => {
-                                self.set(External::Fixed(constant))
-                            }
+                            Some(constant) if used_in_inner_loop => self.set(constant),
                             None if used_in_inner_loop && info.in_tuple => self.copy(value),
                             _ => value,
                         }
@@ -319,27 +311,19 @@ impl Builder<'_> {
             for name in self.names(part) {
                 let value = self.program.names[name];
                 if let Some(constant) = self.program.values[value.index()].constant {
-                    self.set(External::Fixed(constant));
+                    self.set(constant);
                 }
             }
         }
         first
     }
 
-    /// Lists the dwords of a source, taking constants from those that [`Self::rebuild`] set.
     #[inline(always)]
-    fn read(&mut self, part: Part, fresh: &mut Option<Value>) {
+    fn read(&mut self, part: Part) {
         let names = self.names(part);
-        if part.width == 1 && fresh.is_none() {
-            return self.program.dwords.push(self.program.names[names.start]);
-        }
-        for &value in &self.program.names[names] {
-            self.program.dwords.push(match fresh {
-                Some(next) if self.program.values[value.index()].constant.is_some() => {
-                    std::mem::replace(next, Value(next.0 + 1))
-                }
-                _ => value,
-            });
+        match part.width {
+            1 => self.program.dwords.push(self.program.names[names.start]),
+            _ => self.program.dwords.extend(&self.program.names[names]),
         }
     }
 
@@ -352,14 +336,13 @@ impl Builder<'_> {
     }
 
     fn set(&mut self, source: External) -> Value {
-        let constant = match source {
-            External::Fixed(fixed @ (isa::Operand::Inline(_) | isa::Operand::Literal(_))) => {
-                Some(fixed)
-            }
-            _ => None,
-        };
+        let is_constant = matches!(
+            source,
+            External::Fixed(isa::Operand::Inline(_) | isa::Operand::Literal(_))
+                | External::Undefined
+        );
         let start = self.mark();
-        let value = self.new_value(constant);
+        let value = self.new_value(is_constant.then_some(source));
         self.step(Action::Set(source), start, start);
         value
     }
@@ -372,9 +355,9 @@ impl Builder<'_> {
         value
     }
 
-    fn new_value(&mut self, constant: Option<isa::Operand>) -> Value {
+    fn new_value(&mut self, constant: Option<External>) -> Value {
         let value = Value::new(self.program.values.len());
-        self.program.values.push(ValueInfo { constant, in_tuple: false });
+        self.program.values.push(ValueInfo { constant, ..ValueInfo::default() });
         self.program.dwords.push(value);
         value
     }

@@ -5,6 +5,7 @@
 //! *are* its sources. That an operand's dwords lie side by side is left to placement.
 
 mod builder;
+mod edit;
 
 use std::ops::Range;
 
@@ -15,9 +16,19 @@ use super::constraints::File;
 use crate::ir::mir::{BlockId, Function};
 
 /// One dword, defined once.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Value(u32);
 entity_impl!(Value);
+
+/// What kind of place holds a value.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) enum Storage {
+    #[default]
+    Register,
+    Accumulator,
+    /// Only copies name it. It becomes a lane of a VGPR, a free AGPR or scratch memory.
+    Slot,
+}
 
 /// Where a dword comes from when it is not in a register of this bank.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -105,6 +116,11 @@ impl Block {
     pub fn succs(&self) -> &[regalloc2::Block] {
         &self.succs[..self.succ_count as usize]
     }
+
+    /// How often it runs, if each loop has eight iterations.
+    pub fn weight(&self) -> u64 {
+        1 << (3 * self.loop_depth.min(6))
+    }
 }
 
 #[derive(Default)]
@@ -118,6 +134,8 @@ pub(super) struct Program {
     pub operands: Vec<(u32, u32)>,
     /// Indices in `dwords` of lane masks that a short encoding could name if they were in VCC.
     pub masks: Vec<u32>,
+    /// Runs of `dwords` that may be AGPRs, if the file has any.
+    pub flexible: Vec<Range<u32>>,
     /// Pairs of indices in `dwords` that give a shorter instruction if they share a register.
     pub affinities: Vec<(u32, u32)>,
     /// Pairs of operands, likewise, whose instructions can issue as one if they differ in parity.
@@ -135,8 +153,10 @@ pub(super) struct Program {
 
 #[derive(Clone, Copy, Default)]
 struct ValueInfo {
-    constant: Option<isa::Operand>,
+    /// What sets it, if that can be repeated anywhere.
+    constant: Option<External>,
     in_tuple: bool,
+    storage: Storage,
 }
 
 pub(super) fn span(range: &Range<u32>) -> Range<usize> {
@@ -148,22 +168,59 @@ impl Program {
         self.values.len()
     }
 
-    pub fn constant_count(&self) -> usize {
-        self.values.iter().filter(|value| value.constant.is_some()).count()
+    pub fn constant(&self, value: Value) -> Option<External> {
+        self.values[value.index()].constant
+    }
+
+    pub fn storage(&self, value: Value) -> Storage {
+        self.values[value.index()].storage
+    }
+
+    pub fn args(&self, block: usize) -> &[Value] {
+        &self.dwords[span(&self.steps[self.blocks[block].steps.end as usize - 1].uses)]
+    }
+
+    /// Each argument of a jump, with its parameter.
+    pub fn passed(&self) -> impl Iterator<Item = (Value, Value)> {
+        self.blocks.iter().enumerate().flat_map(|(index, block)| {
+            let params =
+                block.succs().first().map_or(0..0, |to| span(&self.blocks[to.index()].params));
+            self.args(index).iter().copied().zip(self.dwords[params].iter().copied())
+        })
+    }
+
+    /// The most values that a block names both before and after one of its steps, or has yet to
+    /// read from other blocks. That is quick to find, and never above the true pressure.
+    pub fn local_pressure(&self) -> usize {
+        let (mut peak, mut live_in) = (0, vec![usize::MAX; self.value_count()]);
+        for (index, block) in self.blocks.iter().enumerate() {
+            let mut live = 0;
+            for step in self.steps[span(&block.steps)].iter().rev() {
+                for value in &self.dwords[span(&step.defs)] {
+                    live -= usize::from(live_in[value.index()] == index);
+                }
+                for value in &self.dwords[span(&step.uses)] {
+                    live +=
+                        usize::from(std::mem::replace(&mut live_in[value.index()], index) != index);
+                }
+                peak = peak.max(live);
+            }
+        }
+        peak
     }
 
     pub fn preds(&self, block: usize) -> &[regalloc2::Block] {
         &self.preds[span(&self.blocks[block].preds)]
     }
 
-    /// With `rebuild_constants`, a constant is set afresh for each use rather than held.
-    pub fn build(&mut self, function: &Function, file: &File, rebuild_constants: bool) {
+    pub fn build(&mut self, function: &Function, file: &File) {
         self.blocks.clear();
         self.steps.clear();
         self.dwords.clear();
         self.constrained.clear();
         self.operands.clear();
         self.masks.clear();
+        self.flexible.clear();
         self.affinities.clear();
         self.dual_issue_operands.clear();
         self.vcc_taken.clear();
@@ -173,7 +230,7 @@ impl Program {
         self.name_starts.resize(function.vregs.len(), u32::MAX);
         self.find_use_depths(function);
 
-        builder::translate(self, function, file, rebuild_constants);
+        builder::translate(self, function, file);
         self.link_predecessors();
     }
 

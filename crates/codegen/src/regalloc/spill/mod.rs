@@ -1,0 +1,47 @@
+//! Lowers a program's pressure to a budget, before anything is allocated.
+//!
+//! Leaves a program in which no more values are in registers than the budget allows, unless one
+//! step needs more. Values in registers are still in SSA form. Those in slots are not, and
+//! regalloc2 never sees them.
+//!
+//! | Part | Does |
+//! |---|---|
+//! | [`next_use`] | Finds how far each value is from its next use |
+//! | [`accumulators`] | Gives AGPRs to values that mostly meet matrix and memory instructions |
+//! | [`plan`] | Decides which values are in registers where |
+//! | [`rewrite`] | Adds the stores, reloads and parameters that this takes |
+
+mod accumulators;
+mod nest;
+mod next_use;
+mod plan;
+mod profile;
+mod rewrite;
+
+use super::program::Program;
+use nest::Nest;
+use next_use::NextUses;
+use plan::Plan;
+use profile::Profile;
+
+/// How many values may be in registers at once.
+pub(super) struct Budget {
+    /// For each block. With none, no value outlasts a step in a register.
+    pub registers: Vec<u32>,
+    pub accumulators: u32,
+    /// How many steps ahead a reload also fetches for, so that they share one wait.
+    pub lookahead: u32,
+}
+
+pub(super) fn run(program: &mut Program, budget: &Budget) {
+    let nest = Nest::of(program);
+    let mut uses = NextUses::of(program, &nest);
+    if budget.accumulators > 0 {
+        let profile = Profile::of(program, &uses, budget);
+        if accumulators::assign(program, profile, budget.accumulators) {
+            uses = NextUses::of(program, &nest);
+        }
+    }
+    let plan = Plan::new(program, &nest, &uses, budget);
+    rewrite::run(program, &nest, &uses, &plan);
+}
