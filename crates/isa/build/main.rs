@@ -50,7 +50,7 @@ fn infos(rows: &[Row]) -> String {
         let opcodes = row.opcodes.map(|opcode| opcode.unwrap_or(u16::MAX));
         source += &format!(
             "Info {{ name: {:?}, format: Format::{}, defs: &[{}], srcs: &[{}], \
-             flags: Flags::NONE{flags}, swapped: {}, inverse: {}, condition: {}, \
+             flags: Flags::NONE{flags}, swapped: {}, inverse: {}, to_exec: {}, condition: {}, \
              dual_opcode: {:?}, opcodes: {opcodes:?}, spellings: &{:?} }},\n",
             row.name,
             row.format,
@@ -58,6 +58,13 @@ fn infos(rows: &[Row]) -> String {
             row.srcs.join(", "),
             option("Op::", row.swapped_name().and_then(existing)),
             option("Op::", row.inverse_name().and_then(existing)),
+            option(
+                "Op::",
+                row.name
+                    .strip_prefix("v_cmp_")
+                    .map(|test| format!("v_cmpx_{test}"))
+                    .and_then(existing)
+            ),
             option("", row.outcomes().map(|outcomes| format!("Condition({outcomes})"))),
             row.dual_opcode,
             row.spellings,

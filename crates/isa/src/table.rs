@@ -48,6 +48,8 @@ pub struct Info {
     pub swapped: Option<Op>,
     /// The comparison that holds exactly when this one does not.
     pub inverse: Option<Op>,
+    /// The same vector comparison as a `v_cmpx`.
+    pub to_exec: Option<Op>,
     /// What a comparison tests.
     pub condition: Option<Condition>,
     /// The opcode as half of a dual-issue pair. Those from 16 up can only be the second half.

@@ -5,10 +5,11 @@
 //! A stalled instruction blocks the vector ALU for every wave. The hint lets another wave run
 //! instead. It never changes a result, so each block is looked at alone.
 
-use amdgpu_isa::{Flags, Operand, Unit};
+use amdgpu_isa::{AluWait, Flags, Operand, Unit};
 use smallvec::SmallVec;
 
-use super::code::{Code, Pause, Step, reads};
+use super::code::{Code, Counts, Pause, Step, reads};
+use crate::schedule::timing::Timing;
 
 /// A hint holds two delays, and how many instructions lie from the first's to the second's.
 const SKIP_SHIFT: u16 = 4;
@@ -23,15 +24,6 @@ enum Pipe {
 }
 
 impl Pipe {
-    /// How many instructions after its own a result is late for.
-    fn latency(self) -> u8 {
-        match self {
-            Self::Vector => 4,
-            Self::Transcendental => 9,
-            Self::Scalar => 1,
-        }
-    }
-
     /// The code that waits for a result with so many `younger` ones from this pipe, if one does.
     fn delay(self, younger: u8) -> Option<u16> {
         let codes = match self {
@@ -48,7 +40,8 @@ struct InFlight {
     results: [Operand; 2],
     pipe: Pipe,
     younger: u8,
-    remaining: u8,
+    /// Cycles until they are.
+    remaining: u16,
 }
 
 pub(crate) fn run(code: &mut Code) {
@@ -61,7 +54,8 @@ pub(crate) fn run(code: &mut Code) {
         while index < steps.len() {
             let width = steps[index].issue_width();
             if steps[index].pause != Pause::default() || steps[index].is_marker() {
-                (in_flight, roomy) = (Pipeline::default(), None);
+                in_flight.pause(steps[index].pause);
+                roomy = None;
             }
             match (in_flight.issue(&steps[index..index + width]), roomy) {
                 ([0, _], _) => {}
@@ -86,45 +80,75 @@ pub(crate) fn run(code: &mut Code) {
 struct Pipeline(SmallVec<[InFlight; 10]>);
 
 impl Pipeline {
+    fn pause(&mut self, pause: Pause) {
+        let awaits_scalar_alu = AluWait::ScalarSgpr as u16;
+        // A wait for LDS is often over at once. The others outlast the vector ALU.
+        if pause.counts.loads != Counts::ANY || pause.alu_waits & !awaits_scalar_alu != 0 {
+            self.0.clear();
+        }
+        self.pass(u16::from(pause != Pause::default()));
+    }
+
+    fn pass(&mut self, cycles: u16) {
+        self.0.retain(|earlier| {
+            earlier.remaining = earlier.remaining.saturating_sub(cycles);
+            earlier.remaining != 0
+        });
+    }
+
     /// Returns up to two delays that the instruction needs, or zeros.
     fn issue(&mut self, steps: &[Step]) -> [u16; 2] {
         let inst = &steps[0].inst;
-        let pipe = match inst.op.unit() {
-            Unit::VectorAlu if inst.op.is(Flags::TRANSCENDENTAL) => Pipe::Transcendental,
-            Unit::VectorAlu => Pipe::Vector,
-            Unit::ScalarAlu => Pipe::Scalar,
-            // Vector memory waits for the ALU by itself, and the rest ends a run of arithmetic.
-            _ => {
-                self.0.clear();
-                return [0; 2];
+        let (pipe, delays, issue, latency) = match inst.op.unit() {
+            Unit::VectorAlu => {
+                let is_transcendental = inst.op.is(Flags::TRANSCENDENTAL);
+                let pipe = if is_transcendental { Pipe::Transcendental } else { Pipe::Vector };
+                let Timing { issue, latency, .. } = Timing::rdna_vector(inst.op);
+                (pipe, self.wait_for_sources(steps), issue, latency)
+            }
+            unit => {
+                // Other units wait for the vector ALU by themselves, and for longer than it takes.
+                let awaits_vector_alu =
+                    self.0.iter().any(|it| it.pipe != Pipe::Scalar && it.is_read_by(steps));
+                if awaits_vector_alu || unit == Unit::Control && !steps[0].is_marker() {
+                    self.0.clear();
+                }
+                if unit != Unit::ScalarAlu {
+                    self.pass(1);
+                    return [0; 2];
+                }
+                (Pipe::Scalar, [0; 2], 1, 2)
             }
         };
-        let delays = if pipe == Pipe::Scalar { [0; 2] } else { self.wait_for_sources(steps) };
-        self.0.retain(|earlier| {
-            earlier.younger += u8::from(earlier.pipe == pipe);
-            earlier.remaining -= 1;
-            earlier.remaining != 0
-        });
-        let results = [inst.defs[0], steps.get(1).map_or(inst.defs[1], |half| half.inst.defs[0])];
-        self.0.push(InFlight { results, pipe, younger: 0, remaining: pipe.latency() });
+        self.0.iter_mut().for_each(|earlier| earlier.younger += u8::from(earlier.pipe == pipe));
+        // A carry is left out, since the next instruction can use it.
+        let results = [inst.defs[0], steps.get(1).map_or(Operand::None, |half| half.inst.defs[0])];
+        self.0.push(InFlight { results, pipe, younger: 0, remaining: latency });
+        self.pass(issue);
         delays
     }
 
     fn wait_for_sources(&mut self, steps: &[Step]) -> [u16; 2] {
-        let is_read = |result: &Operand| {
-            *result != Operand::None && steps.iter().any(|step| reads(&step.inst, *result))
-        };
         let mut delays = [0; 2];
         for delay in &mut delays {
-            let Some(found) = self.0.iter().rfind(|it| it.results.iter().any(is_read)) else {
-                break;
-            };
-            let (pipe, younger) = (found.pipe, found.younger);
-            let Some(code) = pipe.delay(younger) else { break };
+            let awaited = self.0.iter().filter(|it| it.is_read_by(steps));
+            let Some(last) = awaited.max_by_key(|it| it.remaining) else { break };
+            let Some(code) = last.pipe.delay(last.younger) else { break };
             *delay = code;
+            let (pipe, younger, remaining) = (last.pipe, last.younger, last.remaining);
             // A pipe finishes in order.
             self.0.retain(|other| other.pipe != pipe || other.younger < younger);
+            self.pass(remaining);
         }
         delays
+    }
+}
+
+impl InFlight {
+    fn is_read_by(&self, steps: &[Step]) -> bool {
+        let is_read = |&result: &Operand| {
+            result != Operand::None && steps.iter().any(|step| reads(&step.inst, result))
+        };
+        self.results.iter().any(is_read)
     }
 }

@@ -45,7 +45,7 @@ fn short_form(gpu: Gpu, inst: &Inst) -> Option<Inst> {
     }
     let operands = || info.defs.iter().zip(inst.defs).chain(info.srcs.iter().zip(inst.srcs));
     let operands_fit = operands().all(|(ty, operand)| match operand {
-        _ if ty.value == Value::Mask => operand == gpu.vcc(),
+        _ if ty.value == Value::Mask => operand == gpu.vcc() || operand == Operand::None,
         Operand::Vector(regs) if ty.value.is_16_bit() => regs.first < 128 || !gpu.features().true16,
         Operand::Vector(_) => true,
         _ => ty.place != Place::Vgpr,

@@ -17,7 +17,7 @@ mod pressure;
 mod reduce_pressure;
 #[cfg(test)]
 mod tests;
-mod timing;
+pub(crate) mod timing;
 mod walk;
 
 use amdgpu_isa::Gpu;

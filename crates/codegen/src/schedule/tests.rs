@@ -70,6 +70,35 @@ fn loads_pass_only_what_they_may() {
     }
 }
 
+#[test]
+fn another_chain_fills_a_hazard() {
+    let [first, second] = [2, 4].map(|mask| {
+        [
+            format!("v_cmp_lt_u32 %{mask}:s2 = %1, %1"),
+            format!("v_cndmask_b32 %{}:v = %1, %1, %{mask}", mask + 1),
+        ]
+    });
+    let store = "global_store_b32 %3, %5, %0";
+    check(
+        &straight(&format!("{}; {}; {store}", first.join(";"), second.join(";"))),
+        &straight(&format!("{}; {}; {}; {}; {store}", first[0], second[0], first[1], second[1])),
+    );
+}
+
+#[test]
+fn shuffles_overlap_as_far_as_registers_allow() {
+    let mut body = "tuple %1000:v = 0;".to_owned();
+    for (shuffled, sum) in (2..202).zip(1000..) {
+        body += &format!("ds_bpermute_b32 %{shuffled}:v = %1, %1;");
+        body += &format!("v_add_nc_u32 %{}:v = %{sum}, %{shuffled};", sum + 1);
+    }
+    let mut function =
+        parse::function(gpu(), &straight(&format!("{body} global_store_b32 %1, %1200, %0")));
+    assert!(peak_vgprs(&function) < 5);
+    schedule(&mut function);
+    assert!((8..=60).contains(&peak_vgprs(&function)), "{function}");
+}
+
 fn peak_vgprs(function: &Function) -> i32 {
     let (mut bundles, mut pressure) = (Bundles::default(), Pressure::default());
     bundles.build(function);

@@ -6,7 +6,7 @@ use crate::ir::mir::{Function, Inst, Kind, Operand};
 
 /// What an instruction competes with, besides its wave's turn.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) enum Pipe {
+pub(crate) enum Pipe {
     #[default]
     Scalar,
     Vector,
@@ -27,7 +27,7 @@ impl Pipe {
 }
 
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Timing {
+pub(crate) struct Timing {
     pub pipe: Pipe,
     /// Until the wave can issue again. It is 0 for a tuple, which is mostly no instruction.
     pub issue: u16,
@@ -39,7 +39,7 @@ pub(super) struct Timing {
 
 impl Timing {
     /// Of instructions that run one after another.
-    pub fn of(gpu: Gpu, function: &Function, insts: &[Inst]) -> Self {
+    pub(super) fn of(gpu: Gpu, function: &Function, insts: &[Inst]) -> Self {
         let mut timings = insts.iter().map(|inst| Self::of_one(gpu, function, inst));
         let first = timings.next().unwrap_or_default();
         timings.fold(first, |all, next| Self {
@@ -57,7 +57,7 @@ impl Timing {
         let dwords = || function.list(inst.defs).first().map_or(1, Operand::width).into();
         let (pipe, busy, latency) = match op.unit() {
             Unit::VectorAlu if is_wave64 => return Self::cdna_vector(gpu, op, inst.mods),
-            Unit::VectorAlu => return Self::rdna_vector(gpu, op, form, inst.mods),
+            Unit::VectorAlu => return Self::on_rdna(gpu, op, form, inst.mods),
             Unit::ScalarAlu | Unit::Control => (Pipe::Scalar, 0, turns(2)),
             Unit::ScalarMemory => (Pipe::Scalar, 0, turns(40)),
             Unit::Lds => (Pipe::Lds, dwords(), turns(64)),
@@ -83,21 +83,34 @@ impl Timing {
         Self { pipe, issue: 1, busy: busy.into(), latency: 1 + u16::from(wait_states) }
     }
 
-    fn rdna_vector(gpu: Gpu, op: Op, form: Form, mods: Mods) -> Self {
-        let info = op.info();
+    fn on_rdna(gpu: Gpu, op: Op, form: Form, mods: Mods) -> Self {
+        let (info, plain) = (op.info(), Self::rdna_vector(op));
         let can_pair = gpu.features().dual_issue
             && (info.dual_opcode.is_some() || op == Op::v_fma_f32)
             && form == Form::Full
             && mods == Mods::default();
-        let (pipe, issue, busy, latency) = match () {
-            () if can_pair => (Pipe::Dual, 1, 0, 5),
-            () if info.is(Flags::MATRIX) => (Pipe::Matrix, 16, 16, 20),
-            () if info.is(Flags::TRANSCENDENTAL) => (Pipe::Transcendental, 1, 4, 10),
+        if can_pair {
+            Self { pipe: Pipe::Dual, ..plain }
+        } else if info.is_vector_compare() && gpu.hazards().sgpr_rewrite {
             // The wait for a rewritten SGPR is long, and one covers all the masks before it.
-            () if info.is_vector_compare() && gpu.hazards().sgpr_rewrite => {
-                (Pipe::Vector, 1, 0, 17)
-            }
-            () => (Pipe::Vector, 1, 0, 5),
+            Self { latency: 17, ..plain }
+        } else {
+            plain
+        }
+    }
+
+    /// Of RDNA's vector ALU itself.
+    pub fn rdna_vector(op: Op) -> Self {
+        let info = op.info();
+        let first_source = info.srcs.first().map(|source| source.value);
+        let (pipe, issue, busy, latency) = match (op, first_source) {
+            _ if info.is(Flags::MATRIX) => (Pipe::Matrix, 16, 16, 20),
+            (_, Some(Value::F64)) => (Pipe::Vector, 16, 0, 22),
+            _ if info.is(Flags::TRANSCENDENTAL) => (Pipe::Transcendental, 1, 4, 10),
+            (Op::v_mul_lo_u32 | Op::v_mul_hi_u32 | Op::v_mul_hi_i32, _)
+            | (Op::v_mad_u64_u32 | Op::v_mad_i64_i32, _) => (Pipe::Vector, 4, 0, 8),
+            _ if info.is(Flags::WIDE_SHIFT) => (Pipe::Vector, 2, 0, 6),
+            _ => (Pipe::Vector, 1, 0, 5),
         };
         Self { pipe, issue, busy, latency }
     }

@@ -96,3 +96,17 @@ fn dependent_operations_get_a_delay() {
         v_rcp_f32_e32 v1, v0; v_not_b32_e32 v2, v2; v_not_b32_e32 v1, v1",
     );
 }
+
+#[test]
+fn a_delay_is_given_exactly_where_a_result_is_late() {
+    for (between, is_late) in [
+        ("ds_store_b32 v8 v9", true),
+        ("s_mov_b32 s0 = 1; ds_store_b32 v8 v9; v_mov_b32 v9 = s1", true),
+        ("ds_store_b32 v8 v0", false),
+        ("v_mul_lo_u32 v8 = v9 v9", false),
+    ] {
+        let source = format!("v_not_b32 v0 = v0; {between}; v_not_b32 v1 = v0");
+        let listing = super::listing("gfx1100", OPTIMIZE, &source).join("; ");
+        assert_eq!(listing.contains("s_delay_alu"), is_late, "{listing}");
+    }
+}

@@ -1,4 +1,4 @@
-use super::check;
+use super::{Settings, check, listing};
 
 #[test]
 fn a_divergent_if_needs_one_mask_instruction() {
@@ -7,17 +7,40 @@ fn a_divergent_if_needs_one_mask_instruction() {
         jump 4
         ds_store_b32 v0 v1; jump 4
         s_mov_b32 exec = s2";
-    let start = "v_cmp_lt_u32_e32 vcc_lo, v0, v1";
+    let compare = "v_cmpx_lt_u32_e32 v0, v1";
     let body = "s_cbranch_execz 2; ds_store_b32 v0, v1";
-    check("gfx1100", source, &format!("{start}; s_and_b32 exec_lo, exec_lo, vcc_lo; {body}"));
+    check("gfx1100", source, &format!("{compare}; {body}"));
     check(
         "gfx1100",
         &format!("{source}; v_mov_b32 v0 = 0"),
         &format!(
-            "{start}; s_and_saveexec_b32 s2, vcc_lo; {body}
+            "s_mov_b32 s2, exec_lo; {compare}; {body}
             s_mov_b32 exec_lo, s2; v_mov_b32_e32 v0, 0"
         ),
     );
+}
+
+#[test]
+fn a_comparison_sets_exec_itself_only_if_it_can_move_there() {
+    for (rest, is_fused) in [
+        ("v_not_b32 v2 = v0; s_and_b32 exec = exec s4", true),
+        ("s_and_not1_b32 exec = exec s4", true),
+        ("s_and_not1_b32 exec = s4 exec", false),
+        ("s_and_b32 exec = s5 s4", false),
+        ("v_not_b32 v0 = v0; s_and_b32 exec = exec s4", false),
+        ("v_mov_b32 v2 = s4; s_and_b32 exec = exec s4", false),
+        ("s_and_b32 exec = exec s4; v_mov_b32 v2 = s4", false),
+        ("s_mov_b32 exec = s5; s_and_b32 exec = exec s4", false),
+    ] {
+        let source = format!("v_cmp_lt_f32 s4 = v0 v1; {rest}; ds_store_b32 v0 v2");
+        let listing = listing("gfx1100", Settings::default(), &source).join("; ");
+        let fused = if rest.contains("not1") { "v_cmpx_nlt_f32" } else { "v_cmpx_lt_f32" };
+        assert_eq!(
+            [fused, "v_cmp_"].map(|name| listing.contains(name)),
+            [is_fused, !is_fused],
+            "{listing}"
+        );
+    }
 }
 
 #[test]

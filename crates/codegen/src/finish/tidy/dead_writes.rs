@@ -7,6 +7,7 @@
 use amdgpu_isa::{Gpu, Inst};
 use cranelift_codegen::entity::EntityRef;
 
+use super::cmpx;
 use super::effects::{self, Logic};
 use crate::finish::code::scalar_bits;
 use crate::finish::worklist::Worklist;
@@ -48,6 +49,11 @@ impl Sweeper {
                     && merge_move(inst, earlier, live, tracked)
                 {
                     continue;
+                }
+                if let Item::Inst(inst) = item
+                    && let Some(fused) = cmpx::fuse(gpu, inst, earlier, live)
+                {
+                    *inst = fused;
                 }
                 live = live_before(item, live);
                 kept -= 1;

@@ -6,6 +6,7 @@
 //! whether copies will land there. Once registers are assigned it is cheap to see which of that
 //! work matters. A branch that skips code stays as long as any of that code does.
 
+mod cmpx;
 mod copies;
 mod dead_writes;
 mod effects;
