@@ -35,6 +35,11 @@ impl Edge {
         self.call(func).args(&func.dfg.value_lists).filter_map(|arg| arg.as_value())
     }
 
+    pub fn value(self, func: &Function, position: usize) -> Value {
+        let arg = self.call(func).args(&func.dfg.value_lists).nth(position);
+        arg.and_then(|arg| arg.as_value()).expect("each parameter is passed a value")
+    }
+
     pub fn args(self, func: &Function) -> Values {
         self.values(func).collect()
     }
@@ -61,14 +66,18 @@ impl Edge {
         self.edit(func, |call, pool| call.append_argument(arg, pool));
     }
 
+    pub fn set_values(self, func: &mut Function, values: &[Value]) {
+        self.edit(func, |call, pool| {
+            call.clear(pool);
+            call.extend(values.iter().map(|&value| BlockArg::Value(value)), pool);
+        });
+    }
+
     /// Keeps the arguments at the positions that `keeps` accepts.
     pub fn retain(self, func: &mut Function, keeps: impl Fn(usize) -> bool) {
         let kept = self.values(func).enumerate().filter(|&(index, _)| keeps(index));
         let kept: Values = kept.map(|(_, arg)| arg).collect();
-        self.edit(func, |call, pool| {
-            call.clear(pool);
-            call.extend(kept.into_iter().map(BlockArg::Value), pool);
-        });
+        self.set_values(func, &kept);
     }
 
     /// Makes its branch a jump along it.

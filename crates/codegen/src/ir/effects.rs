@@ -1,11 +1,11 @@
 //! What an instruction does besides computing its results, and roughly what it costs.
 
-use cranelift_codegen::ir::{Function, Inst, InstructionData, Opcode};
+use cranelift_codegen::ir::{Function, Inst, InstructionData, Opcode, types};
 
 use super::division::Division;
 use super::edit::constant;
 use super::symbols::Symbols;
-use crate::{GpuOp, gpu};
+use crate::{GpuOp, MathFn, gpu};
 
 /// Roughly how many instructions a division or a math function becomes.
 const LONG_OPERATION: u32 = 16;
@@ -75,6 +75,8 @@ pub(crate) fn is_convergent(func: &Function, symbols: &Symbols, inst: Inst) -> b
 pub(crate) fn cost(func: &Function, symbols: &Symbols, inst: Inst) -> u32 {
     use Opcode::*;
     let opcode = func.dfg.insts[inst].opcode();
+    let result = func.dfg.inst_results(inst).first().map(|&result| func.dfg.value_type(result));
+    let is_double = result.is_some_and(|ty| ty.lane_type() == types::F64);
     let each = match opcode {
         Iconst | F16const | F32const | F64const | Vconst | SymbolValue | Jump => return 0,
         Ireduce | Uextend | Bitcast | Fneg | Fabs | Extractlane | Insertlane | Splat => return 0,
@@ -83,6 +85,8 @@ pub(crate) fn cost(func: &Function, symbols: &Symbols, inst: Inst) -> u32 {
         Call => match symbols.op_of(func, inst) {
             Some(GpuOp::AtMost | GpuOp::Freeze | GpuOp::Flat | GpuOp::Global) => return 0,
             Some(GpuOp::Matrix(_)) => return 1,
+            // The hardware has these, but for denormals.
+            Some(GpuOp::Math(MathFn::Exp2 | MathFn::Log2)) if !is_double => 4,
             Some(GpuOp::Math(_) | GpuOp::Reduce(_) | GpuOp::Scan(_) | GpuOp::ExclusiveScan(_)) => {
                 LONG_OPERATION
             }
@@ -91,6 +95,5 @@ pub(crate) fn cost(func: &Function, symbols: &Symbols, inst: Inst) -> u32 {
         },
         _ => 1,
     };
-    let result = func.dfg.inst_results(inst).first();
-    each * result.map_or(1, |&result| func.dfg.value_type(result).lane_count())
+    each * result.map_or(1, |ty| ty.lane_count())
 }

@@ -124,6 +124,9 @@ impl Context for Lowering<'_> {
     // Inputs and variables.
     terms! { this;
         workitem_register(axis: i64) -> Src = this.inputs.workitem_id(&mut this.builder, axis as usize);
+        reads_only_workitem_x() -> bool = this.demands.symbols.iter().all(|&global| {
+            !matches!(this.source.symbols.symbol(global).input(), Some(GpuOp::WorkitemId(Axis::Y | Axis::Z)))
+        });
         workgroup_register(axis: i64) -> Src = this.inputs.workgroup_id(&mut this.builder, axis as usize);
         kernarg_pointer() -> Sgpr = {
             let pointer = this.inputs.register(&mut this.builder, Input::Sgpr(InputSgpr::KernargPointer));

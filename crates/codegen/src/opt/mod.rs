@@ -8,6 +8,7 @@ pub(crate) mod hoist;
 pub(crate) mod if_convert;
 pub(crate) mod lds_addresses;
 pub(crate) mod memory;
+pub(crate) mod pair;
 pub(crate) mod rotate;
 pub(crate) mod short_division;
 pub(crate) mod simplify;

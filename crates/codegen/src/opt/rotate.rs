@@ -3,11 +3,16 @@
 //! An iteration then takes one branch. And the body surely runs once the loop is entered, so its
 //! loads may be hoisted.
 
+use cranelift_codegen::ir::{Function, InstBuilder};
+
 use crate::analysis::Subject;
-use crate::analysis::graph::{Loop, Node, Terminator};
+use crate::analysis::counters::recurrences;
+use crate::analysis::graph::{Graph, Loop, LoopData, Node, Terminator};
 use crate::ir::context::Context;
 use crate::ir::copy::{Copier, Reach};
-use crate::ir::edges::block_of;
+use crate::ir::edges::{block_of, end_of};
+use crate::ir::edit::{Values, cursor_at};
+use crate::ir::promises::Promises;
 use crate::ir::effects::{cost, is_convergent};
 
 /// The most that the copied header may cost.
@@ -23,6 +28,7 @@ pub(crate) fn run(cx: &mut Context, copier: &mut Copier) -> bool {
     // An edge out of a header is about to have a twin, so it must not lead straight into a loop.
     for &(lp, body) in &loops {
         block_of(func, graph, graph.preheader(lp));
+        step_at_latch(func, &mut symbols.promises, graph, lp);
         let hint = symbols.promises.unroll[graph.header_block(lp)].take();
         symbols.promises.unroll[block_of(func, graph, body)] = hint;
     }
@@ -33,6 +39,28 @@ pub(crate) fn run(cx: &mut Context, copier: &mut Copier) -> bool {
     }
     copier.finish(func, graph);
     true
+}
+
+/// A counter that is stepped before its test would be carried twice, as it is and as it will be.
+fn step_at_latch(func: &mut Function, promises: &mut Promises, graph: &mut Graph, lp: Loop) {
+    let LoopData { header, latch, .. } = graph.loops[lp];
+    let counters: Vec<_> = recurrences(func, graph, lp).collect();
+    let mut passed = Values::new();
+    for counter in counters {
+        let is_early = counter.stride(func).is_some() && graph.home(func, counter.next) == header;
+        passed.push(match counter.step(func).filter(|_| is_early) {
+            Some(step) => {
+                let end = end_of(func, graph, latch);
+                let next = cursor_at(func, end).ins().iadd(counter.param, step.operand);
+                let inst = func.dfg.value_def(next).unwrap_inst();
+                promises.no_wrap[inst] = promises.no_wrap[step.inst];
+                next
+            }
+            None => counter.next,
+        });
+    }
+    let [_, back] = graph.edges_into_header(lp);
+    back.set_values(func, &passed);
 }
 
 /// The node that becomes the header, if the loop is worth rotating.

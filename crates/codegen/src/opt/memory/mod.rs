@@ -5,5 +5,6 @@
 //! up to date.
 
 pub(crate) mod keep_in_register;
+pub(crate) mod lift;
 pub(crate) mod reuse;
 pub(crate) mod widen;

@@ -2,7 +2,7 @@
 
 use cranelift_codegen::ir::condcodes::{CondCode, FloatCC, IntCC};
 use cranelift_codegen::ir::immediates::{Offset32, Uimm8};
-use cranelift_codegen::ir::types::{F32, F64, I32, I64};
+use cranelift_codegen::ir::types::{F32, F64, I8, I32, I64};
 use cranelift_codegen::ir::{
     BlockCall, Endianness, Inst, InstructionData, MemFlags, MemFlagsData, Opcode, Type, Value,
     ValueList,
@@ -77,6 +77,7 @@ impl generated::Context for Walk<'_, '_> {
             let number = this.float_of(value).filter(|number| number.is_normal() && number.to_bits() << 12 == 0)?;
             this.exactly(this.cx.func.dfg.value_type(value), number.recip())
         };
+        minus_one(value: Value) -> Option<()> = (this.float_of(value)? == -1.0).then_some(());
         narrowed_float(ty: Type, value: Value) -> Option<i64> = this.exactly(ty, this.float_of(value)?);
     }
 
