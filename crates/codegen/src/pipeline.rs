@@ -26,11 +26,12 @@ use crate::lower::{Inputs, Lowerer, Source};
 use crate::masks::Masker;
 use crate::mir_opt::{self, merge::Merger, prune::Pruner, sink::Sinker};
 use crate::opt::addresses::{share::Sharer, strength::StrengthReducer};
-use crate::opt::memory::{keep_in_register, lift, reuse::Reuser, widen};
+use crate::opt::memory::{defer, keep_in_register, lift, reuse::Reuser, widen};
 use crate::opt::slots::{self, Indices, Promoter};
 use crate::opt::{self, lds_addresses, rotate, short_division, thread, wave_atomics};
 use crate::opt::{
-    dead_code::DeadCode, if_convert::IfConverter, pair::Pairer, simplify::Simplifier, unroll::Unroller,
+    dead_code::DeadCode, if_convert::IfConverter, pair::Pairer, simplify::Simplifier,
+    unroll::Unroller,
 };
 use crate::prepare::link::Linker;
 use crate::prepare::{check, control_flow, narrow_stack, operations};
@@ -44,8 +45,8 @@ use steps::Steps;
 pub(crate) const OPTIONAL_PASSES: &[&str] = &[
     "promote", "simplify", "dead-code", "thread", "unroll", "lds-addresses", "if-convert", "rotate",
     "reuse", "share-addresses", "licm", "keep-in-register", "reduce-strength", "unroll-partly",
-    "wave-atomics", "widen", "lift-loads", "short-division", "pair-floats", "share-slots",
-    "schedule",
+    "wave-atomics", "widen", "lift-loads", "defer-uses", "short-division", "pair-floats",
+    "share-slots", "schedule",
 ];
 
 /// How often unrolling and promotion may feed each other. Each round takes one level of a nest.
@@ -140,6 +141,7 @@ impl ClifPasses {
         self.expand(job, steps)?;
         steps.on_memory("widen", true, widen::run)?;
         steps.on_memory("lift-loads", true, lift::run)?;
+        steps.on_values("defer-uses", true, defer::run)?;
         steps.optional("short-division", true, short_division::run)?;
         let pairs = job.target.has_packed_f32() && !job.kernel.is_preoptimised();
         steps.on_values("pair-floats", pairs, |cx| self.pairer.run(cx))?;

@@ -211,8 +211,9 @@ impl Builder<'_> {
             Action::Machine(op) | Action::Chain { op, .. } => op as u32,
             Action::Copy(bank) => u32::MAX - bank as u32,
         };
-        let Mods { imm, neg, abs, .. } = recipe.mods;
-        hasher.write_u64(u64::from(action ^ u32::from(neg | abs << 4) << 16) << 32 ^ imm as u64);
+        let Mods { imm, neg, abs, op_sel, .. } = recipe.mods;
+        let modifiers = u32::from_le_bytes([0, 0, neg | abs << 4, op_sel]);
+        hasher.write_u64(u64::from(action ^ modifiers) << 32 ^ imm as u64);
         for &arg in &recipe.args {
             for dword in self.pool.get(arg) {
                 hasher.write_u64(match dword.place {

@@ -49,7 +49,8 @@ impl Builder<'_> {
             mods.op_sel_hi = (1 << types.len()) - 1;
         }
         let pairs;
-        let args = if types.first().is_some_and(|ty| ty.value == Value::PackedF32) {
+        let takes_pairs = types.first().is_some_and(|ty| ty.value == Value::PackedF32);
+        let args = if takes_pairs && op != Op::v_pk_mov_b32 {
             pairs = self.select_from_pairs(&args[..types.len()], mods);
             &pairs
         } else {
@@ -137,8 +138,28 @@ impl Builder<'_> {
                 let unused = self.pool.single(Place::Undefined);
                 self.pool.concat(&[arg.slice(0, 1), unused])
             }
-            _ => arg,
+            (first, second) => self.gather_from_pairs(first, second).unwrap_or(arg),
         }
+    }
+
+    /// Dwords of two pairs can never be placed side by side, but one move fetches both.
+    fn gather_from_pairs(&mut self, low: Place, high: Place) -> Option<Src> {
+        let pair_around = |place| match place {
+            Place::Reg { vreg, offset, bank: bank @ Bank::Vector }
+                if offset | 1 < self.out.func.vregs[vreg].width =>
+            {
+                Some((Part { vreg, bank, offset: offset & !1, width: 2 }, offset % 2))
+            }
+            _ => None,
+        };
+        let ((first, low), (second, high)) = pair_around(low).zip(pair_around(high))?;
+        // No source says that the move is free of the arithmetic's fault.
+        if high == 1 && self.gpu.hazards().packed_f32_op_sel {
+            return None;
+        }
+        let pairs = [first, second].map(|part| self.pool.register(part, None));
+        let mods = Mods { op_sel: low | high << 1, ..Mods::default() };
+        Some(self.build(Recipe { mods, ..Recipe::new(Action::Machine(Op::v_pk_mov_b32), &pairs) }))
     }
 
     fn without_choice(&mut self, op: Op, ty: OperandType, arg: Src) -> Option<Operand> {

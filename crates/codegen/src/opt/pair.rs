@@ -10,7 +10,7 @@ use cranelift_codegen::entity::SecondaryMap;
 use cranelift_codegen::ir::types::{F32, F32X2};
 use cranelift_codegen::ir::{Function, InstBuilder, InstructionData, Opcode, Value, ValueDef};
 use cranelift_codegen::packed_option::PackedOption;
-use rustc_hash::FxHashSet;
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use crate::analysis::graph::{Graph, Node};
@@ -46,7 +46,8 @@ pub(crate) struct Pairer {
     groups: DisjointSets,
     /// By the first pair of each group.
     savings: Vec<i64>,
-    gathered: FxHashSet<(Halves, Node)>,
+    /// The operands that take moves, and the first pair that needs each.
+    gathered: FxHashMap<(Halves, Node), u32>,
 }
 
 impl Pairer {
@@ -59,10 +60,12 @@ impl Pairer {
         }
         self.follow_operands(func, graph);
         self.weigh(func, graph);
-        let pays = |&(position, _): &(u32, _)| self.savings[self.groups.find(position) as usize] > 0;
+        let pays =
+            |&(position, _): &(u32, _)| self.savings[self.groups.find(position) as usize] > 0;
         let chosen: Vec<_> = (0..).zip(&self.pairs).filter(pays).map(|(_, &pair)| pair).collect();
         for same_node in chosen.chunk_by(|left, right| left.1 == right.1) {
-            let split = same_node.partition_point(|(halves, _)| definition(func, halves[0]).is_some());
+            let split =
+                same_node.partition_point(|(halves, _)| definition(func, halves[0]).is_some());
             same_node[..split].iter().for_each(|&(halves, _)| pack_instructions(func, halves));
             pack_parameters(func, graph, &same_node[split..]);
         }
@@ -74,7 +77,8 @@ impl Pairer {
 
     /// Says whether neither half was wanted elsewhere.
     fn want(&mut self, func: &Function, [low, high]: Halves) -> bool {
-        let is_free = |half| self.values[half].partner.is_none() && func.dfg.value_type(half) == F32;
+        let is_free =
+            |half| self.values[half].partner.is_none() && func.dfg.value_type(half) == F32;
         let is_new = low != high && is_free(low) && is_free(high);
         if is_new {
             self.values[low].partner = high.into();
@@ -92,7 +96,9 @@ impl Pairer {
             for inst in data.insts(func) {
                 func.dfg.inst_args(inst).iter().for_each(|&arg| self.values[arg].uses_ahead += 1);
                 let halves = match func.dfg.insts[inst] {
-                    InstructionData::TernaryImm8 { args: [vector, high], imm, .. } if imm % 2 == 1 => {
+                    InstructionData::TernaryImm8 { args: [vector, high], imm, .. }
+                        if imm % 2 == 1 =>
+                    {
                         inserted_lane(func, vector, imm - 1).map(|low| [low, high])
                     }
                     InstructionData::Store { args: [high, _], .. } => {
@@ -163,8 +169,10 @@ impl Pairer {
                 // A half may have moved only because this use of it did.
                 let feeders = operand.iter().filter_map(|&half| self.values[half].pair);
                 feeders.for_each(|feeder| self.groups.join(position, feeder));
-                if !self.is_side_by_side(func, operand) && self.gathered.insert((operand, user)) {
-                    saving -= 2 * weight(user);
+                if !self.is_side_by_side(func, operand) {
+                    let payer = *self.gathered.entry((operand, user)).or_insert(position);
+                    self.groups.join(position, payer);
+                    saving -= if payer == position { 2 * weight(user) } else { 0 };
                 }
             }
             self.savings.push(saving);
@@ -183,7 +191,8 @@ impl Pairer {
         if low == high || are_partners && pair.is_some() {
             return true;
         }
-        let [Some((first, _)), Some((second, _))] = [low, high].map(|it| definition(func, it)) else {
+        let [Some((first, _)), Some((second, _))] = [low, high].map(|it| definition(func, it))
+        else {
             return false;
         };
         match [first, second].map(|inst| func.dfg.insts[inst]) {
@@ -274,7 +283,9 @@ fn pack_parameters(func: &mut Function, graph: &Graph, pairs: &[(Halves, Node)])
         }
         let packed = func.dfg.append_block_param(block, F32X2);
         let mut cursor = FuncCursor::new(func).at_first_inst(block);
-        aliases.extend((0..).zip(halves).map(|(lane, it)| (it, cursor.ins().extractlane(packed, lane))));
+        aliases.extend(
+            (0..).zip(halves).map(|(lane, it)| (it, cursor.ins().extractlane(packed, lane))),
+        );
         positions.into_iter().for_each(|position| is_kept[position] = false);
     }
     retain_params(func, block, |position| is_kept[position]);

@@ -12,8 +12,8 @@ use crate::ir::context::Context;
 use crate::ir::copy::{Copier, Reach};
 use crate::ir::edges::{block_of, end_of};
 use crate::ir::edit::{Values, cursor_at};
-use crate::ir::promises::Promises;
 use crate::ir::effects::{cost, is_convergent};
+use crate::ir::promises::Promises;
 
 /// The most that the copied header may cost.
 const MAX_HEADER_COST: u32 = 24;

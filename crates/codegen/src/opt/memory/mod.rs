@@ -4,6 +4,7 @@
 //! or a volatile access. Each takes [`Locations`](crate::analysis::locations::Locations) that are
 //! up to date.
 
+pub(crate) mod defer;
 pub(crate) mod keep_in_register;
 pub(crate) mod lift;
 pub(crate) mod reuse;
