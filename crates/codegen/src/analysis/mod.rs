@@ -4,6 +4,7 @@ pub(crate) mod counters;
 pub(crate) mod graph;
 pub(crate) mod locations;
 mod order;
+pub(crate) mod path;
 pub(crate) mod pointers;
 pub(crate) mod ranges;
 pub(crate) mod sets;

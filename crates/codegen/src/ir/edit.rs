@@ -6,8 +6,8 @@ use cranelift_codegen::cursor::{Cursor, FuncCursor};
 use cranelift_codegen::entity::EntityRef;
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{
-    Block, BlockArg, Endianness, Function, Inst, InstBuilder, InstructionData, MemFlagsData,
-    Opcode, Type, Value, types,
+    Block, BlockArg, DataFlowGraph, Endianness, Function, Inst, InstBuilder, InstructionData,
+    MemFlagsData, Opcode, Type, Value, types,
 };
 use smallvec::SmallVec;
 
@@ -83,10 +83,13 @@ pub(crate) fn cursor_at(func: &mut Function, inst: Inst) -> FuncCursor<'_> {
 
 /// Removes `inst`, and makes its results aliases of `values`.
 pub(crate) fn replace_inst(func: &mut Function, inst: Inst, values: &[Value]) {
-    let results = Values::from_slice(func.dfg.inst_results(inst));
-    func.dfg.clear_results(inst);
-    for (result, &value) in results.into_iter().zip(values) {
+    if let (&[result], &[value]) = (func.dfg.inst_results(inst), values) {
+        func.dfg.clear_results(inst);
         func.dfg.change_to_alias(result, value);
+    } else {
+        let results = Values::from_slice(func.dfg.inst_results(inst));
+        func.dfg.clear_results(inst);
+        results.into_iter().zip(values).for_each(|(old, &new)| func.dfg.change_to_alias(old, new));
     }
     func.layout.remove_inst(inst);
 }
@@ -295,15 +298,34 @@ pub(crate) fn resolve_aliases(func: &mut Function) {
 
 #[inline]
 pub(crate) fn resolve_operands(func: &mut Function, inst: Inst) {
+    use InstructionData::*;
     let dfg = &mut func.stencil.dfg;
-    if dfg.insts[inst].opcode().is_branch() {
-        if dfg.inst_values(inst).any(|value| dfg.value_is_alias(value)) {
-            let values: Values = dfg.inst_values(inst).map(|v| dfg.resolve_aliases(v)).collect();
-            dfg.overwrite_inst_values(inst, values.into_iter());
+    let mut data = dfg.insts[inst];
+    // Cranelift's way is general, and takes several times as long.
+    let args: &mut [Value] = match &mut data {
+        UnaryImm { .. } | UnaryIeee32 { .. } => return,
+        Unary { arg, .. } | Load { arg, .. } | BinaryImm8 { arg, .. } => std::slice::from_mut(arg),
+        Binary { args, .. } | IntCompare { args, .. } | Store { args, .. } => args,
+        Ternary { args, .. } => args,
+        _ => return resolve_any_operands(dfg, inst),
+    };
+    args.iter_mut().for_each(|arg| *arg = dfg.resolve_aliases(*arg));
+    dfg.insts[inst] = data;
+}
+
+fn resolve_any_operands(dfg: &mut DataFlowGraph, inst: Inst) {
+    for position in 0..dfg.inst_args(inst).len() {
+        let arg = dfg.inst_args(inst)[position];
+        if dfg.value_is_alias(arg) {
+            dfg.inst_args_mut(inst)[position] = dfg.resolve_aliases(arg);
         }
-    } else if dfg.inst_args(inst).iter().any(|&value| dfg.value_is_alias(value)) {
-        let values: SmallVec<[Value; 6]> =
-            dfg.inst_args(inst).iter().map(|&value| dfg.resolve_aliases(value)).collect();
-        dfg.inst_args_mut(inst).copy_from_slice(&values);
+    }
+    let pool = &dfg.value_lists;
+    let calls = dfg.insts[inst].branch_destination(&dfg.jump_tables, &dfg.exception_tables);
+    let is_alias = |arg: BlockArg| arg.as_value().is_some_and(|value| dfg.value_is_alias(value));
+    if calls.iter().any(|call| call.args(pool).any(is_alias)) {
+        let mut values = Values::new();
+        dfg.inst_values(inst).for_each(|value| values.push(dfg.resolve_aliases(value)));
+        dfg.overwrite_inst_values(inst, values.into_iter());
     }
 }

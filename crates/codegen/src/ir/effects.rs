@@ -26,8 +26,22 @@ pub(crate) enum Effect {
 }
 
 impl Effect {
-    #[inline]
+    #[inline(always)]
     pub fn of(func: &Function, symbols: &Symbols, inst: Inst) -> Self {
+        use Opcode::*;
+        match func.dfg.insts[inst].opcode() {
+            Iadd | Isub | Imul | Ishl | Ushr | Band | Bor | Bxor | Icmp | Select | Iconst => {
+                Self::Pure
+            }
+            Uextend | Sextend | Ireduce | Fadd | Fsub | Fmul | Fma | Extractlane => Self::Pure,
+            Load => Self::Load,
+            Store => Self::Store,
+            Jump | Brif => Self::Terminator,
+            _ => Self::of_rarer(func, symbols, inst),
+        }
+    }
+
+    fn of_rarer(func: &Function, symbols: &Symbols, inst: Inst) -> Self {
         use InstructionData as Data;
         let promises = &symbols.promises;
         match func.dfg.insts[inst] {

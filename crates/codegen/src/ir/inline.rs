@@ -2,9 +2,11 @@
 //!
 //! Cranelift's inliner drops source locations, splits a block even for a straight-line callee, and
 //! gives every call its own stack slots. With no recursion, calls of one function can share theirs.
+//! Where constant arguments decide all its branches, only the one path is copied.
 
 use crate::Error;
-use crate::ir::edit::{Values, replace_inst};
+use crate::analysis::path::{Path, Step};
+use crate::ir::edit::{Values, constant, replace_inst};
 use crate::ir::symbols::{Callee, Symbols};
 use cranelift_codegen::entity::{EntityRef, SecondaryMap};
 use cranelift_codegen::ir::instructions::InstructionMapper;
@@ -39,11 +41,14 @@ pub(crate) struct Inliner {
     values: SecondaryMap<Value, PackedOption<Value>>,
     blocks: SecondaryMap<Block, PackedOption<Block>>,
     traversal: Dfs,
+    path: Path,
+    /// The size of the callees so far, whether or not all of each was copied.
+    inlined: usize,
 }
 
 impl Inliner {
-    pub fn check_size(func: &Function) -> Result<(), Error> {
-        if func.dfg.num_insts() <= MAX_INSTRUCTIONS {
+    pub fn check_size(&self, func: &Function) -> Result<(), Error> {
+        if func.dfg.num_insts().max(self.inlined) <= MAX_INSTRUCTIONS {
             return Ok(());
         }
         let message =
@@ -62,16 +67,19 @@ impl Inliner {
     ) -> Result<impl Iterator<Item = Inst> + use<>, Error> {
         let callee = &*body.func;
         let first_copy = func.dfg.num_insts();
-        // A block's dominators come before it, so each value is copied before its uses.
-        let order: SmallVec<[Block; 8]> = self.traversal.pre_order_iter(callee).collect();
         self.values.clear();
         self.blocks.clear();
-        for (&param, &arg) in callee.dfg.block_params(order[0]).iter().zip(func.dfg.inst_args(call))
-        {
+        let entry = callee.layout.entry_block().expect("a checked function has a block");
+        for (&param, &arg) in callee.dfg.block_params(entry).iter().zip(func.dfg.inst_args(call)) {
             self.values[param] = arg.into();
         }
         symbols.needs.include(body.symbols.needs);
-        let exit = self.make_blocks(func, call, callee, &order);
+        let constants = func.dfg.inst_args(call).iter().map(|&arg| constant(func, arg));
+        let is_straight = self.path.follow(callee, &body.symbols, constants);
+        // A block's dominators come before it, so each value is copied before its uses.
+        let blocks = (!is_straight).then(|| self.traversal.pre_order_iter(callee));
+        let order: SmallVec<[Block; 8]> = blocks.into_iter().flatten().collect();
+        let exit = (!is_straight).then(|| self.make_blocks(func, call, callee, &order));
         let mut copier = Copier {
             declarations: self.declarations.entry(key).or_default(),
             values: &mut self.values,
@@ -81,6 +89,12 @@ impl Inliner {
             body,
             too_many_flags: false,
         };
+        for &step in self.path.steps().filter(|_| is_straight) {
+            match step {
+                Step::Run(inst) => copier.copy(inst, entry, call, None),
+                Step::Pass { arg, param } => copier.values[param] = copier.map_value(arg).into(),
+            }
+        }
         for &block in &order {
             for inst in callee.layout.block_insts(block) {
                 copier.copy(inst, block, call, exit);
@@ -93,23 +107,20 @@ impl Inliner {
             let results = Values::from_slice(func.dfg.block_params(exit));
             replace_inst(func, call, &results);
         }
-        Self::check_size(func)?;
+        self.inlined += callee.dfg.num_insts();
+        self.check_size(func)?;
         Ok((first_copy..func.dfg.num_insts()).map(Inst::new))
     }
 
-    /// Unless the callee is one block that returns, splits the caller's block at the call and puts
-    /// the callee's between the halves. Gives the second half, whose parameters are the results.
+    /// Splits the caller's block at the call, and puts the callee's blocks between the halves. Gives
+    /// the second half, whose parameters are the results.
     fn make_blocks(
         &mut self,
         func: &mut Function,
         call: Inst,
         callee: &Function,
         order: &[Block],
-    ) -> Option<Block> {
-        let last = callee.layout.last_inst(order[0]);
-        if last.is_some_and(|last| callee.dfg.insts[last].opcode() == Opcode::Return) {
-            return None;
-        }
+    ) -> Block {
         self.blocks[order[0]] = func.layout.inst_block(call).into();
         let exit = func.dfg.make_block();
         func.layout.split_block(exit, call);
@@ -132,7 +143,7 @@ impl Inliner {
                 }
             }
         }
-        Some(exit)
+        exit
     }
 }
 

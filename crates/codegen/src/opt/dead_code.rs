@@ -1,7 +1,7 @@
 //! Removes the instructions and block parameters that no effect depends on.
 
-use cranelift_codegen::entity::{EntitySet, SecondaryMap};
-use cranelift_codegen::ir::{Value, ValueDef};
+use cranelift_codegen::entity::SecondaryMap;
+use cranelift_codegen::ir::{Inst, Value, ValueDef};
 
 use crate::analysis::graph::{Graph, Node};
 use crate::ir::context::Context;
@@ -10,7 +10,10 @@ use crate::ir::effects::Effect;
 
 #[derive(Default)]
 pub(crate) struct DeadCode {
-    live: EntitySet<Value>,
+    is_live: SecondaryMap<Value, bool>,
+    /// The instructions that nothing after them needs. The next iteration of a loop still may.
+    unneeded: Vec<Inst>,
+    /// Live values whose definitions are not marked yet.
     pending: Vec<Value>,
     /// What every jump passes, and where each node's arguments start.
     arguments: Vec<Value>,
@@ -20,26 +23,22 @@ pub(crate) struct DeadCode {
 
 impl DeadCode {
     pub fn run(&mut self, cx: &mut Context) -> bool {
-        self.mark(cx);
-        let Context { func, symbols, graph, .. } = cx;
+        self.sweep_backwards(cx);
+        self.follow_back_edges(cx);
+        let Context { func, graph, .. } = cx;
         let mut changed = false;
-        for (node, data) in &graph.nodes {
-            let Some(block) = data.block else { continue };
-            let mut next = func.layout.first_inst(block);
-            while let Some(inst) = next {
-                next = func.layout.next_inst(inst);
-                if !func.dfg.inst_results(inst).iter().any(|&result| self.live.contains(result))
-                    && Effect::of(func, symbols, inst).may_be_dropped()
-                {
-                    func.layout.remove_inst(inst);
-                    changed = true;
-                }
+        for inst in self.unneeded.drain(..) {
+            if !func.dfg.inst_results(inst).iter().any(|&result| self.is_live[result]) {
+                func.layout.remove_inst(inst);
+                changed = true;
             }
+        }
+        // The entry's parameters are the kernel's arguments.
+        for (_, data) in graph.nodes.iter().filter(|&(node, _)| node != Graph::ENTRY) {
+            let Some(block) = data.block else { continue };
             self.is_kept.clear();
-            self.is_kept
-                .extend(func.dfg.block_params(block).iter().map(|&it| self.live.contains(it)));
-            // The entry's parameters are the kernel's arguments.
-            if node != Graph::ENTRY && self.is_kept.contains(&false) {
+            self.is_kept.extend(func.dfg.block_params(block).iter().map(|&it| self.is_live[it]));
+            if self.is_kept.contains(&false) {
                 retain_params(func, block, |index| self.is_kept[index]);
                 let edges =
                     data.predecessors.iter().filter_map(|&it| graph.nodes[it].terminator.edge());
@@ -50,19 +49,37 @@ impl DeadCode {
         changed
     }
 
-    fn mark(&mut self, cx: &Context) {
+    fn sweep_backwards(&mut self, cx: &Context) {
         let Context { func, symbols, graph, .. } = cx;
-        self.live.clear();
+        self.is_live.clear();
+        self.is_live.resize(func.dfg.num_values());
         self.arguments.clear();
-        for (node, data) in &graph.nodes {
+        for (node, data) in graph.nodes.iter().rev() {
             self.first_argument[node] = self.arguments.len() as u32;
-            self.arguments.extend(data.terminator.args(func));
-            for inst in data.insts(func) {
-                if !Effect::of(func, symbols, inst).may_be_dropped() {
-                    func.dfg.inst_args(inst).iter().for_each(|&arg| self.need(arg));
+            if let Some(edge) = data.terminator.edge() {
+                for (arg, &param) in edge.values(func).zip(func.dfg.block_params(edge.target(func)))
+                {
+                    self.arguments.push(arg);
+                    self.is_live[arg] |= self.is_live[param];
+                }
+            }
+            for inst in data.insts(func).rev() {
+                if func.dfg.inst_results(inst).iter().any(|&result| self.is_live[result])
+                    || !Effect::of(func, symbols, inst).may_be_dropped()
+                {
+                    func.dfg.inst_args(inst).iter().for_each(|&arg| self.is_live[arg] = true);
+                } else {
+                    self.unneeded.push(inst);
                 }
             }
         }
+    }
+
+    fn follow_back_edges(&mut self, cx: &Context) {
+        let Context { func, graph, .. } = cx;
+        let carried =
+            graph.loops.keys().flat_map(|lp| func.dfg.block_params(graph.header_block(lp)));
+        self.pending.extend(carried.filter(|&&param| self.is_live[param]));
         while let Some(value) = self.pending.pop() {
             match func.dfg.value_def(value) {
                 ValueDef::Result(inst, _) => {
@@ -78,7 +95,7 @@ impl DeadCode {
     }
 
     fn need(&mut self, value: Value) {
-        if self.live.insert(value) {
+        if !std::mem::replace(&mut self.is_live[value], true) {
             self.pending.push(value);
         }
     }

@@ -101,10 +101,11 @@ impl<'m> Linker<'m> {
         check_kernel(&self.module.kernels[index])?;
         let Body { func: source, mut symbols } = self.check(index)?;
         *func = source.into_owned();
+        let mut inliner = Inliner::default();
+        inliner.check_size(func)?;
         if symbols.needs.helpers {
-            self.inline_helpers(index, func, &mut symbols)?;
+            self.inline_helpers(index, func, &mut symbols, &mut inliner)?;
         }
-        Inliner::check_size(func)?;
         Ok(symbols)
     }
 
@@ -127,6 +128,7 @@ impl<'m> Linker<'m> {
         kernel: usize,
         func: &mut Function,
         symbols: &mut Symbols,
+        inliner: &mut Inliner,
     ) -> Result<(), Error> {
         let step = |func: &Function, symbols: &Symbols, inst| match symbols.callee_of(func, inst)? {
             Callee::Function(callee) => Some(Step::Inline(inst, callee)),
@@ -134,7 +136,6 @@ impl<'m> Linker<'m> {
         };
         let mut steps: Vec<_> = instructions(func).filter_map(|i| step(func, symbols, i)).collect();
         let mut open = rustc_hash::FxHashSet::from_iter([kernel]);
-        let mut inliner = Inliner::default();
         while let Some(next) = steps.pop() {
             let (call, callee) = match next {
                 Step::Inline(call, callee) => (call, callee),

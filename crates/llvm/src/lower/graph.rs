@@ -18,6 +18,8 @@ pub struct Node {
     /// Edges from reachable blocks.
     edges_in: u32,
     jumped_to: bool,
+    /// Where one of those edges comes from.
+    predecessor: usize,
     /// How many of its first instructions are phis.
     pub phis: usize,
 }
@@ -78,6 +80,7 @@ impl Graph {
             }
             let node = &mut self.nodes[target];
             node.edges_in += 1;
+            node.predecessor = *block;
             node.jumped_to = exits(*block).len() == 1;
             if node.edges_in == 1 {
                 path.push((target, exits(target)));
@@ -107,6 +110,16 @@ impl Graph {
         // A phi repeats its entry for each case of a switch that leads to it.
         self.inputs.dedup_by_key(|input| (input.edge, input.phi));
         Ok(())
+    }
+
+    /// Whether `earlier` is `block`, or is found within a few steps back along only edges in.
+    pub fn only_way_passes(&self, block: usize, earlier: usize) -> bool {
+        const MAX_STEPS: usize = 8;
+        let back = |&block: &usize| {
+            let Node { edges_in, predecessor, .. } = self.nodes[block];
+            (edges_in == 1).then_some(predecessor)
+        };
+        std::iter::successors(Some(block), back).take(MAX_STEPS).any(|block| block == earlier)
     }
 
     /// The input of phi number `phi` of block `to`, when it is entered from block `from`.

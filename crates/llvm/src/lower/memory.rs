@@ -97,6 +97,9 @@ impl Lowering<'_, '_> {
     /// Older releases put a size before the pointer, and let it be less than the whole.
     pub(super) fn start_lifetime(&mut self, arguments: &[Operand]) -> Result<()> {
         let Some((pointer, size)) = arguments.split_last() else { return Ok(()) };
+        if self.locals.contains(pointer) {
+            return self.operand(pointer).map(drop);
+        }
         let Address { base, offset, .. } = self.pointer(pointer)?;
         let func = &self.emit.func;
         let made_by = func.dfg.value_def(base).inst().map(|inst| func.dfg.insts[inst]);
@@ -120,7 +123,12 @@ impl Lowering<'_, '_> {
         Ok(Address::object(self.emit.ins().stack_addr(I64, slot, 0), Home::Stack))
     }
 
-    fn place(&mut self, access: &Instruction, pointer: &Operand, ty: TypeId) -> Result<Place> {
+    pub(super) fn place(
+        &mut self,
+        access: &Instruction,
+        pointer: &Operand,
+        ty: TypeId,
+    ) -> Result<Place> {
         let align = match access.align {
             Some(align) => align.into(),
             None => self.layout(ty)?.align,
@@ -153,6 +161,9 @@ impl Lowering<'_, '_> {
     }
 
     pub(super) fn load(&mut self, load: &Instruction, pointer: &Operand) -> Result<Lowered> {
+        if let Some(value) = self.load_local(load, pointer)? {
+            return Ok(value);
+        }
         let mut place = self.place(load, pointer, load.ty)?;
         place.constant =
             load.flags.contains(Flags::INVARIANT) || self.space(pointer)? == space::CONSTANT;
@@ -255,8 +266,10 @@ impl Lowering<'_, '_> {
 
     pub(super) fn store(&mut self, store: &Instruction, operands: &[Operand]) -> Result<()> {
         let value = self.operand(&operands[0])?;
-        let place = self.place(store, &operands[1], value.ty)?;
-        self.write_value(place, value);
+        if !self.store_local(&operands[1], value)? {
+            let place = self.place(store, &operands[1], value.ty)?;
+            self.write_value(place, value);
+        }
         Ok(())
     }
 

@@ -2,7 +2,7 @@
 //!
 //! LLVM IR is in SSA form already, so one pass over the blocks in reverse postorder builds each
 //! function directly. A vector or an aggregate becomes a list of scalars (see [`value`]).
-//! It optimises nothing. LLVM's promises about integers are passed on to the compiler (see
+//! It optimises nothing, but makes no slot that it can plainly do without (see [`locals`]). LLVM's promises about integers are passed on to the compiler (see
 //! [`promises`]), and its licences for floats are used here, since CLIF has them only for a kernel.
 
 mod address;
@@ -17,6 +17,7 @@ mod float;
 mod graph;
 mod integer;
 mod kernel;
+mod locals;
 mod memory;
 mod promises;
 mod value;
@@ -31,10 +32,11 @@ use self::builtin::Builtins;
 use self::control::BlockState;
 use self::emit::Emitter;
 use self::graph::Graph;
+use self::locals::Locals;
 use self::value::{Binding, DistantUse, Lowered, Scalar};
 use crate::error::{Result, error_of_kind, over_limit};
 use crate::limits;
-use crate::syntax::{Function, GlobalId, GlobalKind, Instruction, Opcode, Operand, Syntax};
+use crate::syntax::{Cast, Function, GlobalId, GlobalKind, Instruction, Opcode, Operand, Syntax};
 use crate::types::Types;
 
 pub fn lower_module<'text>(
@@ -135,6 +137,7 @@ struct Lowering<'a, 'text> {
     shared: &'a mut Shared,
     function: &'a Function,
     graph: Graph,
+    locals: Locals,
     blocks: Vec<BlockState>,
     /// Which LLVM blocks lie on a cycle, once something has asked.
     cyclic: Option<Vec<bool>>,
@@ -157,12 +160,14 @@ impl<'a, 'text> Lowering<'a, 'text> {
         shared: &'a mut Shared,
         function: &'a Function,
     ) -> Result<Self> {
+        let graph = Graph::new(syntax, function)?;
         Ok(Self {
+            locals: Locals::new(syntax, types, function, &graph),
             syntax,
             types,
             shared,
             function,
-            graph: Graph::new(syntax, function)?,
+            graph,
             blocks: Vec::new(),
             cyclic: None,
             block: 0,
@@ -227,6 +232,11 @@ impl<'a, 'text> Lowering<'a, 'text> {
             Opcode::ICmp(condition) => self.integer_compare(condition, operands),
             Opcode::FCmp(condition) => self.float_compare(condition, operands),
             Opcode::FCmpConstant(result) => self.constant_compare(result, operands),
+            Opcode::Alloca(_) | Opcode::Cast(Cast::AddressSpace)
+                if let Some(address) = self.unused_address(instruction)? =>
+            {
+                Ok(address)
+            }
             Opcode::Cast(cast) => (self.cast(cast, &operands[0], instruction.ty))
                 .map(|value| self.with_known_sign(value, instruction.flags, &operands[0])),
             Opcode::Select => self.select(operands),

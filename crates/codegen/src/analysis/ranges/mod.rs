@@ -62,8 +62,15 @@ impl Ranges {
         self.ranges.clear();
     }
 
+    /// Before a sweep, which defines every other value before it reads it.
+    pub fn forget_params(&mut self, func: &Function) {
+        self.ranges.resize(func.dfg.num_values());
+        let params = func.layout.blocks().flat_map(|block| func.dfg.block_params(block));
+        params.for_each(|&param| self.ranges[param] = UNSET);
+    }
+
     pub fn compute(&mut self, func: &Function, symbols: &Symbols, graph: &Graph) {
-        self.clear();
+        self.forget_params(func);
         for (node, data) in &graph.nodes {
             self.enter(func, symbols, graph, node, |above| graph.dominates(above, node));
             for inst in data.insts(func) {

@@ -1,5 +1,7 @@
 //! What makes two instructions compute the same.
 
+use std::hash::{Hash, Hasher};
+
 use cranelift_codegen::entity::packed_option::ReservedValue;
 use cranelift_codegen::ir::condcodes::CondCode;
 use cranelift_codegen::ir::{Function, Inst, InstructionData, Opcode, Type, Value, types};
@@ -9,11 +11,31 @@ use crate::analysis::ranges::Ranges;
 use crate::ir::promises::NoWrap;
 use crate::ir::symbols::Symbols;
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Key {
     /// One that promises more can't stand for one that promises less.
     Plain(InstructionData, Type, NoWrap),
     Operation(GpuOp, [Value; 3], Type),
+}
+
+/// The derived one takes a step for each field and tag.
+impl Hash for Key {
+    #[inline]
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        use InstructionData::{Binary, IntCompare, Unary, UnaryImm};
+        let mix = |opcode: Opcode, first: Value, second: Value| {
+            (u64::from(first.as_u32()) << 36 ^ u64::from(second.as_u32()) << 8) + opcode as u64
+        };
+        match *self {
+            Self::Plain(Binary { opcode, args } | IntCompare { opcode, args, .. }, ..) => {
+                state.write_u64(mix(opcode, args[0], args[1]));
+            }
+            Self::Plain(Unary { opcode, arg }, ..) => state.write_u64(mix(opcode, arg, arg)),
+            Self::Plain(UnaryImm { imm, .. }, ..) => state.write_i64(imm.bits()),
+            Self::Plain(data, ..) => Hash::hash(&data, state),
+            Self::Operation(op, args, _) => (op, args).hash(state),
+        }
+    }
 }
 
 impl Key {

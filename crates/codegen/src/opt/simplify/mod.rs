@@ -41,7 +41,7 @@ impl Simplifier {
         for _ in 0..MAX_WALKS {
             self.known.clear();
             self.paths.reset(cx.graph);
-            cx.ranges.clear();
+            cx.ranges.forget_params(cx.func);
             let place = cx.graph.nodes[Graph::ENTRY].insts(cx.func).next();
             let place = place.expect("a block has a terminator");
             let Self { known, paths } = self;
