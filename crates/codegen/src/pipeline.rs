@@ -156,6 +156,10 @@ impl ClifPasses {
         steps.on_values("dead-code", wanted, |cx| self.dead_code.run(cx)).map(drop)
     }
 
+    fn thread(&mut self, steps: &mut Steps, wanted: bool) -> Result<bool, Error> {
+        steps.optional("thread", wanted, |cx| thread::run(cx, &mut self.copier))
+    }
+
     /// Makes values of stack slots, and settles which loops and branches there are.
     fn shape(&mut self, steps: &mut Steps) -> Result<(), Error> {
         let is_raw = !steps.cx.kernel.is_preoptimised();
@@ -165,9 +169,10 @@ impl ClifPasses {
             let wanted = may_promote && steps.needs().stack;
             let promoted =
                 steps.optional("promote", wanted, |cx| self.promoter.run(cx, Indices::Constant))?;
+            // Most threads are plain to see, and those share the first clean-up.
+            self.thread(steps, is_raw && round == 0)?;
             self.tidy(steps, promoted || round == 0)?;
-            let threaded =
-                steps.optional("thread", is_raw, |cx| thread::run(cx, &mut self.copier))?;
+            let threaded = self.thread(steps, is_raw)?;
             self.tidy(steps, threaded)?;
             let unrolled =
                 steps.optional("unroll", is_raw, |cx| self.unroller.fully(cx, &mut self.copier))?;

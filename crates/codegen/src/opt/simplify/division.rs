@@ -47,3 +47,35 @@ impl Reciprocal {
         if is_long { Self::Long { factor, shift } } else { Self::High { factor, shift } }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_quotient_of_bytes_is_right() {
+        for divisor in (3..128i64).filter(|divisor| divisor.count_ones() > 1) {
+            for greatest in [15, 100, 255] {
+                let reciprocal = Reciprocal::unsigned(8, divisor as u64, greatest as u64);
+                for dividend in 0..=greatest {
+                    let quotient = match reciprocal {
+                        Reciprocal::Low { factor, shift } => (dividend * factor % 256) >> shift,
+                        Reciprocal::High { factor, shift } => (dividend * factor) >> (8 + shift),
+                        Reciprocal::Long { factor, shift } => {
+                            (dividend * (factor + 256)) >> (9 + shift)
+                        }
+                    };
+                    assert_eq!(quotient, dividend / divisor, "{dividend} by {reciprocal:?}");
+                }
+            }
+            let reciprocal = Reciprocal::signed(8, divisor as u64);
+            let (Reciprocal::Low { factor, shift }
+            | Reciprocal::High { factor, shift }
+            | Reciprocal::Long { factor, shift }) = reciprocal;
+            for dividend in -128..128 {
+                let quotient = ((dividend * factor) >> (8 + shift)) + i64::from(dividend < 0);
+                assert_eq!(quotient, dividend / divisor, "{dividend} by {reciprocal:?}");
+            }
+        }
+    }
+}

@@ -13,10 +13,12 @@ mod division;
 mod key;
 mod rules;
 
+use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{Inst, InstructionData, Opcode, Type, Value};
 use rustc_hash::FxHashMap;
 
 use crate::analysis::graph::{Graph, Node};
+use crate::analysis::ranges::width_of;
 use crate::ir::context::Context;
 use crate::ir::edit::{Values, move_before, replace_inst, resolve_aliases, resolve_operands};
 use crate::ir::effects::Effect;
@@ -96,6 +98,9 @@ impl Walk<'_, '_> {
     fn visit(&mut self, inst: Inst) {
         resolve_operands(self.cx.func, inst);
         self.place = inst;
+        if let InstructionData::Brif { arg, .. } = self.cx.func.dfg.insts[inst] {
+            return self.spell_out_test(inst, arg);
+        }
         let values = match self.fold(inst) {
             None => return,
             Some(Replacement::Value(value)) => Values::from_slice(&[value]),
@@ -103,6 +108,18 @@ impl Walk<'_, '_> {
         };
         replace_inst(self.cx.func, inst, &values);
         self.changed = true;
+    }
+
+    /// A branch on a number gets a compare, which is where the analyses look for a loop's test.
+    fn spell_out_test(&mut self, branch: Inst, number: Value) {
+        let Context { func, ranges, .. } = &*self.cx;
+        let ty = func.dfg.value_type(number);
+        if width_of(ty).is_some() && !ranges.of(func, number).is_within(0, 1) {
+            let (args, cond) = ([number, self.constant(ty, 0)], IntCC::NotEqual);
+            let data = InstructionData::IntCompare { opcode: Opcode::Icmp, args, cond };
+            let test = self.make(ty, data, NoWrap::empty());
+            self.cx.func.dfg.inst_args_mut(branch)[0] = test;
+        }
     }
 
     /// Gives what stands for `inst`, or else notes it for later ones. It needn't be placed yet.

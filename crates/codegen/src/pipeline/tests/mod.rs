@@ -3,7 +3,9 @@
 mod atomics;
 mod errors;
 mod operations;
+mod passes;
 mod pointers;
+mod simplify;
 mod slots;
 mod wide_types;
 
@@ -63,7 +65,7 @@ fn try_prepare(module: &Module, gpu: &str, options: &Options) -> Result<Prepared
     ClifPasses::default().run(job, &mut linker, &mut clif, &mut |_, _| {})?;
     let Clif { func, symbols, locations, .. } = clif;
     verify(&func);
-    wide_types::assert_only_bundles(&func);
+    wide_types::assert_only_bundles(&func, target);
     Ok(Prepared { func, symbols, pointers: locations.pointers })
 }
 

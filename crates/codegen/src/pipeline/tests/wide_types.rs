@@ -3,13 +3,13 @@ use crate::ir::edit::is_wide;
 use cranelift_codegen::ir::immediates::{Ieee32, Ieee64};
 
 /// The promise that the lowering rules rely on.
-pub(super) fn assert_only_bundles(func: &Function) {
+pub(super) fn assert_only_bundles(func: &Function, target: Target) {
     use Opcode::*;
     for inst in instructions(func) {
         let values = func.dfg.inst_args(inst).iter().chain(func.dfg.inst_results(inst));
         let wide: Vec<_> =
             values.map(|&v| func.dfg.value_type(v)).filter(|&ty| is_wide(ty)).collect();
-        let are_pairs = wide.iter().all(|&ty| ty == types::I16X2 || ty == types::F16X2);
+        let are_pairs = wide.iter().all(|ty| ty.lane_count() == 2 && target.packs(ty.lane_type()));
         let is_allowed = match func.dfg.insts[inst].opcode() {
             Load | Store | Bitcast => {
                 wide.is_empty() || !crate::ir::edit::is_big_endian(func, inst)
