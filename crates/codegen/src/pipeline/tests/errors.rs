@@ -35,7 +35,7 @@ fn a_bad_instruction_is_named_and_placed() {
         ("", "v1 = load.f128 v0 v2 = fadd v1, v1 store v2, v0", Unsupported, "arithmetic on f128"),
         (
             "fn0 = %ds_swizzle(i32, i32) -> i32",
-            "v1 = load.i32 v0 v2 = call fn0(v1, v1)",
+            "v1 = load.i32 v0 v2 = call fn0(v1, v1) store v2, v0",
             Unsupported,
             "operand 1 of `%ds_swizzle` must be a constant",
         ),

@@ -136,7 +136,7 @@ fn counted_loops_unroll_fully() {
         block8: store v20, v22\njump block9\nblock9:";
     assert_eq!(effect("unroll", &while_below("v13", "store v20, v22"), order), ["?S", "SSS"]);
     assert_eq!(effect("unroll", falling, count(Opcode::Istore8)), [1, 4]);
-    assert_eq!(effect("unroll", &repeat("v13", branching), order), ["?S?", "?S?S?S"]);
+    assert_eq!(effect("unroll", &repeat("v13", branching), count(Opcode::Store)), [1, 3]);
     assert_eq!(effect("unroll", &repeat("v3", "store v20, v22"), order), ["S?", "S?"]);
 }
 

@@ -82,7 +82,7 @@ fn slots_that_meet_stay_in_memory() {
 fn a_branch_that_writes_nothing_gets_no_parameter() {
     let body = "ss0 = explicit_slot 4 --- v1 = stack_addr.i64 ss0
         v2 = iconst.i32 1
-        store v2, v1
+        store v0, v1
         jump block1
         block1: brif v0, block2, block3
         block2: jump block3
