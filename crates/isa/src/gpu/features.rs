@@ -47,6 +47,8 @@ pub struct Features {
     pub dual_issue: bool,
     /// Whether two moves can pair even if their sources are in one bank.
     pub dual_moves_share_banks: bool,
+    /// Whether both halves of a pair can have one VGPR as the same source. LLVM 22 refuses it.
+    pub dual_shares_sources: bool,
     /// Whether every 16-bit operand can be either half of a VGPR. Short forms then reach only
     /// `v0` to `v127` with such operands.
     pub true16: bool,

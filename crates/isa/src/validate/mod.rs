@@ -95,6 +95,9 @@ impl Gpu {
         } else if conflict(first.defs[0], second.defs[0], 2) {
             Reason::Combination("one result of a pair must be even and the other odd")
         } else if (0..3)
+            .filter(|&index| {
+                !(self.features().dual_shares_sources && first.srcs[index] == second.srcs[index])
+            })
             .any(|index| conflict(first.srcs[index], second.srcs[index], [4, 4, 2][index]))
             && !(self.features().dual_moves_share_banks
                 && [first.op, second.op] == [Op::v_mov_b32; 2])

@@ -97,6 +97,11 @@ fn every_row_and_form_agrees_with_the_assembler() {
             if first.srcs[0] == gpu.vcc() || second.srcs[0] == gpu.vcc() {
                 continue;
             }
+            // It learnt that RDNA4's halves may share a VGPR only after version 22.
+            let is_shared = |(ours, theirs)| matches!(ours, Operand::Vector(_)) && ours == theirs;
+            if first.srcs.into_iter().zip(second.srcs).any(is_shared) {
+                continue;
+            }
             let mut bytes = Vec::new();
             gpu.encode_dual(&first, &second, &mut bytes).unwrap();
             lines.push((format!("{} :: {}", gpu.display(&first), gpu.display(&second)), bytes));

@@ -86,6 +86,23 @@ fn corresponding_sources_of_a_pair_differ_in_parity_on_rdna3() {
 }
 
 #[test]
+fn a_pair_reads_one_vgpr_twice_only_on_rdna4() {
+    let source = "v_lshlrev_b32 v0 = 2 v4; v_mul_f32 v1 = 2.0 v4";
+    check_with(
+        "gfx1201",
+        OPTIMIZE,
+        source,
+        "v_dual_mul_f32 v1, 2.0, v4 :: v_dual_lshlrev_b32 v0, 2, v4",
+    );
+    check_with(
+        "gfx1151",
+        OPTIMIZE,
+        source,
+        "v_lshlrev_b32_e32 v0, 2, v4; v_mul_f32_e32 v1, 2.0, v4",
+    );
+}
+
+#[test]
 fn dependent_operations_get_a_delay() {
     check_with(
         "gfx1151",
