@@ -20,9 +20,10 @@ mod tests;
 pub(crate) mod timing;
 mod walk;
 
-use amdgpu_isa::Gpu;
+use amdgpu_isa::{Flags, Gpu};
 
-use crate::ir::mir::{Function, Inst};
+use crate::ir::mir::{Function, Inst, Kind, Part};
+use crate::regalloc::Limits;
 use bundles::Bundles;
 use hide_latency::LatencyHider;
 use interleave::{Interleaver, Setting};
@@ -36,22 +37,30 @@ const SGPR_TARGET: i32 = 72;
 /// A kernel takes the next lower occupancy rather than have fewer VGPRs than this for early loads.
 const MIN_LOOKAHEAD: u32 = 4;
 
-/// What limits a kernel's occupancy besides its registers.
+/// What limits a kernel's occupancy and its registers.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Footprint {
     pub workgroup_size: u32,
     pub lds_bytes: u32,
+    pub limits: Limits,
 }
 
 impl Footprint {
-    /// The most live VGPRs that are as good for occupancy as `live` of them.
-    fn vgpr_target(self, gpu: Gpu, live: i32) -> i32 {
+    /// The most live vector registers that are as good for occupancy as `live` of them. Of those,
+    /// `accumulators` could be AGPRs at no cost.
+    fn target(self, gpu: Gpu, live: i32, accumulators: u32) -> Demand {
         // Tuples leave gaps in the file.
         let gaps = |registers: u32| 2 + registers / 16;
         let wanted = live.max(0) as u32 + MIN_LOOKAHEAD;
         let waves = gpu.occupancy(wanted + gaps(wanted), 0, self.lds_bytes, self.workgroup_size);
-        let ceiling = gpu.vgprs_for_occupancy(waves).min(gpu.vgpr_budget(self.workgroup_size));
-        (ceiling - gaps(ceiling)) as i32
+        let Limits { sgprs, vgprs, agprs } = self.limits;
+        let needs_agprs = live > vgprs.into();
+        let agprs = if needs_agprs { accumulators.min(agprs.into()) } else { 0 };
+        let ceiling = gpu.vgprs_for_occupancy(waves).min(u32::from(vgprs) + agprs);
+        Demand {
+            scalar: SGPR_TARGET.min(i32::from(sgprs) * 3 / 4),
+            vector: ceiling as i32 - gaps(ceiling) as i32,
+        }
     }
 }
 
@@ -73,9 +82,9 @@ pub(crate) struct Scheduler {
 impl Scheduler {
     pub fn run(&mut self, function: &mut Function, gpu: Gpu, footprint: Footprint) {
         self.analyse(function);
-        let free = footprint.vgpr_target(gpu, 0);
+        let free = footprint.target(gpu, 0, 0);
         // Half of what is free is kept for early loads, if the code can be ordered that way.
-        let comfortable = Demand { scalar: SGPR_TARGET, vector: free / 2 };
+        let comfortable = Demand { vector: free.vector / 2, ..free };
         if self.reducer.run(
             &self.bundles,
             &self.pressure,
@@ -86,9 +95,9 @@ impl Scheduler {
             self.reorder(function);
             self.analyse(function);
         }
-        let vector = footprint.vgpr_target(gpu, self.pressure.peak().vector);
-        let target =
-            Demand { scalar: SGPR_TARGET, vector: vector - i32::from(function.whole_wave_vgprs) };
+        let accumulators = if footprint.limits.agprs > 0 { self.accumulators(function) } else { 0 };
+        let mut target = footprint.target(gpu, self.pressure.peak().vector, accumulators);
+        target.vector -= i32::from(function.whole_wave_vgprs);
         self.hider.run(&self.bundles, &mut self.pressure, target, &mut self.order);
         loop_carried::run(
             function,
@@ -107,6 +116,23 @@ impl Scheduler {
         if !self.order.is_sorted() {
             self.reorder(function);
         }
+    }
+
+    /// The dwords of all chains of matrix instructions that add to each other's results.
+    fn accumulators(&self, function: &Function) -> u32 {
+        let is_matrix =
+            |inst: &&Inst| matches!(inst.kind, Kind::Machine(op, _) if op.is(Flags::MATRIX));
+        let addends = function
+            .insts
+            .iter()
+            .filter(is_matrix)
+            .filter_map(|inst| function.list(inst.srcs)[2].part());
+        let starts_chain = |addend: &Part| {
+            let range = self.pressure.live_range(addend.vreg);
+            !range.is_result
+                || !is_matrix(&&function.insts[self.bundles.insts(range.start as usize).start])
+        };
+        addends.filter(starts_chain).map(|addend| u32::from(addend.width)).sum()
     }
 
     fn analyse(&mut self, function: &Function) {

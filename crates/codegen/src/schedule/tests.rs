@@ -4,13 +4,19 @@ use super::bundles::Bundles;
 use super::pressure::Pressure;
 use super::{Footprint, Scheduler};
 use crate::ir::mir::{Function, Kind, Operand, parse, random};
+use crate::regalloc::Limits;
 
 fn gpu() -> Gpu {
     "gfx942".parse().unwrap()
 }
 
 fn schedule(function: &mut Function) {
-    Scheduler::default().run(function, gpu(), Footprint { workgroup_size: 256, lds_bytes: 0 });
+    let limits = Limits { sgprs: 102, vgprs: 256, agprs: 256 };
+    Scheduler::default().run(
+        function,
+        gpu(),
+        Footprint { workgroup_size: 256, lds_bytes: 0, limits },
+    );
 }
 
 #[track_caller]
