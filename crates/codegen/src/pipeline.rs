@@ -311,6 +311,7 @@ impl MachinePasses {
                 workgroup_size: kernel.max_workgroup_size(),
                 lds_bytes: needs.lds_bytes,
                 limits,
+                max_waves: kernel.max_occupancy().unwrap_or(u32::MAX),
             };
             self.scheduler.run(&mut selection.func, gpu, footprint);
             after("schedule", &selection.func)?;
@@ -400,6 +401,8 @@ impl FinishingPasses {
         let code = &mut self.code;
         let tune_issue = settings.optimize && gpu.features().dual_issue;
 
+        finish::broadcasts::run(gpu, kernel);
+        after("broadcasts", kernel)?;
         self.tidier.run(gpu, kernel);
         after("tidy", kernel)?;
         self.layout.run(gpu, kernel, code);

@@ -4,6 +4,7 @@
 //! branch instructions, waits for memory, and distance between instructions that it does not
 //! interlock.
 
+pub(crate) mod broadcasts;
 pub(crate) mod code;
 mod dataflow;
 pub(crate) mod delay;

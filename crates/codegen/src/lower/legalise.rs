@@ -91,11 +91,13 @@ impl Builder<'_> {
         let mut pairs = [Src::ABSENT; 3];
         pairs[..args.len()].copy_from_slice(args);
         let has_erratum = self.gpu.hazards().packed_f32_op_sel;
-        let starts_odd = |src| {
-            let first = self.pool.get(src).first().map(|dword| dword.place);
-            matches!(first, Some(Place::Reg { offset, .. }) if offset % 2 == 1)
+        let may_be_odd = |src| match self.pool.get(src) {
+            [low @ Dword { place: Place::Reg { offset, .. }, .. }, high] => {
+                offset % 2 == 1 || low.place == high.place
+            }
+            _ => false,
         };
-        if has_erratum && starts_odd(pairs[1]) && !starts_odd(pairs[0]) {
+        if has_erratum && may_be_odd(pairs[1]) && !may_be_odd(pairs[0]) {
             pairs.swap(0, 1);
             for bits in [&mut mods.neg, &mut mods.abs] {
                 *bits = *bits & !0b11 | (*bits & 1) << 1 | *bits >> 1 & 1;
@@ -124,6 +126,10 @@ impl Builder<'_> {
             mods.op_sel_hi &= !((1 - high) << index);
         };
         match (low.place, high.place) {
+            (Place::Reg { .. } | Place::Const(_), _) if low.place == high.place => {
+                select(0, 0);
+                arg.slice(0, 1)
+            }
             (Place::Reg { vreg, offset, bank }, Place::Reg { vreg: other, offset: second, .. })
                 if vreg == other
                     && offset / 2 == second / 2
@@ -132,11 +138,6 @@ impl Builder<'_> {
             {
                 select(offset % 2, second % 2);
                 self.pool.register(Part { vreg, bank, offset: offset & !1, width: 2 }, None)
-            }
-            (first, second) if first == second => {
-                select(0, 0);
-                let unused = self.pool.single(Place::Undefined);
-                self.pool.concat(&[arg.slice(0, 1), unused])
             }
             (first, second) => self.gather_from_pairs(first, second).unwrap_or(arg),
         }

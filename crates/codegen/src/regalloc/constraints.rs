@@ -3,7 +3,7 @@
 use amdgpu_isa::{self as isa, Flags, Form, Gpu, Mods, Op, Regs, VCC, Value};
 
 use super::program::Role;
-use crate::ir::mir::{Bank, Effect, Function, Inst, Kind, Operand, Part};
+use crate::ir::mir::{Bank, Effect, Function, Inst, Kind, Operand, Part, takes_broadcasts};
 
 /// The registers that one bank may use: those below `limit`.
 #[derive(Clone, Copy)]
@@ -43,8 +43,8 @@ pub(super) struct Constraints {
     accumulator: Option<usize>,
     /// Whether the result is written before the last source is read.
     writes_early: bool,
-    /// A source that must be in an even register, and so not in the last of a group of eight.
-    pub even_source: Option<usize>,
+    /// The sources, one bit each, that must be in even registers.
+    even_sources: u8,
     /// A source whose register, if the result takes it too, makes this a two-address instruction.
     pub addend: Option<usize>,
     pub mask_source: Option<usize>,
@@ -64,6 +64,10 @@ impl Constraints {
         let Kind::Machine(op, _) = inst.kind else { return Self::default() };
         let info = op.info();
         let is_load = info.is(Flags::LOAD);
+        let hazards = file.gpu.hazards();
+        // A later source must not be read from the high half of a pair.
+        let even_sources =
+            if hazards.packed_f32_op_sel && takes_broadcasts(op) { 0b110 } else { 0 };
         if file.bank == Bank::Scalar {
             // The carry of a 64-bit multiply-add has no short form to enable.
             let has_short_form = || file.gpu.has_form(op, Form::Short);
@@ -78,13 +82,13 @@ impl Constraints {
                 tied: info.tied_source(),
                 // A load that spans two pages may be replayed after half of it has arrived.
                 writes_early: is_load && file.gpu.may_replay() && info.defs[0].value.dwords(64) > 1,
+                even_sources,
                 mask_source,
                 mask_def,
                 is_load,
                 ..Self::default()
             };
         }
-        let hazards = file.gpu.hazards();
         let is_matrix = info.is(Flags::MATRIX);
         let is_mad64 = matches!(op, Op::v_mad_u64_u32 | Op::v_mad_i64_i32);
         let is_fma = matches!(op, Op::v_fma_f32 | Op::v_fma_f16 | Op::v_fma_f64);
@@ -96,14 +100,19 @@ impl Constraints {
             tied: info.tied_source(),
             accumulator: is_matrix.then_some(2),
             writes_early: is_matrix || (is_mad64 && hazards.mad64_overlap),
-            even_source: (info.is(Flags::WIDE_SHIFT) && hazards.shift_amount_in_last_vgpr)
-                .then_some(0),
+            // An even register is not the last of a group of eight.
+            even_sources: even_sources
+                | u8::from(info.is(Flags::WIDE_SHIFT) && hazards.shift_amount_in_last_vgpr),
             addend: is_fma.then_some(2),
             can_pair: file.gpu.features().dual_issue
                 && (info.dual_opcode.is_some() || op == Op::v_fma_f32),
             is_load,
             ..Self::default()
         }
+    }
+
+    pub fn is_even(&self, source: usize) -> bool {
+        self.even_sources.unbounded_shr(source as u32) & 1 != 0
     }
 
     pub fn is_flexible(&self, source: usize) -> bool {

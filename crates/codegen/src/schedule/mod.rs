@@ -43,6 +43,7 @@ pub(crate) struct Footprint {
     pub workgroup_size: u32,
     pub lds_bytes: u32,
     pub limits: Limits,
+    pub max_waves: u32,
 }
 
 impl Footprint {
@@ -56,7 +57,8 @@ impl Footprint {
         let Limits { sgprs, vgprs, agprs } = self.limits;
         let needs_agprs = live > vgprs.into();
         let agprs = if needs_agprs { accumulators.min(agprs.into()) } else { 0 };
-        let ceiling = gpu.vgprs_for_occupancy(waves).min(u32::from(vgprs) + agprs);
+        let ceiling =
+            gpu.vgprs_for_occupancy(waves.min(self.max_waves)).min(u32::from(vgprs) + agprs);
         Demand {
             scalar: SGPR_TARGET.min(i32::from(sgprs) * 3 / 4),
             vector: ceiling as i32 - gaps(ceiling) as i32,

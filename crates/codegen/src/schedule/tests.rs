@@ -15,7 +15,7 @@ fn schedule(function: &mut Function) {
     Scheduler::default().run(
         function,
         gpu(),
-        Footprint { workgroup_size: 256, lds_bytes: 0, limits },
+        Footprint { workgroup_size: 256, max_waves: u32::MAX, lds_bytes: 0, limits },
     );
 }
 

@@ -128,6 +128,12 @@ pub(crate) enum Kind {
     Pseudo(Pseudo),
 }
 
+/// Whether a source of two dwords may be given as one register, which then stands for both.
+#[inline]
+pub(crate) fn takes_broadcasts(op: Op) -> bool {
+    matches!(op, Op::v_pk_add_f32 | Op::v_pk_mul_f32 | Op::v_pk_fma_f32)
+}
+
 /// A run of [`Function::operands`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct List {

@@ -27,7 +27,9 @@ fn every_pass_prints_and_what_it_prints_reads_back() {
                         parse::expect(gpu, &Lowered::parse(gpu, &text).stage(), &text)
                     }
                     "masks" => parse::expect(gpu, &parse::function(gpu, &text), &text),
-                    "regalloc" | "tidy" => parse::expect(gpu, &parse::kernel(gpu, &text), &text),
+                    "regalloc" | "broadcasts" | "tidy" => {
+                        parse::expect(gpu, &parse::kernel(gpu, &text), &text)
+                    }
                     _ => return,
                 }
                 read_back += 1;

@@ -228,7 +228,8 @@ fn check_operand_types(gpu: Gpu, op: Op, defs: &[Operand], srcs: &[Operand]) -> 
             let is_offset = (info.format, are_sources, index) == (Format::Global, true, 0)
                 && srcs.get(2).is_some_and(|&base| base != Operand::NONE);
             let width = if is_offset { 1 } else { ty.value.dwords(gpu.wave_size()) };
-            require(part.width == width, "has an operand of the wrong width")?;
+            let is_broadcast = are_sources && part.width == 1 && super::takes_broadcasts(op);
+            require(part.width == width || is_broadcast, "has an operand of the wrong width")?;
         }
     }
     Ok(())

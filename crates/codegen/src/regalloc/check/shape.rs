@@ -7,7 +7,7 @@ use super::names::is_copy;
 use super::{Pair, Subject};
 use crate::ir::mir::allocated::Item;
 use crate::ir::mir::verify::{Verdict, require};
-use crate::ir::mir::{Bank, Kind, Operand};
+use crate::ir::mir::{Bank, Kind, Operand, takes_broadcasts};
 use crate::regalloc::emit::Purpose;
 
 /// What a VGPR is used for. No VGPR may have two uses, since lanes on other paths rely on theirs.
@@ -141,6 +141,10 @@ fn check_inst(subject: Subject, item: &Item, defs: &[Pair], srcs: &[Pair]) -> Ve
     if subject.gpu.may_replay() && inst.op.unit() == isa::Unit::ScalarMemory {
         let is_wide = inst.op.info().defs.first().is_some_and(|def| def.value.dwords(64) > 1);
         require(!(is_wide && overlaps.contains(&true)), "a wide load overwrites its address")?;
+    }
+    if hazards.packed_f32_op_sel && takes_broadcasts(inst.op) {
+        let is_odd = |source: &isa::Operand| matches!(source, isa::Operand::Vector(regs) | isa::Operand::Scalar(regs) if regs.first % 2 == 1);
+        require(!inst.srcs[1..].iter().any(is_odd), "a later source is the high half of a pair")?;
     }
     if hazards.shift_amount_in_last_vgpr && inst.op.is(Flags::WIDE_SHIFT) {
         let is_last = matches!(inst.srcs[0], isa::Operand::Vector(regs) if regs.first % 8 == 7);

@@ -156,7 +156,9 @@ impl Builder<'_> {
                 addend = Some(first);
             }
             let role = if has_result { constraints.role(index) } else { Role::Use };
-            let is_even = constraints.even_source == Some(index);
+            // A repetition of this source shares its register.
+            let is_even =
+                (index..srcs.len().min(4)).any(|it| constraints.is_even(it) && srcs[it] == *source);
             if part.width > 1 || role != Role::Use || is_even {
                 let mut operand = self.constrain(part, role);
                 operand.align = operand.align.max(1 + u8::from(is_even));
