@@ -13,7 +13,7 @@ use std::time::Duration;
 #[error("the compiler panicked")]
 pub struct Panicked;
 
-/// The front end and a compiler for one GPU, with the options that a user gets by default.
+/// The front end and a compiler for one GPU.
 pub struct Ours {
     pub target: Target,
     pub compiler: Compiler,
@@ -21,8 +21,12 @@ pub struct Ours {
 
 impl Ours {
     pub fn new(gpu: Gpu, level: OptLevel) -> Result<Self> {
+        Self::with_options(gpu, Options::new().with_opt_level(level))
+    }
+
+    pub fn with_options(gpu: Gpu, options: Options) -> Result<Self> {
         let target: Target = gpu.target_id().parse()?;
-        Ok(Self { target, compiler: Compiler::new(target, Options::new().with_opt_level(level)) })
+        Ok(Self { target, compiler: Compiler::new(target, options) })
     }
 
     pub fn compile(&mut self, text: &str) -> Result<Vec<u8>, Error> {
@@ -33,7 +37,11 @@ impl Ours {
 
 /// One file's code object. A panic is an error, so that the other files are still tried.
 pub fn compile(text: &str, gpu: Gpu, level: OptLevel) -> Result<Vec<u8>> {
-    let mut ours = Ours::new(gpu, level)?;
+    compile_with(text, gpu, Options::new().with_opt_level(level))
+}
+
+pub fn compile_with(text: &str, gpu: Gpu, options: Options) -> Result<Vec<u8>> {
+    let mut ours = Ours::with_options(gpu, options)?;
     let outcome = catch_unwind(AssertUnwindSafe(|| ours.compile(text))).map_err(|_| Panicked)?;
     outcome.map_err(|error| match error.line_and_column(text) {
         Some((line, _)) => anyhow!("line {line}: {error}"),
@@ -49,7 +57,7 @@ pub fn findings(
     Ok(check(&CodeObject::parse(code_object)?).iter().map(ToString::to_string).collect())
 }
 
-pub fn compile_time(text: &str, gpu: Gpu) -> Result<Duration> {
-    let mut ours = Ours::new(gpu, OptLevel::Speed)?;
+pub fn compile_time(text: &str, gpu: Gpu, options: Options) -> Result<Duration> {
+    let mut ours = Ours::with_options(gpu, options)?;
     mean_time(|| Ok(ours.compile(text)?))
 }

@@ -14,7 +14,7 @@ use crate::tools::{files_in, in_parallel, read_text};
 use crate::{Targets, llvm, ours};
 use amdgpu_isa::Gpu;
 use anyhow::{Context, Result, ensure};
-use cranelift_amdgpu::OptLevel;
+use cranelift_amdgpu::{OptLevel, Options};
 use inputs::Patterns;
 use listing::Listing;
 use std::collections::BTreeMap;
@@ -30,6 +30,9 @@ pub struct Command {
     /// Compile at -O0
     #[arg(long = "O0")]
     unoptimised: bool,
+    /// Have regalloc2 allocate every value
+    #[arg(long)]
+    full_regalloc2: bool,
     /// Fail unless this percentage of the files compiles
     #[arg(long, value_name = "PERCENT", default_value_t = 100.0)]
     min_compiled: f64,
@@ -122,10 +125,11 @@ impl Command {
     fn compile_both(&self, text: &str, gpu: Gpu) -> Refusable<[Vec<u8>; 2]> {
         let portable = ir::without_target_attributes(text);
         let theirs = llvm::compile(&portable, gpu, &["-O2"])?;
-        let ours = match (self.global_isel, self.unoptimised) {
-            (true, _) => llvm::compile(&portable, gpu, &["-O2", "-global-isel"]),
-            (false, true) => ours::compile(text, gpu, OptLevel::None),
-            (false, false) => ours::compile(text, gpu, OptLevel::Speed),
+        let level = if self.unoptimised { OptLevel::None } else { OptLevel::Speed };
+        let options = Options::new().with_opt_level(level).with_full_regalloc2(self.full_regalloc2);
+        let ours = match self.global_isel {
+            true => llvm::compile(&portable, gpu, &["-O2", "-global-isel"]),
+            false => ours::compile_with(text, gpu, options),
         };
         Ok(ours.map(|ours| [theirs, ours]))
     }

@@ -5,7 +5,7 @@ use crate::tools::{in_parallel, in_repository, output_of};
 use crate::{Targets, ours};
 use amdgpu_isa::Gpu;
 use anyhow::{Result, ensure};
-use cranelift_amdgpu::OptLevel;
+use cranelift_amdgpu::{OptLevel, Options};
 use std::path::{Path, PathBuf};
 use std::{fs, process};
 
@@ -15,6 +15,8 @@ pub enum Leg {
     Llvm,
     O0,
     O2,
+    /// -O2, with regalloc2 allocating every value.
+    FullRegalloc2,
 }
 
 #[derive(clap::Args)]
@@ -83,6 +85,9 @@ impl Command {
             Leg::Llvm => benchmark.compile_with_llvm(gpu)?,
             Leg::O0 => compile(OptLevel::None)?,
             Leg::O2 => compile(OptLevel::Speed)?,
+            Leg::FullRegalloc2 => {
+                ours::compile_with(&benchmark.ir, gpu, Options::new().with_full_regalloc2(true))?
+            }
         };
         fs::write(path, &code_object)?;
         benchmark.compare(expected, &benchmark.emulate(&code_object, gpu)?.0)?;

@@ -6,7 +6,7 @@ use crate::{Targets, geometric_mean, median, ours};
 use amdgpu_isa::Gpu;
 use amdgpu_object::CodeObject;
 use anyhow::{Context, Result};
-use cranelift_amdgpu::OptLevel;
+use cranelift_amdgpu::Options;
 use std::fs;
 use std::path::PathBuf;
 
@@ -19,6 +19,9 @@ pub struct Command {
     /// Leave out compile times, which need a release build and a quiet machine
     #[arg(long)]
     no_timing: bool,
+    /// Have regalloc2 allocate every value
+    #[arg(long)]
+    full_regalloc2: bool,
     /// Draw the first GPU's results as an SVG file
     #[arg(long, value_name = "FILE", conflicts_with = "no_timing")]
     chart: Option<PathBuf>,
@@ -86,14 +89,16 @@ impl Command {
     }
 
     fn measure(&self, benchmarks: &[Benchmark], gpu: Gpu) -> Result<Vec<Row>> {
+        let options = || Options::new().with_full_regalloc2(self.full_regalloc2);
         let rows = in_parallel(benchmarks, |benchmark| {
-            measure_code(benchmark, gpu).with_context(|| benchmark.name.clone())
+            measure_code(benchmark, gpu, options()).with_context(|| benchmark.name.clone())
         });
         let mut rows = rows.into_iter().collect::<Result<Vec<_>>>()?;
         if !self.no_timing {
             // One at a time, so that neither compiler shares the machine.
             for (row, benchmark) in rows.iter_mut().zip(benchmarks) {
-                row.ours.microseconds = ours::compile_time(&benchmark.ir, gpu)?.as_secs_f64() * 1e6;
+                row.ours.microseconds =
+                    ours::compile_time(&benchmark.ir, gpu, options())?.as_secs_f64() * 1e6;
                 row.llvm.microseconds = benchmark.llvm_compile_time(gpu)?.as_secs_f64() * 1e6;
             }
         }
@@ -150,7 +155,7 @@ fn print_spread(title: &str, rows: &[Row], of: impl Fn(&Row) -> f64, badness: fn
     }
 }
 
-fn measure_code(benchmark: &Benchmark, gpu: Gpu) -> Result<Row> {
+fn measure_code(benchmark: &Benchmark, gpu: Gpu, options: Options) -> Result<Row> {
     let expected = benchmark.run_on_host()?;
     let figures = |code_object: Vec<u8>| -> Result<Figures> {
         let (actual, stats) = benchmark.launch(&code_object, gpu, true)?;
@@ -173,7 +178,7 @@ fn measure_code(benchmark: &Benchmark, gpu: Gpu) -> Result<Row> {
     };
     Ok(Row {
         name: benchmark.name.clone(),
-        ours: figures(ours::compile(&benchmark.ir, gpu, OptLevel::Speed)?)?,
+        ours: figures(ours::compile_with(&benchmark.ir, gpu, options)?)?,
         llvm: figures(benchmark.compile_with_llvm(gpu)?)?,
     })
 }

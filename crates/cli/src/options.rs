@@ -30,6 +30,9 @@ pub struct CompilerOptions {
     /// Promise that atomics reach only the device's own coarse-grained memory, whatever they say.
     #[arg(long, conflicts_with = "pcie_atomics")]
     device_memory_atomics: bool,
+    /// Have regalloc2 allocate every value, and not only those that cross joins. This is slower.
+    #[arg(long)]
+    full_regalloc2: bool,
 }
 
 impl CompilerOptions {
@@ -41,7 +44,8 @@ impl CompilerOptions {
         let options = Options::new()
             .with_opt_level(level)
             .with_pcie_atomics(self.pcie_atomics)
-            .with_device_memory_atomics(self.device_memory_atomics);
+            .with_device_memory_atomics(self.device_memory_atomics)
+            .with_full_regalloc2(self.full_regalloc2);
         Compiler::new(*target, options)
     }
 }

@@ -20,8 +20,8 @@ const MAX_INSTRUCTIONS: u64 = 20_000_000;
 pub struct Setup {
     pub target: Target,
     pub opt_level: OptLevel,
-    /// The most SGPRs and VGPRs that the allocator may use.
-    pub registers: Option<[u16; 2]>,
+    /// The most SGPRs, VGPRs and AGPRs that the allocator may use.
+    pub registers: Option<[u16; 3]>,
     /// The optional passes that don't run.
     pub left_out: Vec<String>,
     pub workgroups: u32,
@@ -48,6 +48,12 @@ impl Setup {
         }
     }
 
+    /// Leaves so few registers that most kernels spill.
+    pub(crate) fn limit_registers(&mut self, choices: &mut Choices) {
+        let (sgprs, vgprs) = (choices.within(24..=48), choices.within(20..=40));
+        self.registers = Some([sgprs as u16, vgprs as u16, choices.pick(&[0, 6, 20, 256])]);
+    }
+
     /// One GPU of each family.
     pub fn families() -> impl Iterator<Item = Target> {
         amdgpu_isa::Gpu::representatives().map(|gpu| gpu.name().parse().expect("a known GPU"))
@@ -57,13 +63,24 @@ impl Setup {
         self.workgroups * self.workgroup_size
     }
 
+    /// The code as it usually is, and as it is if regalloc2 sees every value, where that differs.
+    pub(crate) fn compile_both_ways(&self, module: &Module) -> Result<Vec<Vec<u8>>, Failure> {
+        let mut objects = vec![self.compile(module, false)?, self.compile(module, true)?];
+        objects.dedup();
+        Ok(objects)
+    }
+
     /// The code object, which has passed the allocator's checkers and `check`.
-    pub(crate) fn compile(&self, module: &Module) -> Result<Vec<u8>, Failure> {
+    pub(crate) fn compile(
+        &self,
+        module: &Module,
+        full_regalloc2: bool,
+    ) -> Result<Vec<u8>, Failure> {
         let left_out: Vec<&str> = self.left_out.iter().map(String::as_str).collect();
         let mut options = Options::new().with_opt_level(self.opt_level).with_register_checks(true);
-        options = options.without_passes(&left_out);
-        if let Some([sgprs, vgprs]) = self.registers {
-            options = options.with_register_limits(sgprs, vgprs);
+        options = options.without_passes(&left_out).with_full_regalloc2(full_regalloc2);
+        if let Some([sgprs, vgprs, agprs]) = self.registers {
+            options = options.with_register_limits(sgprs, vgprs).with_accumulator_limit(agprs);
         }
         let compile = || Compiler::new(self.target, options).compile(module);
         let object = without_panic("the compiler", compile)??.into_bytes();
@@ -97,8 +114,8 @@ impl fmt::Display for Setup {
         let level = if self.opt_level == OptLevel::None { 0 } else { 2 };
         write!(f, "{HEADER}gpu={} opt={level} workgroups={workgroups} ", self.target.name())?;
         write!(f, "size={workgroup_size} seed={input_seed}")?;
-        if let Some([sgprs, vgprs]) = self.registers {
-            write!(f, " registers={sgprs},{vgprs}")?;
+        if let Some([sgprs, vgprs, agprs]) = self.registers {
+            write!(f, " registers={sgprs},{vgprs} agprs={agprs}")?;
         }
         if !self.left_out.is_empty() {
             write!(f, " without={}", self.left_out.join(","))?;
@@ -121,7 +138,9 @@ impl FromStr for Setup {
             found.map(|(_, value)| value).with_context(|| format!("the case has no `{name}=`"))
         };
         let registers = match field("registers").ok().and_then(|pair| pair.split_once(',')) {
-            Some((sgprs, vgprs)) => Some([sgprs.parse()?, vgprs.parse()?]),
+            Some((sgprs, vgprs)) => {
+                Some([sgprs.parse()?, vgprs.parse()?, field("agprs").unwrap_or("0").parse()?])
+            }
             None => None,
         };
         Ok(Self {

@@ -18,20 +18,22 @@ impl Case {
                 Err(Stop::Trap) => None,
                 Err(Stop::Undefined(why)) => return Err(Failure::new("no defined result", why)),
             };
-        match (expected, self.emulate(&self.compile()?, &inputs)) {
-            (Some(expected), Ok(actual)) => {
-                compare("output", Some(OUTPUT_ROW_BYTES), &expected[0], &actual[0])?;
-                compare("input", None, &expected[1], &actual[1])?;
-                compare("shared", None, &expected[2], &actual[2])
+        self.setup.compile_both_ways(&self.module)?.iter().try_for_each(|object| {
+            match (&expected, self.emulate(object, &inputs)) {
+                (Some(expected), Ok(actual)) => {
+                    compare("output", Some(OUTPUT_ROW_BYTES), &expected[0], &actual[0])?;
+                    compare("input", None, &expected[1], &actual[1])?;
+                    compare("shared", None, &expected[2], &actual[2])
+                }
+                (None, Ok(_)) => Err(Failure::new("no trap", "the interpreter traps")),
+                (None, Err(error)) if error.fault_kind() == Some(FaultKind::Trap) => Ok(()),
+                (_, Err(error)) => Err(error.into()),
             }
-            (None, Ok(_)) => Err(Failure::new("no trap", "the interpreter traps")),
-            (None, Err(error)) if error.fault_kind() == Some(FaultKind::Trap) => Ok(()),
-            (_, Err(error)) => Err(error.into()),
-        }
+        })
     }
 
     pub fn compile(&self) -> Result<Vec<u8>, Failure> {
-        self.setup.compile(&self.module)
+        self.setup.compile(&self.module, false)
     }
 
     /// Whether the result is the same however the reference lays out and orders things.

@@ -27,7 +27,7 @@ pub enum Focus {
     Rules,
     /// Branches and loops, irreducible ones too.
     ControlFlow,
-    /// Many live values, on few registers.
+    /// Many live values, on few registers, and now and then matrix products.
     Registers,
     /// Every address space, atomics, barriers and operations across lanes.
     Memory,
@@ -51,9 +51,15 @@ impl Case {
             _ => &[6, 12, 70],
         };
         let mut setup = Setup::choose(&mut choices, sizes);
-        setup.registers = (focus == Focus::Registers)
-            .then(|| [choices.within(24..=48) as u16, choices.within(20..=40) as u16]);
-        Self { module: build::module(focus, setup.workgroup_size, choices), setup }
+        let has_products = focus == Focus::Registers && choices.one_in(5);
+        if has_products {
+            setup.target = choices.pick(&["gfx942", "gfx950"]).parse().expect("a known GPU");
+            (setup.workgroups, setup.workgroup_size) = (1, setup.target.wave_size());
+        }
+        if focus == Focus::Registers {
+            setup.limit_registers(&mut choices);
+        }
+        Self { module: build::module(focus, setup.workgroup_size, has_products, choices), setup }
     }
 }
 

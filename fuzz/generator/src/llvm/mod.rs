@@ -39,7 +39,10 @@ impl Case {
     }
 
     fn choose(mut choices: Choices) -> Self {
-        let setup = Setup::choose(&mut choices, &[4, 12, 70, MAX_WORKGROUP_SIZE]);
+        let mut setup = Setup::choose(&mut choices, &[4, 12, 70, MAX_WORKGROUP_SIZE]);
+        if choices.one_in(4) {
+            setup.limit_registers(&mut choices);
+        }
         let goes_through_opt = choices.one_in(8);
         let text = build::module(&setup, &mut choices);
         Self { setup, goes_through_opt, text, record: choices.into_record() }
@@ -49,17 +52,28 @@ impl Case {
     pub fn check(&self, host: &mut Host) -> Result<(), Failure> {
         let inputs = Inputs::new(&self.setup);
         let expected = host.run(&self.text, &self.setup, &inputs)?;
-        inputs.compare(&expected, &self.emulate(&inputs)?)
+        self.expect(&expected, &inputs)
     }
 
     /// Whether the code does the same as that for another GPU or level. This needs no LLVM.
     pub fn check_against(&self, other: Setup) -> Result<(), Failure> {
         let inputs = Inputs::new(&self.setup);
-        let expected = Self { setup: other, ..self.clone() }.emulate(&inputs)?;
-        inputs.compare(&expected, &self.emulate(&inputs)?)
+        let other = Self { setup: other, ..self.clone() };
+        self.expect(&other.emulate(&other.compile()?, &inputs)?, &inputs)
+    }
+
+    fn expect(&self, expected: &[u8], inputs: &Inputs) -> Result<(), Failure> {
+        let objects = self.setup.compile_both_ways(&self.translate()?)?;
+        objects
+            .iter()
+            .try_for_each(|object| inputs.compare(expected, &self.emulate(object, inputs)?))
     }
 
     pub fn compile(&self) -> Result<Vec<u8>, Failure> {
+        self.setup.compile(&self.translate()?, false)
+    }
+
+    fn translate(&self) -> Result<cranelift_amdgpu::Module, Failure> {
         let target = &self.setup.target;
         let optimised = match self.goes_through_opt {
             true => host::optimise(&self.text, target.name())?,
@@ -67,12 +81,12 @@ impl Case {
         };
         let text = optimised.as_ref().unwrap_or(&self.text);
         let translate = || cranelift_amdgpu_llvm::translate(text, target);
-        self.setup.compile(&without_panic("the translator", translate)??)
+        Ok(without_panic("the translator", translate)??)
     }
 
-    fn emulate(&self, inputs: &Inputs) -> Result<Vec<u8>, Failure> {
+    fn emulate(&self, object: &[u8], inputs: &Inputs) -> Result<Vec<u8>, Failure> {
         let mut device = self.setup.device();
-        let module = device.load(&self.compile()?)?;
+        let module = device.load(object)?;
         let start = device.upload(&inputs.memory)?;
         let pointers = inputs.pointers.map(|offset| (start + offset).to_le_bytes());
         let numbers = inputs.numbers.map(u64::to_le_bytes);

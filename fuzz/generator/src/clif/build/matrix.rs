@@ -30,7 +30,8 @@ impl Body<'_> {
     pub(super) fn update_sum(&mut self) {
         self.is_uniform = false;
         let sum = self.choices.pick(&self.sums);
-        let addend = if self.choices.one_in(6) { self.some_sum() } else { self.builder.use_var(sum) };
+        let addend =
+            if self.choices.one_in(6) { self.some_sum() } else { self.builder.use_var(sum) };
         let result = if self.context.is_converged && !self.choices.one_in(8) {
             let [left, right] = [(); 2].map(|()| {
                 let bytes = self.operand(I64, 0);

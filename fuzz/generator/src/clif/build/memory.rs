@@ -76,6 +76,9 @@ impl Body<'_> {
 
             let depth = self.choices.below(3) + u32::from(self.focus == Focus::Optimiser);
             self.region(depth);
+            if !self.sums.is_empty() {
+                self.loop_of_products();
+            }
             match self.choices.below(6) {
                 3 => self.load_from_next_row(),
                 4 | 5 => self.across_lanes(),

@@ -11,6 +11,7 @@ mod counted;
 mod floats;
 mod idioms;
 mod integers;
+mod matrix;
 mod memory;
 mod patterns;
 mod subgroup;
@@ -38,7 +39,12 @@ const RARE_TYPES: &[Type] = &[I128, F16, I8X16, I16X8, I32X4, I64X2, F16X8, F32X
 /// The most times that counted loops make one work-item run a statement.
 const MAX_REPEATS: u32 = 64;
 
-pub fn module(focus: Focus, workgroup_size: u32, mut choices: Choices) -> Module {
+pub fn module(
+    focus: Focus,
+    workgroup_size: u32,
+    has_products: bool,
+    mut choices: Choices,
+) -> Module {
     let mut signature = Signature::new(CallConv::Fast);
     let types = [&[I64, I64, I64, I32], NUMBER_TYPES, &[I64]].concat();
     signature.params.extend(types.into_iter().map(AbiParam::new));
@@ -50,7 +56,7 @@ pub fn module(focus: Focus, workgroup_size: u32, mut choices: Choices) -> Module
     let mut context = FunctionBuilderContext::new();
     let mut body = Body::new(FunctionBuilder::new(&mut function, &mut context), choices, focus);
     body.may_alias = !is_restricted;
-    body.fill();
+    body.fill(has_products);
     body.builder.seal_all_blocks();
     let target = Setup::families().next().expect("there are GPUs");
     body.builder.finalize(target.frontend_config());
@@ -114,6 +120,8 @@ struct Body<'a> {
     output_row: Value,
     next_output: u32,
     locals: Vec<Local>,
+    /// The sums of matrix products.
+    sums: Vec<Variable>,
     /// Values that dominate the current instruction, and whether each is uniform.
     recent: Vec<(Value, bool)>,
     /// Whether the expression being built must be the same in every lane.
@@ -150,6 +158,7 @@ impl<'a> Body<'a> {
             output_row,
             next_output: 0,
             locals: Vec::new(),
+            sums: Vec::new(),
             recent: Vec::new(),
             is_uniform: false,
             memory: None,
@@ -159,8 +168,13 @@ impl<'a> Body<'a> {
         }
     }
 
-    fn fill(&mut self) {
+    fn fill(&mut self, has_products: bool) {
         match self.focus {
+            _ if has_products => {
+                self.declare_locals(2..=12);
+                self.declare_sums();
+                self.phases();
+            }
             Focus::Rules => {
                 for _ in 0..self.choices.within(1..=5) {
                     self.is_uniform = self.choices.one_in(3);
@@ -182,8 +196,9 @@ impl<'a> Body<'a> {
                 self.phases();
             }
         }
-        for local in self.locals.clone() {
-            let value = self.builder.use_var(local.variable);
+        let locals = self.locals.iter().map(|local| local.variable);
+        for variable in locals.chain(self.sums.iter().copied()).collect::<Vec<_>>() {
+            let value = self.builder.use_var(variable);
             self.observe(value);
         }
         self.ins().return_(&[]);
@@ -225,6 +240,8 @@ impl<'a> Body<'a> {
                 && self.choices.one_in(2)
             {
                 self.access_array(array);
+            } else if !self.sums.is_empty() && self.choices.one_in(4) {
+                self.update_sum();
             } else if self.memory.is_some() && !self.choices.one_in(3) {
                 self.memory_statement();
             } else if self.choices.one_in(6) {

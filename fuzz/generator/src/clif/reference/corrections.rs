@@ -18,6 +18,8 @@ pub fn evaluate(
         // The interpreter reports an overflow that the carry undoes.
         Opcode::SaddOverflowCin => signed(0) + signed(1) + i128::from(operand(2) != 0),
         Opcode::SsubOverflowBin => signed(0) - signed(1) - i128::from(operand(2) != 0),
+        // The interpreter gives a vector only the first lane of a scalar.
+        Opcode::Bitcast if ty.is_vector() => return Some(vec![from_bits(ty, operand(0))]),
         _ => return None,
     };
     let overflows = sign_extend(exact as u128, ty) != exact;

@@ -1,6 +1,6 @@
 //! The GPU operations that generated kernels use, as their documentation defines them.
 
-use cranelift_amdgpu::{AtomicOp, GpuOp, ReduceOp};
+use cranelift_amdgpu::{AtomicOp, GpuOp, MatrixOp, ReduceOp};
 use cranelift_codegen::data_value::DataValue;
 use cranelift_codegen::ir::{Inst, Type};
 
@@ -10,7 +10,7 @@ use super::{Machine, Stop, WorkItem, bits_of, from_bits, sign_extend};
 pub fn is_meeting(op: GpuOp) -> bool {
     use GpuOp::*;
     matches!(op, Barrier | Ballot | Any | All | ReadFirstLane | Shuffle | ShuffleUp)
-        || matches!(op, Reduce(_) | Scan(_) | ExclusiveScan(_))
+        || matches!(op, Reduce(_) | Scan(_) | ExclusiveScan(_) | Matrix(_))
 }
 
 impl Machine<'_> {
@@ -58,6 +58,19 @@ impl Machine<'_> {
         let (dfg, wave_size) = (&self.function.dfg, self.case.setup.target.wave_size());
         let operand =
             |item: &WorkItem, index| bits_of(item.frames[0].get(dfg.inst_args(inst)[index]));
+        if op == GpuOp::Matrix(MatrixOp::Mfma16x16x32I8) {
+            if present.len() != wave_size as usize {
+                return Err(Stop::Undefined("a matrix product lacks some lanes".into()));
+            }
+            present.sort_unstable_by_key(|item| item.id);
+            let lanes: Vec<_> =
+                present.iter().map(|it| [0, 1, 2].map(|n| operand(it, n))).collect();
+            for (lane, item) in present.iter_mut().enumerate() {
+                let sums = from_bits(self.result_type(inst), matrix_product(&lanes, lane));
+                item.frames[0].set(dfg.first_result(inst), sums);
+            }
+            return Ok(());
+        }
         let mut values: Vec<_> = present.iter().map(|item| (item.id, operand(item, 0))).collect();
         values.sort_unstable();
         for item in present {
@@ -93,6 +106,21 @@ impl Machine<'_> {
         }
         Ok(())
     }
+}
+
+/// One lane's four sums, given each lane's A, B and C. A lane has eight bytes of the row of A and of
+/// the column of B that is its number modulo 16, and four rows of that column of C.
+fn matrix_product(lanes: &[[u128; 3]], lane: usize) -> u128 {
+    let byte = |operand: usize, line: usize, depth: usize| {
+        i32::from((lanes[depth / 8 * 16 + line][operand] >> (depth % 8 * 8)) as i8)
+    };
+    let sum = |element: usize| {
+        let (row, column) = (lane / 16 * 4 + element, lane % 16);
+        let product: i32 = (0..32).map(|depth| byte(0, row, depth) * byte(1, column, depth)).sum();
+        let addend = (lanes[lane][2] >> (32 * element)) as u32;
+        u128::from(addend.wrapping_add_signed(product)) << (32 * element)
+    };
+    (0..4).map(sum).sum()
 }
 
 /// The atomic operation that combines values in the same way, and its identity.
