@@ -25,6 +25,11 @@ pub(super) enum Home {
     Register(u8),
     Accumulator(u8),
     Slot(u32),
+    /// The result of the function's instruction at `position`, if `base` were its source.
+    Rebuilt {
+        position: u32,
+        base: u8,
+    },
     External(External),
 }
 
@@ -98,7 +103,7 @@ impl BankAllocator {
                 self.tighten(&mut budget, round);
                 self.program.build(function, file);
             }
-            spill::run(&mut self.program, &budget);
+            spill::run(function, &mut self.program, &budget);
             if self.attempt(file, settings, true)? {
                 return Ok(());
             }
@@ -193,12 +198,16 @@ impl BankAllocator {
             operands[operand as usize] = match home(ranges.piece_of[dword as usize]) {
                 Home::Register(first) => constraints::operand(bank, Regs { first, count }),
                 Home::Accumulator(first) => isa::Operand::Accumulator(Regs { first, count }),
-                Home::Slot(_) | Home::External(_) => unreachable!("only moves name these"),
+                _ => unreachable!("only moves name the others"),
             };
         }
 
         let source = |source| match source {
             ranges::Source::Piece(piece) => home(piece),
+            ranges::Source::Rebuilt(position, piece) => match home(piece) {
+                Home::Register(base) => Home::Rebuilt { position, base },
+                _ => unreachable!("a base is in a register"),
+            },
             ranges::Source::External(external) => Home::External(external),
         };
         ranges.moves.retain(|copy| home(copy.to) != source(copy.from));

@@ -164,7 +164,7 @@ impl Emitter<'_> {
         Some(Inst::new(op, &[join(low.to, high.to)?], &[join(low.from, high.from)?]))
     }
 
-    /// What an instruction calls `home`, unless that is a spill slot.
+    /// What an instruction calls `home`, if it can name it.
     fn source(&self, bank: Bank, home: Home) -> Option<Operand> {
         match home {
             Home::Register(first) => Some(constraints::operand(bank, Regs { first, count: 1 })),
@@ -173,13 +173,16 @@ impl Emitter<'_> {
             Home::External(External::Operand { index, dword }) => {
                 Some(constraints::dword_of(self.operand(index as usize), dword))
             }
-            Home::External(External::Undefined) | Home::Slot(_) => None,
+            Home::External(External::Undefined) | Home::Slot(_) | Home::Rebuilt { .. } => None,
         }
     }
 
     fn single(&mut self, bank: Bank, copy: &Move) {
         if let Some((slot, register, is_reload)) = spill_access(copy) {
             return self.scalar_slot(slot, Operand::sgprs(register, 1), is_reload);
+        }
+        if let (Home::Register(result), Home::Rebuilt { position, base }) = (copy.to, copy.from) {
+            return self.repeat(&self.function.insts[position as usize], result, base);
         }
         let [to, from] = [copy.to, copy.from]
             .map(|home| self.source(bank, home).expect("a slot is reached through a register"));
@@ -192,6 +195,16 @@ impl Emitter<'_> {
         };
         let form = if op == Op::v_accvgpr_mov_b32 { Form::Short } else { Form::Full };
         self.kernel.items.push(Item::Inst(Inst::new(op, &[to], &[from]).with_form(form)));
+    }
+
+    fn repeat(&mut self, inst: &mir::Inst, result: u8, base: u8) {
+        let Kind::Machine(op, form) = inst.kind else { unreachable!("only arithmetic is rebuilt") };
+        let srcs = self.list(inst.srcs).map(|source| match source {
+            Operand::Vector(_) => Operand::vgprs(base, 1),
+            constant => constant,
+        });
+        let defs = [Operand::vgprs(result, 1), Operand::None];
+        self.kernel.items.push(Item::Inst(Inst { op, form, defs, srcs, mods: inst.mods }));
     }
 
     /// Makes as many of `moves` as one access of scratch memory can, and returns how many.

@@ -161,7 +161,7 @@ impl Groups {
             let copy = ranges.moves[index];
             let storage = |piece: PieceId| ranges.pieces[piece as usize].storage;
             let is_direct = match (storage(copy.to), copy.from) {
-                (Storage::Register, _) => true,
+                (Storage::Register, _) | (_, Source::Rebuilt(..)) => true,
                 (_, Source::Piece(from)) => {
                     storage(from) != Storage::Slot || self.find(from) == self.find(copy.to)
                 }

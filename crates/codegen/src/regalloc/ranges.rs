@@ -29,6 +29,8 @@ pub(super) struct Piece {
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Source {
     Piece(PieceId),
+    /// What the function's instruction at this position makes of a piece.
+    Rebuilt(u32, PieceId),
     External(External),
 }
 
@@ -184,6 +186,9 @@ impl Ranges {
                 }
                 let from = match step.action {
                     Action::Copy => Some(Source::Piece(self.piece_of[step.uses.start as usize])),
+                    Action::Rebuild(original) => {
+                        Some(Source::Rebuilt(original, self.piece_of[step.uses.start as usize]))
+                    }
                     Action::Set(source) => Some(Source::External(source)),
                     Action::Inst | Action::Load | Action::Exit => None,
                 };

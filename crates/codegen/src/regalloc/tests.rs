@@ -13,8 +13,8 @@ fn gpu(name: &str) -> Gpu {
     name.parse().unwrap()
 }
 
-fn gpus() -> [Gpu; 3] {
-    ["gfx1100", "gfx942", "gfx90a"].map(gpu)
+fn gpus() -> [Gpu; 5] {
+    ["gfx1100", "gfx942", "gfx90a", "gfx950", "gfx1030"].map(gpu)
 }
 
 struct Allocated {
@@ -55,7 +55,7 @@ impl Allocated {
 fn allocate_random(seeds: std::ops::Range<u64>, size: u32, max_width: u8, limits: Limits) {
     let (mut allocator, mut kernel) = (Allocator::default(), Kernel::default());
     for seed in seeds {
-        let gpu = gpus()[seed as usize % 3];
+        let gpu = gpus()[seed as usize % 5];
         let function = random::function(seed, gpu, size, max_width);
         // None, too few, and enough.
         let limits = Limits { agprs: [0, limits.vgprs / 2, 256, 256][seed as usize % 4], ..limits };

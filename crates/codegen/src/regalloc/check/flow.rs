@@ -278,10 +278,33 @@ impl Flow<'_> {
                 }
                 return Ok(());
             }
+            (_, Bank::Vector) if is_repeatable(inst) => {
+                self.state.insert(register(inst.defs[0])?, self.repeated(inst));
+                return Ok(());
+            }
             _ => return Err("allocation has no use for this instruction".into()),
         };
         self.state.insert(to, self.held(from));
         Ok(())
+    }
+
+    /// The results of the function's instructions that do what `inst` does, on the same values.
+    fn repeated(&self, inst: &Inst) -> Held {
+        let function = self.subject.function;
+        let is_same = |(wanted, actual): (&Operand, isa::Operand)| match *wanted {
+            Operand::Reg(part) => {
+                let name = self.names.of(part, 0);
+                let holds = |cell| name == Name::Undefined || self.held(cell).contains(&name);
+                part.width == 1 && cells(actual).next().is_some_and(holds)
+            }
+            wanted => wanted == Operand::Fixed(actual) && cells(actual).next().is_none(),
+        };
+        let originals = function.insts.iter().filter(|original| {
+            (original.kind, original.mods) == (Kind::Machine(inst.op, inst.form), inst.mods)
+                && function.list(original.srcs).iter().zip(inst.srcs).all(is_same)
+        });
+        let results = originals.filter_map(|original| function.list(original.defs)[0].part());
+        results.map(|result| self.names.of(result, 0)).collect()
     }
 
     fn copy(&mut self, item: usize, inst: &Inst, value: Value) {
@@ -357,6 +380,16 @@ impl Flow<'_> {
     fn held(&self, cell: Cell) -> Held {
         self.state.get(&cell).cloned().unwrap_or_default()
     }
+}
+
+/// Whether a lane's one result depends on nothing but that lane's sources.
+fn is_repeatable(inst: &Inst) -> bool {
+    let info = inst.op.info();
+    info.format == isa::Format::Valu
+        && inst.form == isa::Form::Full
+        && !info.is(isa::Flags::CROSS_LANE)
+        && matches!(info.defs, [only] if only.value.dwords(64) == 1)
+        && !info.srcs.iter().any(|source| source.value.is_float())
 }
 
 /// Keeps in `entry` only what `arriving` agrees with, and returns whether that changed it.

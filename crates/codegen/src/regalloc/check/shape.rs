@@ -35,8 +35,10 @@ pub(super) fn check(subject: Subject) -> Verdict {
                 }));
             }
             (purpose, Item::Inst(inst)) => {
-                let short = inst.with_form(isa::Form::Short);
-                if subject.gpu.validate(&short).is_err() {
+                // Plain arithmetic gets its form later, and only then suits it.
+                if inst.op.info().format == isa::Format::Valu && inst.form == isa::Form::Full {
+                    check_files(inst).map_err(blame)?;
+                } else {
                     subject.gpu.validate(inst).map_err(|fault| blame(fault.to_string()))?;
                 }
                 let used_for =

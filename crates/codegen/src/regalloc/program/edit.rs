@@ -22,13 +22,17 @@ impl Program {
         start..self.dwords.len() as u32
     }
 
-    /// A step for [`Self::insert`], as is the next.
+    /// A step for [`Self::insert`], as are the next two.
     pub fn copy_step(&mut self, to: Value, from: Value) -> Step {
         self.step(Action::Copy, &[from], to)
     }
 
     pub fn set_step(&mut self, to: Value, source: External) -> Step {
         self.step(Action::Set(source), &[], to)
+    }
+
+    pub fn rebuild_step(&mut self, to: Value, base: Value, position: u32) -> Step {
+        self.step(Action::Rebuild(position), &[base], to)
     }
 
     fn step(&mut self, action: Action, sources: &[Value], result: Value) -> Step {

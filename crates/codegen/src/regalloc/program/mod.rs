@@ -16,7 +16,7 @@ use super::constraints::File;
 use crate::ir::mir::{BlockId, Function};
 
 /// One dword, defined once.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) struct Value(u32);
 entity_impl!(Value);
 
@@ -51,6 +51,8 @@ pub(super) enum Action {
     Load,
     /// Copies one value to another.
     Copy,
+    /// Repeats the function's instruction at this position, which has one source and one result.
+    Rebuild(u32),
     /// Gives one value its contents.
     Set(External),
     /// Leaves the block. Its uses are the arguments of the jump.

@@ -6,27 +6,27 @@
 //! for the time that they live go first.
 
 use std::cmp::Reverse;
-use std::ops::Range;
 
 use cranelift_codegen::entity::EntityRef;
 
 use super::profile::{Profile, peak, raise};
 use crate::analysis::sets::DisjointSets;
-use crate::regalloc::program::{Action, Program, Role, Storage, Value, span};
+use crate::regalloc::program::{Action, Program, Role, Step, Storage, Value, span};
 
 /// One wave fits a SIMD however many AGPRs it has, so a family that needs no copies also moves to
 /// leave this much room for placement.
 const ROOM: i32 = 16;
 
-/// Returns whether any value has moved.
-pub(super) fn assign(program: &mut Program, profile: Profile, budget: u32) -> bool {
+/// Adds to `added` the copies that this takes.
+pub(super) fn run(
+    program: &mut Program,
+    profile: &mut Profile,
+    budget: u32,
+    added: &mut Vec<(u32, Step)>,
+) {
     let families = Families::of(program);
     let chosen = choose(program, &families, profile, budget);
-    let any = chosen.contains(&true);
-    if any {
-        apply(program, &families, &chosen);
-    }
-    any
+    apply(program, &families, &chosen, added);
 }
 
 /// A family is named after its first value.
@@ -96,12 +96,13 @@ fn traffic(program: &Program, families: &Families) -> Vec<Traffic> {
 }
 
 /// For each family, whether it moves.
-fn choose(program: &Program, families: &Families, profile: Profile, budget: u32) -> Vec<bool> {
-    let Profile { lives, mut excess } = profile;
+fn choose(program: &Program, families: &Families, profile: &mut Profile, budget: u32) -> Vec<bool> {
+    let Profile { lives, excess } = profile;
     let traffic = traffic(program, families);
     // The others do better to stay in VGPRs between their spills.
     let gains = |family: usize| traffic[family].direct > traffic[family].copied;
-    let lives = lives.into_iter().map(|(value, steps)| (families.of_value[value.index()], steps));
+    let lives =
+        lives.iter().map(|(value, steps)| (families.of_value[value.index()], steps.clone()));
     let mut lives: Vec<_> = lives.filter(|(family, _)| gains(*family)).collect();
     lives.sort_unstable_by_key(|(family, steps)| (*family, steps.start, steps.end));
 
@@ -116,18 +117,23 @@ fn choose(program: &Program, families: &Families, profile: Profile, budget: u32)
         let family = lives[0].0;
         let tuples = || lives.chunk_by(PartialEq::eq).map(|same| (&same[0].1, same.len() as i32));
         let goal = if traffic[family].copied == 0 { -ROOM } else { 0 };
-        if !tuples().any(|(steps, _)| peak(&excess, steps) > goal) {
+        if !tuples().any(|(steps, _)| peak(excess, steps) > goal) {
             continue;
         }
         tuples().for_each(|(steps, width)| raise(&mut taken, steps, width));
         chosen[family] = tuples().all(|(steps, _)| peak(&taken, steps) <= budget as i32);
-        let relieved = if chosen[family] { &mut excess } else { &mut taken };
+        let relieved = if chosen[family] { &mut *excess } else { &mut taken };
         tuples().for_each(|(steps, width)| raise(relieved, steps, -width));
     }
     chosen
 }
 
-fn apply(program: &mut Program, families: &Families, chosen: &[bool]) {
+fn apply(
+    program: &mut Program,
+    families: &Families,
+    chosen: &[bool],
+    added: &mut Vec<(u32, Step)>,
+) {
     let storage = |family: Option<usize>| match family {
         Some(family) if chosen[family] => Storage::Accumulator,
         _ => Storage::Register,
@@ -135,13 +141,12 @@ fn apply(program: &mut Program, families: &Families, chosen: &[bool]) {
     for (value, &family) in families.of_value.iter().enumerate() {
         program.set_storage(Value::new(value), storage(Some(family)));
     }
-    let mut added = Vec::new();
     for index in 0..program.steps.len() as u32 {
         let step = program.steps[index as usize].clone();
         if !matches!(step.action, Action::Inst | Action::Load) {
             continue;
         }
-        for dword in span(&Range { start: step.uses.start, end: step.defs.end }) {
+        for dword in step.uses.start as usize..step.defs.end as usize {
             let (value, wanted) = (program.dwords[dword], storage(families.of_dword[dword]));
             if program.storage(value) == wanted {
                 continue;
@@ -157,5 +162,4 @@ fn apply(program: &mut Program, families: &Families, chosen: &[bool]) {
             });
         }
     }
-    program.insert(added);
 }

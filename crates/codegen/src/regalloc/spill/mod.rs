@@ -8,6 +8,7 @@
 //! |---|---|
 //! | [`next_use`] | Finds how far each value is from its next use |
 //! | [`accumulators`] | Gives AGPRs to values that mostly meet matrix and memory instructions |
+//! | [`rebuild`] | Computes cheap values again at their uses |
 //! | [`plan`] | Decides which values are in registers where |
 //! | [`rewrite`] | Adds the stores, reloads and parameters that this takes |
 
@@ -16,9 +17,11 @@ mod nest;
 mod next_use;
 mod plan;
 mod profile;
+mod rebuild;
 mod rewrite;
 
 use super::program::Program;
+use crate::ir::mir::Function;
 use nest::Nest;
 use next_use::NextUses;
 use plan::Plan;
@@ -33,14 +36,17 @@ pub(super) struct Budget {
     pub lookahead: u32,
 }
 
-pub(super) fn run(program: &mut Program, budget: &Budget) {
+pub(super) fn run(function: &Function, program: &mut Program, budget: &Budget) {
     let nest = Nest::of(program);
     let mut uses = NextUses::of(program, &nest);
+    let (mut profile, mut added) = (Profile::of(program, &uses, budget), Vec::new());
     if budget.accumulators > 0 {
-        let profile = Profile::of(program, &uses, budget);
-        if accumulators::assign(program, profile, budget.accumulators) {
-            uses = NextUses::of(program, &nest);
-        }
+        accumulators::run(program, &mut profile, budget.accumulators, &mut added);
+    }
+    rebuild::run(function, program, &mut profile, &mut added);
+    if !added.is_empty() {
+        program.insert(added);
+        uses = NextUses::of(program, &nest);
     }
     let plan = Plan::new(program, &nest, &uses, budget);
     rewrite::run(program, &nest, &uses, &plan);

@@ -152,7 +152,7 @@ impl Generator {
         let bank = if self.rng.bool() { Scalar } else { Vector };
         let (mask, width) = ((Scalar, gpu.mask_dwords()), self.width(bank));
         let (scalar, single, pair) = ((Scalar, 1), (Vector, 1), (Vector, 2));
-        match self.rng.u8(..16) {
+        match self.rng.u8(..19) {
             0 | 1 => {
                 let loaded = self.writer.load(bank, width);
                 self.available.push(loaded);
@@ -186,6 +186,18 @@ impl Generator {
             14 if self.writer.function.whole_wave_vgprs > 0 => {
                 let value = self.source(Vector, 1);
                 self.writer.inst(Op::v_mov_b32, &[Operand::WholeWave(0)], &[value]);
+            }
+            15 | 16 => {
+                let base = self.source(Vector, 1);
+                for _ in 0..self.rng.u8(1..4) {
+                    let offset = Operand::Fixed(isa::Operand::Literal(self.rng.u32(100..200)));
+                    let sum = self.writer.value(Op::v_add_nc_u32, Vector, 1, &[offset, base]);
+                    self.available.push(sum);
+                }
+            }
+            17 if gpu.has(Op::v_pk_fma_f32) => {
+                let sources = [(); 3].map(|()| (Vector, self.rng.u8(1..=2)));
+                self.apply(Op::v_pk_fma_f32, &[pair], &sources);
             }
             _ => {
                 let result = self.writer.function.new_reg(bank, 1);
