@@ -207,6 +207,8 @@ fn compares_and_selects() {
         (icmp.slt (uextend.i32 a) (uextend.i32 b)) => (icmp.ult a b)
         (icmp.ne (uextend.i32 (icmp.slt x y)) 0) => (icmp.slt x y)
         (icmp.eq (uextend.i32 (icmp.slt x y)) 0) => (icmp.sge x y)
+        (icmp.eq (icmp.slt x y) (icmp.eq z 0)) => (bxor (icmp.slt x y) (icmp.ne z 0))
+        (icmp.ne (icmp.slt x y) (icmp.eq z 0)) => (bxor (icmp.slt x y) (icmp.eq z 0))
         (icmp.sle x x) => 1
         (bxor (fcmp.lt f g) 1:i8) => (fcmp.uge f g)
         (band (icmp.sge x 0) (icmp.slt x 9)) => (icmp.ult x 9)
