@@ -5,6 +5,7 @@
 pub mod accuracy;
 pub mod corpus;
 pub mod element;
+mod graphs;
 pub mod llvm;
 pub mod ours;
 pub mod ratios;

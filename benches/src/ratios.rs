@@ -1,6 +1,7 @@
 //! Compile speed beyond the side-by-side table: against other back ends from `ir::Function`, as
 //! kernels grow, and on two threads; and the emulator's speed.
 
+use crate::graphs::Graph;
 use crate::llvm;
 use crate::ours::Ours;
 use crate::suite::{Benchmark, portable_kernels};
@@ -31,6 +32,7 @@ impl Command {
     pub fn run(&self) -> Result<()> {
         self.against_other_back_ends()?;
         self.scaling()?;
+        self.graphs()?;
         let benchmarks = portable_kernels()?;
         self.two_threads(&benchmarks)?;
         self.emulator(&benchmarks)
@@ -88,6 +90,27 @@ impl Command {
                     growth(1)
                 );
                 previous = Some(now);
+            }
+        }
+        Ok(())
+    }
+
+    fn graphs(&self) -> Result<()> {
+        println!("\n| Graph | Branches | 200 stages | 2,000 | Growth | Over -O0 |");
+        println!("|---|---|--:|--:|--:|--:|");
+        for &graph in Graph::value_variants() {
+            for (divergent, branches) in [(false, "uniform"), (true, "divergent")] {
+                let time = |stages, level| {
+                    let module = graph.module(stages, divergent)?;
+                    let mut compiler = Ours::new(self.gpu, level)?.compiler;
+                    mean_time(|| Ok(compiler.compile(&module)?))
+                };
+                let (small, large) = (time(200, OptLevel::Speed)?, time(2000, OptLevel::Speed)?);
+                println!(
+                    "| {graph:?} | {branches} | {small:.1?} | {large:.1?} | {:.1}× | {:.1}× |",
+                    large.div_duration_f64(small),
+                    large.div_duration_f64(time(2000, OptLevel::None)?)
+                );
             }
         }
         Ok(())

@@ -3,6 +3,7 @@
 pub(crate) mod counters;
 pub(crate) mod graph;
 pub(crate) mod locations;
+mod node_sets;
 mod order;
 pub(crate) mod path;
 pub(crate) mod pointers;

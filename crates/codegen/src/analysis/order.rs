@@ -129,12 +129,15 @@ impl Orderer {
 
     /// One sweep over forward edges is exact for a reducible graph, and any other is refused next.
     fn find_dominators(&mut self) {
-        let (found, rank) = (&mut self.found, &self.rank);
+        let (found, rank, passed_for) = (&mut self.found, &self.rank, &mut self.number);
+        passed_for.clear();
         for &node in &self.reverse_postorder[1..] {
             let forward = found[node].predecessors.iter().filter(|&&from| rank[from] < rank[node]);
             let common = forward.copied().reduce(|mut left, mut right| {
-                while left != right {
+                // What an earlier predecessor's walk has passed lies below `left` already.
+                while left != right && passed_for[right] != rank[node] {
                     let later = if rank[left] > rank[right] { &mut left } else { &mut right };
+                    passed_for[*later] = rank[node];
                     *later = found[*later].dominator;
                 }
                 left

@@ -11,10 +11,10 @@
 
 use cranelift_codegen::entity::{EntitySet, SecondaryMap};
 use cranelift_codegen::ir::{BlockCall, Function, Inst, Value};
-use smallvec::SmallVec;
 
 use super::Subject;
 use super::graph::{Graph, Loop, Node, Terminator};
+use super::node_sets::{NodeSet, NodeSets};
 use super::pointers::Pointers;
 use crate::{GpuOp, gpu};
 
@@ -43,9 +43,6 @@ impl Variation {
     }
 }
 
-/// Sorted from the highest number down, so that the next to visit is last.
-type Waiting = SmallVec<[Node; 4]>;
-
 #[derive(Default)]
 pub(crate) struct Uniformity {
     divergent: EntitySet<Value>,
@@ -55,7 +52,8 @@ pub(crate) struct Uniformity {
     scope: SecondaryMap<Loop, Option<Loop>>,
     /// Loops about which something was learnt after their header was passed.
     stale: EntitySet<Loop>,
-    waiting: SecondaryMap<Node, Waiting>,
+    waiting: SecondaryMap<Node, NodeSet>,
+    sets: NodeSets,
     masked: EntitySet<Node>,
     waited_at: EntitySet<Node>,
 }
@@ -69,6 +67,7 @@ impl Uniformity {
         self.stale.clear();
         self.waiting.clear();
         self.waiting.resize(graph.nodes.len());
+        self.sets.reset(graph.nodes.len());
         self.masked.clear();
         self.waited_at.clear();
 
@@ -123,7 +122,7 @@ impl Uniformity {
 
     /// The first node after `node` at which lanes may be waiting, or the graph's end.
     pub fn next_waiting(&self, graph: &Graph, node: Node) -> Node {
-        self.waiting[node].last().copied().unwrap_or(graph.end())
+        self.sets.lowest(self.waiting[node]).unwrap_or(graph.end())
     }
 
     fn enter_loop(&mut self, graph: &Graph, lp: Loop) {
@@ -133,8 +132,8 @@ impl Uniformity {
             self.scope[lp] = Some(lp);
             for &exit in &data.exits {
                 self.waited_at.insert(exit);
+                self.waiting[data.header] = self.sets.with(self.waiting[data.header], exit);
             }
-            merge(&mut self.waiting[data.header], &data.exits);
         } else {
             self.scope[lp] = data.parent.and_then(|parent| self.scope[parent]);
         }
@@ -179,7 +178,7 @@ impl Uniformity {
         self.go_on(node, &[]);
         match graph.nodes[node].terminator {
             Terminator::Jump { target, edge } => {
-                let joins = self.waiting[node].contains(&target);
+                let joins = self.sets.contains(self.waiting[node], target);
                 let learnt = self.pass_args(func, graph, node, edge.call(func), joins);
                 if target > node {
                     self.go_on(node, &[target]);
@@ -227,22 +226,12 @@ impl Uniformity {
 
     /// The wave leaves `node` with its lanes bound for `targets`.
     fn go_on(&mut self, node: Node, targets: &[Node]) {
-        let mut waiting = self.waiting[node].clone();
-        merge(&mut waiting, targets);
-        let Some(next) = waiting.pop() else { return };
+        let waiting = targets.iter().fold(self.waiting[node], |set, &it| self.sets.with(set, it));
+        let Some(next) = self.sets.lowest(waiting) else { return };
         for &target in targets.iter().filter(|&&target| target != next) {
             self.waited_at.insert(target);
         }
-        merge(&mut self.waiting[next], &waiting);
+        let others = self.sets.without(waiting, next);
+        self.waiting[next] = self.sets.union(self.waiting[next], others);
     }
-}
-
-fn merge(waiting: &mut Waiting, more: &[Node]) {
-    if more.is_empty() || waiting.as_slice() == more {
-        return;
-    }
-    waiting.extend_from_slice(more);
-    // A stable sort merges the two runs in linear time.
-    waiting.sort_by(|left, right| right.cmp(left));
-    waiting.dedup();
 }

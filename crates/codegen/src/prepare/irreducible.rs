@@ -1,13 +1,18 @@
 //! Gives each cycle that can be entered at several blocks one header, which dispatches to them.
 //!
-//! No value needs repair: whatever dominated one entry of a cycle dominated them all.
+//! No value needs repair: whatever dominated one entry of a cycle dominated them all. Every other
+//! block that the cycle's own blocks don't dominate can join the entries for the same reason. Those
+//! that would start a nested irreducible cycle do, or a state machine would need a header a state.
 
 use cranelift_codegen::cursor::{Cursor, FuncCursor};
+use cranelift_codegen::dominator_tree::DominatorTree;
 use cranelift_codegen::entity::SecondaryMap;
-use cranelift_codegen::ir::{Block, Function, InstBuilder, Type, types};
+use cranelift_codegen::flowgraph::ControlFlowGraph;
+use cranelift_codegen::ir::{Block, Function, InstBuilder, Type, Value, types};
+use rustc_hash::FxHashMap;
 
 use super::switches::{Case, search};
-use crate::ir::edges::{Edge, copy_params, new_block};
+use crate::ir::edges::{Edge, new_block};
 use crate::ir::edit::{Emit, Values};
 
 pub(crate) fn add_dispatchers(func: &mut Function) {
@@ -20,6 +25,14 @@ pub(crate) fn add_dispatchers(func: &mut Function) {
             incoming[edge.target(func)].push((block, edge));
         }
     }
+
+    let tree = DominatorTree::with_function(func, &ControlFlowGraph::with_function(func));
+    let mut finished: SecondaryMap<Block, usize> = SecondaryMap::new();
+    tree.cfg_postorder().iter().enumerate().for_each(|(rank, &block)| finished[block] = rank);
+    let is_reentered = |block: Block| {
+        let goes_back = |source| finished[source] < finished[block];
+        incoming[block].iter().any(|&(it, _)| goes_back(it) && !tree.block_dominates(block, it))
+    };
 
     // A region is a cycle less its entries, so the cycles within it are the nested loops.
     let mut regions = vec![reachable];
@@ -36,6 +49,8 @@ pub(crate) fn add_dispatchers(func: &mut Function) {
             cycle.iter().for_each(|&block| label[block] = cycle_label);
             let (entries, inside): (Vec<Block>, Vec<Block>) = cycle.iter().partition(|&&block| {
                 incoming[block].iter().any(|&(source, _)| label[source] != cycle_label)
+                    || tree.idom(block).is_some_and(|above| label[above] != cycle_label)
+                        && is_reentered(block)
             });
             if entries.len() > 1 {
                 add_dispatcher(func, &entries, &incoming);
@@ -45,7 +60,7 @@ pub(crate) fn add_dispatchers(func: &mut Function) {
     }
 }
 
-/// The dispatcher's parameters are the entry's number, then those of every entry in turn.
+/// The dispatcher's parameters are the entry's number, and others that the entries share by type.
 fn add_dispatcher(
     func: &mut Function,
     entries: &[Block],
@@ -53,10 +68,17 @@ fn add_dispatcher(
 ) {
     let dispatcher = new_block(func);
     let selector = func.dfg.append_block_param(dispatcher, types::I32);
-    let cases: Vec<Case> = (0..)
-        .zip(entries)
-        .map(|(first, &target)| Case { first, target, args: copy_params(func, target, dispatcher) })
-        .collect();
+    let mut shared = FxHashMap::<(Type, u32), Value>::default();
+    let mut case = |(first, &target)| {
+        let mut taken = FxHashMap::<Type, u32>::default();
+        let types: Vec<Type> = func.dfg.block_param_types(target).collect();
+        let param = |ty| {
+            let nth = *taken.entry(ty).and_modify(|count| *count += 1).or_default();
+            *shared.entry((ty, nth)).or_insert_with(|| func.dfg.append_block_param(dispatcher, ty))
+        };
+        Case { first, target, args: types.into_iter().map(param).collect() }
+    };
+    let cases: Vec<Case> = (0..).zip(entries).map(&mut case).collect();
     search(func, dispatcher, selector, &cases);
 
     let param_types: Vec<Type> =
@@ -65,14 +87,13 @@ fn add_dispatcher(
     let mut cursor = FuncCursor::new(func).at_first_insertion_point(start);
     let unused: Values = param_types.iter().map(|&ty| cursor.zero(ty)).collect();
 
-    let mut position = 1;
     for case in &cases {
         let mut args = unused.clone();
         args[0] = cursor.ins().iconst(types::I32, i64::from(case.first));
-        let own = position..position + case.args.len();
-        position = own.end;
         for &(_, edge) in &incoming[case.target] {
-            args[own.clone()].copy_from_slice(&edge.args(cursor.func));
+            for (&param, arg) in case.args.iter().zip(edge.values(cursor.func)) {
+                args[cursor.func.dfg.value_def(param).num()] = arg;
+            }
             edge.redirect(cursor.func, dispatcher, &args);
         }
     }

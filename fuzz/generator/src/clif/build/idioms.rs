@@ -69,15 +69,25 @@ impl Body<'_> {
             3 => body.value(I32, 0),
             number => body.constant(I32, number.into()),
         };
-        let condition = self.branch_condition();
-        let flag = self.either(condition, I32, |body, _| small(body));
-        self.statements();
+        let (condition, second) = (self.branch_condition(), self.builder.declare_var(I32));
+        let first = self.either(condition, I32, |body, _| {
+            let value = small(body);
+            body.builder.def_var(second, value);
+            small(body)
+        });
+        let mut flags = [first, self.builder.use_var(second)];
+        flags.swap(0, self.choices.below(2) as usize);
+        let [flag, untested] = flags;
+        if self.choices.one_in(2) {
+            self.statements();
+        }
         let other = small(self);
         let (condition, between) = (self.compare(flag, other), self.value(I32, 1));
         let result = self.either(condition, I32, |body, is_true| {
             body.statements();
             if is_true { flag } else { between }
         });
+        self.observe(untested);
         self.observe(result);
     }
 
