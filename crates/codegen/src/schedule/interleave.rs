@@ -5,6 +5,8 @@
 //! pressure never passes the target, and code without stalls stays as it is. Where operations can
 //! issue in pairs, a partner is pulled up too. Memory operations keep their order.
 
+use std::num::NonZero;
+
 use amdgpu_isa::Gpu;
 
 use super::bundles::Class;
@@ -15,8 +17,6 @@ use super::timing::{Pipe, Timing};
 use super::walk::{Region, Walk};
 use crate::ir::mir::Function;
 
-/// How far ahead a bundle may be. This keeps the pass linear.
-const WINDOW: usize = 128;
 /// How many bundles that would not stall are tried for their registers.
 const ATTEMPTS: usize = 8;
 /// How much later than the vector ALU other units of RDNA see its results.
@@ -85,7 +85,7 @@ impl Interleaver {
         self.live.clear();
         self.places.resize(order.len(), NONE);
         self.ready.clear();
-        self.ready.resize(order.len().div_ceil(64), 0);
+        self.ready.resize(order.len().div_ceil(64) + 2, 0);
         for (place, &number) in order.iter().enumerate() {
             let bundle = number as usize;
             let insts = &setting.function.insts[region.bundles.insts(bundle)];
@@ -120,18 +120,17 @@ impl Interleaver {
         }
     }
 
-    /// The places within the window whose bundles have their operands, in order.
+    /// The places whose bundles have their operands, among the next 128. That keeps the pass linear.
     fn candidates(&self) -> impl Iterator<Item = usize> {
-        let words = self.ready.iter().enumerate().skip(self.head / 64).take(WINDOW / 64 + 1);
-        let places = words.flat_map(|(index, &word)| {
-            let rest = |&word: &u64| Some(word & (word - 1)).filter(|&rest| rest != 0);
-            std::iter::successors((word != 0).then_some(word), rest)
-                .map(move |word| index * 64 + word.trailing_zeros() as usize)
-        });
+        let word = |index: usize| u128::from(self.ready[self.head / 64 + index]);
+        let skipped = self.head % 64;
+        let mut window = (word(0) | word(1) << 64) >> skipped | word(2) << 64 << (64 - skipped);
         // Nothing else holds up a load.
         let is_urgent = self.entries[self.head].is_urgent;
-        places.take_while(move |&place| {
-            place < self.head + WINDOW && (!is_urgent || self.entries[place].is_urgent)
+        std::iter::from_fn(move || {
+            let place = self.head + NonZero::new(window)?.trailing_zeros() as usize;
+            window &= window - 1;
+            (!is_urgent || self.entries[place].is_urgent).then_some(place)
         })
     }
 
@@ -173,7 +172,9 @@ impl Interleaver {
         if place == self.head {
             return true;
         }
-        if place != self.next_ordered && !region.is_pure(bundle) {
+        // A fence would make the arithmetic that it passes wait for the whole workgroup.
+        let is_fence = self.entries[place].timing.pipe == Pipe::Fence;
+        if is_fence || place != self.next_ordered && !region.is_pure(bundle) {
             return false;
         }
         let mut replaced =
@@ -192,8 +193,10 @@ impl Interleaver {
 
     fn issue(&mut self, setting: &Setting, region: &Region, walk: &mut Walk, place: usize) {
         let Entry { bundle, timing, .. } = self.entries[place];
-        if place != self.head {
-            let change = walk.change(region, bundle as usize);
+        if place != self.head
+            && let change = walk.change(region, bundle as usize)
+            && change != Demand::default()
+        {
             self.live[self.head..place].iter_mut().for_each(|live| *live += change);
         }
         self.live[place] = Demand { scalar: i32::MIN / 2, vector: i32::MIN / 2 };
@@ -206,6 +209,10 @@ impl Interleaver {
         let served = start.max(self.pipes[timing.pipe as usize]);
         if timing.busy != 0 {
             self.pipes[timing.pipe as usize] = served + u32::from(timing.busy);
+        }
+        if matches!(timing.pipe, Pipe::Lds | Pipe::Memory) {
+            let drained = &mut self.pipes[Pipe::Fence as usize];
+            *drained = (served + u32::from(timing.latency)).max(*drained);
         }
         let writes_back = timing.pipe.is_vector_alu() && setting.gpu.wave_size() == 32;
         walk.issue(region, bundle as usize, |consumer, is_ready| {

@@ -92,6 +92,15 @@ fn another_chain_fills_a_hazard() {
 }
 
 #[test]
+fn a_barrier_does_not_fill_the_wait_for_a_load() {
+    let source = straight(
+        "ds_load_b32 %2:v = %1 reach=0x1; v_add_nc_u32 %3:v = %2, %2; s_barrier
+         ds_store_b32 %1, %3 reach=0x1",
+    );
+    check(&source, &source);
+}
+
+#[test]
 fn shuffles_overlap_as_far_as_registers_allow() {
     let mut body = "tuple %1000:v = 0;".to_owned();
     for (shuffled, sum) in (2..202).zip(1000..) {

@@ -2,7 +2,7 @@
 
 use amdgpu_isa::{Flags, Form, Format, Gpu, Mods, Op, Unit, Value};
 
-use crate::ir::mir::{Function, Inst, Kind, Operand};
+use crate::ir::mir::{Function, Inst, Kind, Operand, Pseudo};
 
 /// What an instruction competes with, besides its wave's turn.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -14,6 +14,8 @@ pub(crate) enum Pipe {
     Dual,
     Transcendental,
     Matrix,
+    /// A barrier or a part of a fence, which waits for the accesses before it.
+    Fence,
     Lds,
     Memory,
 }
@@ -22,7 +24,7 @@ impl Pipe {
     pub const COUNT: usize = Self::Memory as usize + 1;
 
     pub fn is_vector_alu(self) -> bool {
-        !matches!(self, Self::Scalar | Self::Lds | Self::Memory)
+        matches!(self, Self::Vector | Self::Dual | Self::Transcendental | Self::Matrix)
     }
 }
 
@@ -51,14 +53,23 @@ impl Timing {
     }
 
     fn of_one(gpu: Gpu, function: &Function, inst: &Inst) -> Self {
-        let Kind::Machine(op, form) = inst.kind else { return Self::default() };
+        let fence = Self { pipe: Pipe::Fence, issue: 1, ..Self::default() };
+        let (op, form) = match inst.kind {
+            Kind::Machine(op, form) => (op, form),
+            Kind::Pseudo(Pseudo::Drain(_)) => return fence,
+            _ => return Self::default(),
+        };
         let is_wave64 = gpu.wave_size() == 64;
         let turns = |cycles: u16| if is_wave64 { cycles.div_ceil(4) } else { cycles };
         let dwords = || function.list(inst.defs).first().map_or(1, Operand::width).into();
         let (pipe, busy, latency) = match op.unit() {
             Unit::VectorAlu if is_wave64 => return Self::cdna_vector(gpu, op, inst.mods),
             Unit::VectorAlu => return Self::on_rdna(gpu, op, form, inst.mods),
-            Unit::ScalarAlu | Unit::Control => (Pipe::Scalar, 0, turns(2)),
+            Unit::Control => return fence,
+            Unit::VectorMemory if !op.is(Flags::LOAD | Flags::STORE | Flags::ATOMIC) => {
+                return fence;
+            }
+            Unit::ScalarAlu => (Pipe::Scalar, 0, turns(2)),
             Unit::ScalarMemory => (Pipe::Scalar, 0, turns(40)),
             Unit::Lds => (Pipe::Lds, dwords(), turns(64)),
             Unit::VectorMemory => (Pipe::Memory, dwords(), turns(320)),
