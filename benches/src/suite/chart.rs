@@ -17,7 +17,7 @@ struct Panel {
     colour: &'static str,
 }
 
-const PANELS: [Panel; 3] = [
+const PANELS: [Panel; 4] = [
     Panel {
         title: "Times faster to compile",
         value: Row::speed_up,
@@ -35,6 +35,12 @@ const PANELS: [Panel; 3] = [
         value: |row| row.ratio(|figures| figures.cycles),
         decimals: 2,
         colour: "#5a9e57",
+    },
+    Panel {
+        title: "Throughput cycles (less is better)",
+        value: |row| row.ratio(|figures| figures.throughput_cycles),
+        decimals: 2,
+        colour: "#8a62b0",
     },
 ];
 

@@ -32,7 +32,7 @@ pub struct Figures {
     pub microseconds: f64,
     pub issued: f64,
     pub cycles: f64,
-    throughput_cycles: f64,
+    pub throughput_cycles: f64,
     mca_cycles: f64,
     vgprs: f64,
     sgprs: f64,
