@@ -1,22 +1,22 @@
 //! Allocates one bank: lowers its pressure until its ranges can be placed.
 
-use std::cmp::Reverse;
-
 use amdgpu_isa::{self as isa, Regs};
 
 use super::constraints::{self, File};
 use super::groups::Groups;
 use super::place::{Placement, Strategy};
 use super::pools::Pools;
-use super::program::{External, Program, Storage};
-use super::ranges::{self, PieceId, Ranges};
+use super::program::{External, Program, Storage, span};
+use super::ranges::{self, Point, Ranges};
 use super::spill::{self, Budget};
 use super::{Error, Settings};
 use crate::ir::mir::{Bank, BlockId, Function, LaneBlockId};
 
 /// How many ever smaller budgets are tried before everything is spilled.
 const ROUNDS: u32 = 8;
-/// How many steps' reloads from scratch memory share a wait.
+/// The most registers that the first budget leaves free.
+const MAX_ROOM: u32 = 6;
+/// How many steps before its use a value may be reloaded from scratch memory.
 const LOOKAHEAD: u32 = 32;
 
 /// Where a dword is.
@@ -40,6 +40,8 @@ pub(super) struct Move {
     /// For a vector move, the lanes that make it.
     pub lane_block: Option<LaneBlockId>,
     pub position: u32,
+    /// Orders the moves at one position.
+    point: Point,
     pub to: Home,
     pub from: Home,
 }
@@ -73,14 +75,18 @@ impl BankAllocator {
         operands: &mut [isa::Operand],
         outcome: &mut Outcome,
     ) -> Result<(), Error> {
-        let Self { program, .. } = self;
-        program.build(function, file);
+        self.program.build(function, file);
+        let limit = u32::from(file.limit);
+        let is_small = self.program.value_count() <= limit as usize;
+        let mut pressure = if is_small { 0 } else { self.program.local_pressure() as u32 };
         // A lane mask may be in VCC, which is no part of the file.
-        let room = usize::from(file.limit) + usize::from(file.gpu.mask_dwords());
-        let may_fit = program.value_count() <= room || program.local_pressure() <= room;
+        let may_fit = pressure <= limit + u32::from(file.gpu.mask_dwords());
         outcome.slots = 0;
         if !(may_fit && self.attempt(file, settings, false)?) {
-            self.spill(function, file, settings)?;
+            if may_fit {
+                pressure = self.ranges.peak_pressure();
+            }
+            self.spill(function, file, settings, pressure)?;
             let Self { program, ranges, groups, placement, .. } = self;
             outcome.slots = placement.place_slots(program, ranges, groups, file);
         }
@@ -88,15 +94,21 @@ impl BankAllocator {
         Ok(())
     }
 
-    fn spill(&mut self, function: &Function, file: &File, settings: Settings) -> Result<(), Error> {
+    fn spill(
+        &mut self,
+        function: &Function,
+        file: &File,
+        settings: Settings,
+        pressure: u32,
+    ) -> Result<(), Error> {
+        // Placement needs some room, which matters less the more is spilled anyway.
+        let limit = u32::from(file.limit);
+        let room = (2 + pressure.saturating_sub(limit) / 8).min(MAX_ROOM).min(limit / 8);
+        let goes_to_memory = file.bank == Bank::Vector && file.accumulators == 0;
         let mut budget = Budget {
-            registers: vec![file.limit.into(); self.program.blocks.len()],
+            registers: vec![pressure.min(limit).saturating_sub(room); self.program.blocks.len()],
             accumulators: file.accumulators.into(),
-            lookahead: if file.bank == Bank::Vector && file.accumulators == 0 {
-                LOOKAHEAD
-            } else {
-                0
-            },
+            lookahead: if goes_to_memory { LOOKAHEAD } else { 0 },
         };
         for round in 0..=ROUNDS {
             if round > 0 {
@@ -111,8 +123,8 @@ impl BankAllocator {
         Err(Error::TooFewRegisters { bank: file.bank, available: file.limit })
     }
 
-    /// Tuples leave gaps, and some need copies. So each block's budget falls by as much as was left
-    /// over there, and by more if that has not helped before.
+    /// Tuples leave gaps, and some need copies. So each block's budget falls where something was
+    /// left over, and by more in each round.
     fn tighten(&self, budget: &mut Budget, round: u32) {
         if round == ROUNDS {
             budget.registers.fill(0);
@@ -120,7 +132,7 @@ impl BankAllocator {
             return;
         }
         let peak = self.ranges.peak_pressure();
-        let cut = |missing: u32| missing + (1 << round) / 4;
+        let cut = |missing: u32| missing.min(2 << round) + (1 << round) / 4;
         let missing = self.left_over(Storage::Register);
         for (registers, missing) in budget.registers.iter_mut().zip(missing) {
             if missing > 0 {
@@ -148,40 +160,50 @@ impl BankAllocator {
 
     /// Returns whether the program fits as it is.
     fn attempt(&mut self, file: &File, settings: Settings, scarce: bool) -> Result<bool, Error> {
-        let Self { program, pools, ranges, groups, placement } = self;
+        let Self { program, pools, ranges, groups, .. } = self;
         pools.allocate(program, settings)?;
         ranges.rebuild(program, pools);
         ranges.mark_busy(program, file.gpu.may_replay());
         groups.form(program, ranges, file.limit, scarce);
-        // More waves are better, and where none fit, fewer groups left over.
-        let mut score = |strategy| {
-            let fits = placement.place(program, ranges, groups, file, strategy);
-            let waves = fits.then(|| file.waves(placement.registers.count));
-            (waves, Reverse(placement.left_over.len()))
-        };
-        let mut best = (score(Strategy::Spread), Strategy::Spread);
-        if best.0.0 == Some(file.waves(0)) {
+        if !scarce && self.place_whole(file) {
             return Ok(true);
         }
+        let may_fit = scarce || self.ranges.peak_pressure() <= file.limit.into();
+        let strategies = [Strategy::Spread, Strategy::WidestFirst, Strategy::EarliestFirst];
+        Ok(may_fit && strategies.into_iter().any(|strategy| self.place(file, strategy, true)))
+    }
+
+    /// Places each group in one place, for as many waves as possible.
+    fn place_whole(&mut self, file: &File) -> bool {
+        let waves_with = |this: &mut Self, strategy| {
+            this.place(file, strategy, false).then(|| file.waves(this.placement.registers.count))
+        };
+        let mut best = (waves_with(self, Strategy::Spread), Strategy::Spread);
+        if best.0 == Some(file.waves(0)) {
+            return true;
+        }
         // A denser placement is worth its waits only if more waves fit.
-        let pressure = ranges.peak_pressure();
-        if pressure > file.limit.into() && !scarce {
-            return Ok(best.0.0.is_some());
+        let pressure = self.ranges.peak_pressure();
+        if pressure > file.limit.into() {
+            return best.0.is_some();
         }
         let mut last = Strategy::Spread;
         for strategy in [Strategy::WidestFirst, Strategy::EarliestFirst] {
-            if best.0.0 < Some(file.waves(file.limit.min(pressure as u16))) {
-                let score = score(strategy);
+            if best.0 < Some(file.waves(pressure as u16)) {
+                let waves = waves_with(self, strategy);
                 last = strategy;
-                if score > best.0 {
-                    best = (score, strategy);
+                if waves > best.0 {
+                    best = (waves, strategy);
                 }
             }
         }
-        if best.1 != last {
-            score(best.1);
-        }
-        Ok(best.0.0.is_some())
+        best.0.is_some() && (best.1 == last || waves_with(self, best.1).is_some())
+    }
+
+    fn place(&mut self, file: &File, strategy: Strategy, may_split: bool) -> bool {
+        let Self { program, ranges, groups, placement, .. } = self;
+        placement.may_split = may_split;
+        placement.place(program, ranges, groups, file, strategy)
     }
 
     fn report(
@@ -192,35 +214,52 @@ impl BankAllocator {
         outcome: &mut Outcome,
     ) {
         let Self { program, ranges, groups, placement, .. } = self;
-        let home = |piece: PieceId| placement.home(groups.web_of(piece)).expect("it is named");
+        // It matters when an operand is named only if groups move.
+        let mut points = vec![0; if placement.may_split { program.dwords.len() } else { 0 }];
+        for (step, &point) in
+            program.steps.iter().zip(&ranges.step_points).filter(|_| placement.may_split)
+        {
+            points[span(&step.uses)].fill(point);
+            points[span(&step.defs)].fill(point + 1);
+        }
+        let home = |piece, point| placement.home(groups, piece, point);
         for &(operand, dword) in &program.operands {
             let count = function.operands[operand as usize].width();
-            operands[operand as usize] = match home(ranges.piece_of[dword as usize]) {
+            let point = points.get(dword as usize).copied().unwrap_or(0);
+            operands[operand as usize] = match home(ranges.piece_of[dword as usize], point) {
                 Home::Register(first) => constraints::operand(bank, Regs { first, count }),
                 Home::Accumulator(first) => isa::Operand::Accumulator(Regs { first, count }),
                 _ => unreachable!("only moves name the others"),
             };
         }
 
-        let source = |source| match source {
-            ranges::Source::Piece(piece) => home(piece),
-            ranges::Source::Rebuilt(position, piece) => match home(piece) {
-                Home::Register(base) => Home::Rebuilt { position, base },
-                _ => unreachable!("a base is in a register"),
-            },
-            ranges::Source::External(external) => Home::External(external),
+        let at = |block: u32, position, point, to, from| Move {
+            block: program.blocks[block as usize].within,
+            lane_block: (bank == Bank::Vector).then_some(LaneBlockId::from_u32(block)),
+            position,
+            point,
+            to,
+            from,
         };
-        ranges.moves.retain(|copy| home(copy.to) != source(copy.from));
-        let within = |copy: &ranges::Move| program.blocks[copy.block as usize].within;
-        ranges.moves.sort_by_key(|copy| (within(copy), copy.position, copy.point));
+        let hops = placement.hops.iter().map(|hop| {
+            let (block, point) = (ranges.step_blocks[hop.step], ranges.step_points[hop.step]);
+            at(block, program.steps[hop.step].position, point, hop.to, hop.from)
+        });
+        let moves = ranges.moves.iter().map(|copy| {
+            let from = match copy.from {
+                ranges::Source::Piece(piece) => home(piece, copy.point),
+                ranges::Source::Rebuilt(position, piece) => match home(piece, copy.point) {
+                    Home::Register(base) => Home::Rebuilt { position, base },
+                    _ => unreachable!("a base is in a register"),
+                },
+                ranges::Source::External(external) => Home::External(external),
+            };
+            // A move writes before the next even point, where the next hop could be.
+            at(copy.block, copy.position, copy.point, home(copy.to, copy.point | 1), from)
+        });
         outcome.moves.clear();
-        outcome.moves.extend(ranges.moves.iter().map(|copy| Move {
-            block: within(copy),
-            lane_block: (bank == Bank::Vector).then_some(LaneBlockId::from_u32(copy.block)),
-            position: copy.position,
-            to: home(copy.to),
-            from: source(copy.from),
-        }));
+        outcome.moves.extend(hops.chain(moves).filter(|copy| copy.to != copy.from));
+        outcome.moves.sort_by_key(|copy| (copy.block, copy.position, copy.point));
         outcome.registers = placement.registers.count;
         outcome.accumulators = placement.accumulators.count;
     }

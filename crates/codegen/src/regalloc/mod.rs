@@ -14,8 +14,7 @@
 //! | [`pools`] | Has regalloc2 coalesce and split the dwords |
 //! | [`ranges`] | Reads live ranges back from its result |
 //! | [`groups`] | Lines ranges up into the tuples that instructions need |
-//! | [`place`] | Puts the groups in the real file, lowest first |
-//! | [`slots`] | Packs what is spilled |
+//! | [`place`] | Puts the groups in the real files, lowest first, and packs the slots |
 //!
 //! [`bank`] repeats them with smaller budgets until the result fits. [`emit`] then writes the kernel,
 //! and [`check`] can prove it right.
@@ -26,12 +25,10 @@ mod constraints;
 mod emit;
 mod frame;
 mod groups;
-mod interference;
 mod place;
 mod pools;
 mod program;
 mod ranges;
-mod slots;
 mod spill;
 #[cfg(test)]
 mod tests;

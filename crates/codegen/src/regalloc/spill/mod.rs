@@ -32,7 +32,7 @@ pub(super) struct Budget {
     /// For each block. With none, no value outlasts a step in a register.
     pub registers: Vec<u32>,
     pub accumulators: u32,
-    /// How many steps ahead a reload also fetches for, so that they share one wait.
+    /// How many steps before its use a value may be reloaded.
     pub lookahead: u32,
 }
 

@@ -12,6 +12,9 @@ use super::nest::Nest;
 use super::next_use::{FAR, NEVER, NextUses};
 use crate::regalloc::program::{ConstrainedOperand, Program, Role, Storage, Value, span};
 
+/// Early reloads come so many steps apart, so that neighbours share an access.
+const FETCH_INTERVAL: u32 = 8;
+
 /// A place just before a step.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Site {
@@ -48,6 +51,7 @@ impl Plan {
             here: Site { block: 0, step: 0 },
             held: Vec::new(),
             states: vec![State::default(); program.value_count()],
+            early: 0,
             constrained: &program.constrained,
         };
         (0..program.blocks.len()).for_each(|block| planner.block(block));
@@ -62,6 +66,8 @@ struct State {
     /// One past the latest step that named or reloaded it.
     touched: u32,
     was_evicted: bool,
+    /// Whether it was reloaded for a later step.
+    is_early: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -81,6 +87,8 @@ struct Planner<'a> {
     here: Site,
     held: Vec<Held>,
     states: Vec<State>,
+    /// How many values were reloaded for later steps.
+    early: usize,
     /// Those of this step and later ones.
     constrained: &'a [ConstrainedOperand],
 }
@@ -166,7 +174,7 @@ impl Planner<'_> {
         let freed = dying.saturating_sub(self.dying_late());
         let growth = in_registers(&step.defs).count().saturating_sub(freed);
         self.make_room(growth, now + 1);
-        if has_waited {
+        if has_waited || now.is_multiple_of(FETCH_INTERVAL) {
             self.fetch_ahead(growth);
         }
         for dword in in_registers(&step.uses).chain(in_registers(&step.defs)) {
@@ -192,11 +200,11 @@ impl Planner<'_> {
         late.flat_map(ConstrainedOperand::dwords).filter(dies).count()
     }
 
-    /// Reloads what the next steps need, for as long as what goes instead is needed much later.
+    /// Reloads what the next steps need into at most an eighth of the registers, for as long as
+    /// what goes instead is needed much later.
     fn fetch_ahead(&mut self, reserved: usize) {
         let (program, now, lookahead) = (self.program, self.here.step, self.budget.lookahead);
         let exit = program.blocks[self.here.block].steps.end - 1;
-        let mut allowed = self.registers() / 8;
         for index in now + 1..exit.min(now + lookahead) {
             let sources = &program.dwords[span(&program.steps[index as usize].uses)];
             let is_missing = |planner: &Self, value: Value| {
@@ -206,15 +214,16 @@ impl Planner<'_> {
                     && program.constant(value).is_none()
             };
             let missing = sources.iter().filter(|&&value| is_missing(self, value)).count();
-            if missing > allowed
+            if self.early + missing > self.registers() / 8
                 || missing > 0 && !self.make_room(reserved + missing, now + 2 * lookahead)
             {
                 return;
             }
-            allowed -= missing;
             for &value in sources {
                 if is_missing(self, value) {
                     self.reload(value, index);
+                    self.states[value.index()].is_early = true;
+                    self.early += 1;
                 }
             }
         }
@@ -283,6 +292,7 @@ impl Planner<'_> {
 
     fn release(&mut self, value: Value) {
         let Some(index) = self.states[value.index()].held_at.take() else { return };
+        self.early -= usize::from(std::mem::take(&mut self.states[value.index()].is_early));
         self.held.swap_remove(index as usize);
         if let Some(moved) = self.held.get(index as usize) {
             self.states[moved.value.index()].held_at = Some(index);

@@ -10,7 +10,7 @@ use cranelift_codegen::entity::EntityRef;
 use super::nest::Nest;
 use super::next_use::NextUses;
 use super::plan::{Plan, Site};
-use crate::regalloc::program::{Program, Step, Storage, Value, span};
+use crate::regalloc::program::{External, Program, Step, Storage, Value, span};
 
 pub(super) fn run(program: &mut Program, nest: &Nest, uses: &NextUses, plan: &Plan) {
     let stores = stores(program, nest, uses, plan);
@@ -184,7 +184,7 @@ impl Rewriter<'_> {
 
     fn jump(&mut self, from: usize, to: usize) {
         let (exit, held) = (exit_of(self.program, from).step, &self.plan.exits[from]);
-        let (mut args, mut stored) = (Vec::new(), Vec::new());
+        let (mut args, mut stored, mut last_set) = (Vec::new(), Vec::new(), None);
         for index in 0..self.params[to].len() {
             let (param, arg) = (self.params[to][index], self.program.args(from)[index]);
             if self.stays_param(to, param) {
@@ -193,9 +193,18 @@ impl Rewriter<'_> {
                 // Another argument may be in the parameter's slot, so that is written last. The
                 // two slots become one where that does no harm.
                 let staged = self.program.add_value(Storage::Slot);
-                match has(held, arg) {
-                    true => self.copy(exit, staged, self.names[arg.index()]),
-                    false => self.fetch(exit, staged, arg),
+                match self.program.constant(arg) {
+                    _ if has(held, arg) => self.copy(exit, staged, self.names[arg.index()]),
+                    Some(constant) if constant != External::Undefined => {
+                        // Sums that all start at zero need only one.
+                        if last_set.is_none_or(|last| self.program.constant(last) != Some(constant))
+                        {
+                            self.reload(exit, arg);
+                            last_set = Some(arg);
+                        }
+                        self.copy(exit, staged, self.names[last_set.unwrap_or(arg).index()]);
+                    }
+                    _ => self.fetch(exit, staged, arg),
                 }
                 stored.push((param, staged));
             }

@@ -6,11 +6,11 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BinaryHeap};
 
-use super::bank::Home;
-use super::groups::Groups;
-use super::place::Placement;
-use super::program::Program;
-use super::ranges::{Move, Point, Ranges, Source};
+use super::{FIRST_SLOT, Placement};
+use crate::regalloc::bank::Home;
+use crate::regalloc::groups::Groups;
+use crate::regalloc::program::Program;
+use crate::regalloc::ranges::{Move, Point, Ranges, Source};
 
 /// The dwords of the widest access.
 const MAX_RUN: usize = 4;
@@ -48,7 +48,7 @@ pub(super) fn pack(
             free.entry(room - length).or_default().push(first + length);
         }
         count = count.max(first + length);
-        run.iter().zip(first..).for_each(|(&web, slot)| placement.set_slot(web, slot));
+        run.iter().zip(first..).for_each(|(&web, slot)| placement.homes[web] = FIRST_SLOT + slot);
         busy.push(Reverse((end, first, length)));
     }
     count
@@ -69,10 +69,13 @@ fn runs(
     // What must match for two moves to be one access, and then the register and the slot.
     let access = |copy: &Move| {
         let Source::Piece(from) = copy.from else { return None };
-        let (to, from) = (groups.web_of(copy.to), groups.web_of(from));
-        let is_reload = run_of[from].is_some();
-        let (register, slot) = if is_reload { (to, from) } else { (from, to) };
-        let Home::Register(register) = placement.home(run_of[slot].map(|_| register)?)? else {
+        let is_reload = run_of[groups.web_of(from)].is_some();
+        let (register, slot) = if is_reload { (copy.to, from) } else { (from, copy.to) };
+        let slot = groups.web_of(slot);
+        if run_of[slot].is_none() || slot == groups.web_of(register) {
+            return None;
+        }
+        let Home::Register(register) = placement.home(groups, register, copy.point | 1) else {
             return None;
         };
         let depth = Reverse(program.blocks[copy.block as usize].loop_depth);

@@ -2,6 +2,10 @@
 //!
 //! The highest register in use decides how many waves fit, so each group goes as low as it can.
 
+mod interference;
+mod slots;
+mod split;
+
 use std::cmp::Reverse;
 
 use amdgpu_isa::VCC;
@@ -10,10 +14,10 @@ use smallvec::SmallVec;
 use super::bank::Home;
 use super::constraints::File;
 use super::groups::{Group, Groups};
-use super::interference::{InterferenceMatrix, RegisterSet};
 use super::program::{Program, Storage};
-use super::ranges::{Ranges, Source};
-use super::slots;
+use super::ranges::{PieceId, Point, Ranges, Source};
+use interference::{InterferenceMatrix, RegisterSet};
+use split::{Hop, Splitter, Stay};
 
 /// Homes are numbered from the registers on through the AGPRs to the slots.
 const FIRST_ACCUMULATOR: u32 = 256;
@@ -44,8 +48,13 @@ pub(super) struct Placement {
     pub accumulators: Occupied,
     /// The groups that did not fit.
     pub left_over: Vec<u32>,
-    /// For each web.
+    /// Whether a group may move from one place to another, and the moves of those that do.
+    pub may_split: bool,
+    pub hops: Vec<Hop>,
+    /// For each web that does not move.
     homes: Vec<u32>,
+    /// For the others, in order.
+    stays: Vec<Stay>,
     strategy: Strategy,
     /// For each web, another whose register it would like.
     hints: Vec<u32>,
@@ -93,11 +102,20 @@ impl Placement {
         }
         queue.sort_by_key(|entry| entry.0);
         self.left_over.clear();
-        for &(_, group) in &queue {
-            if !self.place_group(&groups.groups[group as usize], groups, file) {
-                self.left_over.push(group);
+        self.hops.clear();
+        self.stays.clear();
+        for &(_, index) in &queue {
+            let group = &groups.groups[index as usize];
+            if self.place_group(group, groups, file) {
+                continue;
+            }
+            let (may_split, bases) = (self.may_split, bases(group, groups, file));
+            let mut splitter = Splitter { placement: self, program, ranges, groups, index, bases };
+            if !may_split || splitter.run().is_none() {
+                self.left_over.push(index);
             }
         }
+        self.stays.sort_by_key(|stay| (stay.group, stay.start));
         self.queue = queue;
         self.left_over.is_empty()
     }
@@ -130,27 +148,33 @@ impl Placement {
         slots::pack(&webs, program, ranges, groups, self)
     }
 
-    pub fn set_slot(&mut self, web: usize, slot: u32) {
-        self.homes[web] = FIRST_SLOT + slot;
+    /// Where a piece is at a point at which it is live.
+    #[inline]
+    pub fn home(&self, groups: &Groups, piece: PieceId, point: Point) -> Home {
+        let web = groups.web_of(piece);
+        if self.homes[web] != UNPLACED {
+            return decode(self.homes[web]);
+        }
+        let (group, offset) = (groups.webs[web].group, groups.webs[web].offset);
+        let begun = self.stays.partition_point(|stay| (stay.group, stay.start) <= (group, point));
+        decode(self.stays[begun - 1].home + u32::from(offset))
     }
 
-    /// Where a web is, if it is ever live.
-    pub fn home(&self, web: usize) -> Option<Home> {
-        match self.homes[web] {
-            UNPLACED => None,
-            home @ FIRST_SLOT.. => Some(Home::Slot(home - FIRST_SLOT)),
-            home @ FIRST_ACCUMULATOR.. => Some(Home::Accumulator((home - FIRST_ACCUMULATOR) as u8)),
-            home => Some(Home::Register(home as u8)),
+    /// A slot is placed only among the AGPRs.
+    fn occupied(&self, storage: Storage) -> &Occupied {
+        if storage == Storage::Register { &self.registers } else { &self.accumulators }
+    }
+
+    /// The same, with the file's first home.
+    fn occupied_mut(&mut self, storage: Storage) -> (&mut Occupied, u32) {
+        match storage {
+            Storage::Register => (&mut self.registers, 0),
+            Storage::Accumulator | Storage::Slot => (&mut self.accumulators, FIRST_ACCUMULATOR),
         }
     }
 
     fn place_group(&mut self, group: &Group, groups: &Groups, file: &File) -> bool {
-        let is_register = groups.storage(group) == Storage::Register;
-        let limit = if is_register { file.limit } else { file.accumulators };
-        let bases = (limit as usize + 1).saturating_sub(group.width());
-        let free = RegisterSet::below(if group.pinned { bases.min(1) } else { bases })
-            & RegisterSet::aligned(group.align, group.phase)
-            & !self.blocked(group, groups);
+        let free = bases(group, groups, file) & !self.blocked(group, groups);
         let wanted = group.members().find_map(|(offset, web)| {
             let home = *self.homes.get(self.hints[web] as usize)? as usize;
             home.checked_sub(offset).filter(|&base| free.contains(base))
@@ -158,7 +182,7 @@ impl Placement {
         let Some(lowest) = free.lowest() else { return false };
         let base = wanted.or_else(|| self.alternate(group, free, lowest)).unwrap_or(lowest);
         self.take(group, groups, base);
-        let occupied = if is_register { &mut self.registers } else { &mut self.accumulators };
+        let (occupied, _) = self.occupied_mut(groups.storage(group));
         occupied.count = occupied.count.max((base + group.width()) as u16);
         true
     }
@@ -180,10 +204,7 @@ impl Placement {
     /// The registers at which `group` cannot start.
     fn blocked(&self, group: &Group, groups: &Groups) -> RegisterSet {
         let mut blocked = RegisterSet::default();
-        let matrix = match groups.storage(group) {
-            Storage::Register => &self.registers.matrix,
-            Storage::Accumulator | Storage::Slot => &self.accumulators.matrix,
-        };
+        let matrix = &self.occupied(groups.storage(group)).matrix;
         for (offset, web) in group.members() {
             let stretches = groups.webs[web].stretches(self.strategy == Strategy::Spread);
             let taken =
@@ -194,15 +215,13 @@ impl Placement {
     }
 
     fn take(&mut self, group: &Group, groups: &Groups, base: usize) {
-        let (occupied, first) = match groups.storage(group) {
-            Storage::Register => (&mut self.registers, 0),
-            Storage::Accumulator | Storage::Slot => (&mut self.accumulators, FIRST_ACCUMULATOR),
-        };
+        let (storage, spreads) = (groups.storage(group), self.strategy == Strategy::Spread);
         for (offset, web) in group.members() {
-            self.homes[web] = first + (base + offset) as u32;
-            for points in groups.webs[web].stretches(self.strategy == Strategy::Spread) {
+            let (occupied, first) = self.occupied_mut(storage);
+            for points in groups.webs[web].stretches(spreads) {
                 occupied.matrix.take(base + offset, points);
             }
+            self.homes[web] = first + (base + offset) as u32;
         }
     }
 
@@ -257,5 +276,22 @@ impl Placement {
                 self.hints[source] = result as u32;
             }
         }
+    }
+}
+
+/// The registers at which a group may start.
+fn bases(group: &Group, groups: &Groups, file: &File) -> RegisterSet {
+    let is_register = groups.storage(group) == Storage::Register;
+    let limit = if is_register { file.limit } else { file.accumulators };
+    let count = (limit as usize + 1).saturating_sub(group.width());
+    RegisterSet::below(if group.pinned { count.min(1) } else { count })
+        & RegisterSet::aligned(group.align, group.phase)
+}
+
+fn decode(home: u32) -> Home {
+    match home {
+        FIRST_SLOT.. => Home::Slot(home - FIRST_SLOT),
+        FIRST_ACCUMULATOR.. => Home::Accumulator((home - FIRST_ACCUMULATOR) as u8),
+        _ => Home::Register(home as u8),
     }
 }

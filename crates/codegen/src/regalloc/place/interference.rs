@@ -2,7 +2,7 @@
 
 use std::ops::{BitAnd, BitOr, BitOrAssign, Not, Range};
 
-use super::ranges::Point;
+use crate::regalloc::ranges::Point;
 
 /// A set of the 256 registers of a file.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -1,0 +1,163 @@
+//! Places a group for which no registers are free throughout, by moving it along the way.
+//!
+//! The group has the same registers wherever it enters or leaves a block, so edges need nothing.
+//! Within a block it stays where it is for as long as it can, and then hops to whatever is free
+//! for longest. That takes a move for each dword, which is far less than a spill would.
+
+use std::cmp::Reverse;
+use std::ops::Range;
+
+use super::Placement;
+use super::interference::RegisterSet;
+use crate::regalloc::bank::Home;
+use crate::regalloc::groups::{Group, Groups};
+use crate::regalloc::program::{Program, span};
+use crate::regalloc::ranges::{Point, Ranges};
+
+/// A move of one dword, which comes just before a step.
+pub(in crate::regalloc) struct Hop {
+    pub step: usize,
+    pub to: Home,
+    pub from: Home,
+}
+
+/// From `start` on, the first home of a group.
+pub(super) struct Stay {
+    pub group: u32,
+    pub start: Point,
+    pub home: u32,
+}
+
+/// The time that a group spends in one block.
+struct Visit {
+    block: usize,
+    points: Range<Point>,
+    enters: bool,
+    leaves: bool,
+}
+
+pub(super) struct Splitter<'a> {
+    pub placement: &'a mut Placement,
+    pub program: &'a Program,
+    pub ranges: &'a Ranges,
+    pub groups: &'a Groups,
+    pub index: u32,
+    /// The registers at which the group may start.
+    pub bases: RegisterSet,
+}
+
+impl<'a> Splitter<'a> {
+    /// After a failure, some registers stay taken.
+    pub fn run(&mut self) -> Option<()> {
+        let mut visits = self.visits();
+        let mut at_edges = self.bases;
+        for Visit { points, enters, leaves, .. } in &visits {
+            let (first, last) =
+                (points.start..points.start + 1, points.end.saturating_sub(2)..points.end);
+            for (_, points) in [(enters, first), (leaves, last)].into_iter().filter(|it| *it.0) {
+                at_edges = at_edges & self.free(points);
+            }
+        }
+        // Inner loops choose first.
+        visits.sort_by_key(|visit| Reverse(self.program.blocks[visit.block].loop_depth));
+        for visit in visits.iter().filter(|visit| visit.enters || visit.leaves) {
+            let throughout = at_edges & self.free(visit.points.clone());
+            if throughout.lowest().is_some() {
+                at_edges = throughout;
+            }
+        }
+        let at_edges = RegisterSet::single(at_edges.lowest()?);
+        visits.iter().try_for_each(|visit| self.cross(visit, at_edges))
+    }
+
+    fn group(&self) -> &'a Group {
+        &self.groups.groups[self.index as usize]
+    }
+
+    fn visits(&self) -> Vec<Visit> {
+        let bounds = &self.ranges.block_points;
+        let mut parts = Vec::new();
+        for span in self.group().members().flat_map(|(_, web)| &self.groups.webs[web].spans) {
+            let first = bounds.partition_point(|&start| start <= span.start) - 1;
+            for block in (first..).take_while(|&block| bounds[block] < span.end) {
+                parts.push((block, span.start.max(bounds[block]), span.end.min(bounds[block + 1])));
+            }
+        }
+        parts.sort_unstable();
+        let visit = |parts: &[(usize, Point, Point)]| {
+            let (block, start, _) = parts[0];
+            let end = parts.iter().map(|part| part.2).fold(start, Point::max);
+            let (enters, leaves) = (start == bounds[block], end == bounds[block + 1]);
+            Visit { block, points: start..end, enters, leaves }
+        };
+        parts.chunk_by(|first, second| first.0 == second.0).map(visit).collect()
+    }
+
+    fn cross(&mut self, visit: &Visit, at_edges: RegisterSet) -> Option<()> {
+        let steps = span(&self.program.blocks[visit.block].steps);
+        let points = &self.ranges.step_points[steps.clone()];
+        let mut allowed = if visit.enters { at_edges } else { self.bases };
+        let last = if visit.leaves { at_edges } else { self.bases };
+        let (mut start, end) = (visit.points.start, visit.points.end);
+        // The steps that a hop may come before.
+        let mut hops =
+            points.partition_point(|&it| it < start)..points.partition_point(|&it| it < end);
+        let mut previous = None;
+        loop {
+            let finish = (allowed & last & self.free(start..end)).lowest();
+            // Both places are taken at the point of a hop, so that hops need no order.
+            let until = |point: Point| (allowed & self.free(start..point + 1)).lowest();
+            let (base, hop) = match finish {
+                Some(base) => (base, None),
+                None => {
+                    let count = points[hops.clone()].partition_point(|&it| until(it).is_some());
+                    let hop = hops.start + count.checked_sub(1)?;
+                    (until(points[hop])?, Some(hop))
+                }
+            };
+            let home = self.stay(start..hop.map_or(end, |hop| points[hop] + 1), base);
+            if let Some((hop, from)) = previous {
+                self.hop(steps.start + hop, home, from);
+            }
+            let Some(hop) = hop else { return Some(()) };
+            (previous, allowed, start, hops.start) =
+                (Some((hop, home)), self.bases, points[hop], hop + 1);
+        }
+    }
+
+    /// Each member's offset, and the parts of `points` at which it is live.
+    fn lives(&self, points: Range<Point>) -> impl Iterator<Item = (usize, Range<Point>)> + use<'a> {
+        let groups = self.groups;
+        self.group().members().flat_map(move |(offset, web)| {
+            let (spans, Range { start, end }) = (&groups.webs[web].spans, points.clone());
+            let later = &spans[spans.partition_point(|span| span.end <= start)..];
+            let within = later.iter().take_while(move |span| span.start < end);
+            within.map(move |span| (offset, span.start.max(start)..span.end.min(end)))
+        })
+    }
+
+    fn free(&self, points: Range<Point>) -> RegisterSet {
+        let matrix = &self.placement.occupied(self.groups.storage(self.group())).matrix;
+        let taken = self.lives(points).map(|(offset, points)| matrix.taken(points).lowered(offset));
+        !taken.fold(RegisterSet::default(), |all, taken| all | taken)
+    }
+
+    /// Returns the group's first home.
+    fn stay(&mut self, points: Range<Point>, base: usize) -> u32 {
+        let (group, start, lives) = (self.group(), points.start, self.lives(points));
+        let (occupied, first) = self.placement.occupied_mut(self.groups.storage(group));
+        lives.for_each(|(offset, points)| occupied.matrix.take(base + offset, points));
+        occupied.count = occupied.count.max((base + group.width()) as u16);
+        let home = first + base as u32;
+        self.placement.stays.push(Stay { group: self.index, start, home });
+        home
+    }
+
+    fn hop(&mut self, step: usize, to: u32, from: u32) {
+        let point = self.ranges.step_points[step];
+        for (offset, _) in self.lives(point..point + 1) {
+            let [to, from] = [to, from].map(|home| super::decode(home + offset as u32));
+            self.placement.hops.push(Hop { step, to, from });
+        }
+    }
+}
