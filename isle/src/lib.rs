@@ -38,6 +38,7 @@ pub const LOWER: &[(&str, &str)] = &sources![
     "float_division",
     "conversions",
     "vectors",
+    "indexing",
     "inputs",
     "lds_offsets",
     "addresses",

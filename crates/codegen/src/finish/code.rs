@@ -45,6 +45,8 @@ pub(super) enum Role {
         variable: u32,
         high: bool,
     },
+    /// A relative move, whose operands are [wider than it encodes](super::indexed).
+    Indexed,
     /// No instruction, only a place to wait.
     Marker,
     /// A marker on the way into the loop that has these blocks.

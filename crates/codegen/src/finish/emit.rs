@@ -8,6 +8,7 @@ use cranelift_codegen::entity::EntityRef;
 
 use super::MachineCode;
 use super::code::{Code, Counts, Filler, Pause, Role, Step};
+use super::indexed;
 use super::islands::{Branch, Islands, STRETCH};
 use crate::Error;
 
@@ -91,6 +92,9 @@ impl Encoder<'_> {
         let Step { inst, role, .. } = &steps[0];
         if steps[0].is_marker() {
             return Ok(());
+        }
+        if *role == Role::Indexed {
+            return self.encode(&indexed::narrow(self.gpu, inst));
         }
         if inst.form == Form::Dual {
             let encoded = self.gpu.encode_dual(inst, &steps[1].inst, &mut self.output.bytes);

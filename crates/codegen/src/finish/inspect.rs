@@ -32,7 +32,7 @@ impl Display for Step {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
         let inst = Item::Inst(self.inst);
         match self.role {
-            Role::Plain => write!(out, "{inst}"),
+            Role::Plain | Role::Indexed => write!(out, "{inst}"),
             Role::Branch(target) => write!(out, "{inst} {target}"),
             Role::AddDistance { variable, .. } => write!(out, "{inst} variable={variable}"),
             Role::Marker => write!(out, "marker"),

@@ -12,10 +12,11 @@ use std::mem;
 use amdgpu_isa::{Gpu, Inst, M0, Op, Operand};
 use cranelift_codegen::entity::EntityRef;
 
-use super::code::{Block, Code, Role, Step};
+use super::code::{Block, Code, Role, Step, writes};
+use super::indexed;
 use super::order::Orderer;
 use crate::ir::mir::allocated::{Exit, Item, Kernel};
-use crate::ir::mir::{BlockId, Condition, Drain, Pseudo};
+use crate::ir::mir::{BlockId, Condition, Drain, Pseudo, is_relative_move};
 
 /// What the runtime's trap handler takes as a fault of the kernel.
 const FATAL_TRAP: i32 = 2;
@@ -85,6 +86,7 @@ impl Writer<'_> {
         let start = self.code.steps.len();
         for item in self.kernel.items_of(block) {
             match *item {
+                Item::Inst(inst) if is_relative_move(inst.op) => self.relative_move(start, &inst),
                 Item::Inst(inst) => self.push(inst, Role::Plain),
                 Item::Pseudo { pseudo, def, imm } => self.pseudo(pseudo, def, imm),
             }
@@ -94,6 +96,20 @@ impl Writer<'_> {
             self.push_step(Step::marker(Role::Marker));
         }
         self.code.blocks.push(Block { steps: start..self.code.steps.len(), falls_into });
+    }
+
+    /// The block's steps begin at `start`.
+    fn relative_move(&mut self, start: usize, inst: &Inst) {
+        const SEARCHED: usize = 16;
+        let (before, relative, after) = indexed::expand(self.gpu, inst);
+        let mut recent =
+            self.code.steps[start..].iter().rev().take(SEARCHED).map(|step| &step.inst);
+        let changes = |it: &&Inst| writes(it, before.defs[0]) || writes(it, before.srcs[0]);
+        if after.is_some() || recent.find(changes) != Some(&before) {
+            self.push(before, Role::Plain);
+        }
+        self.push(relative, Role::Indexed);
+        after.into_iter().for_each(|after| self.push(after, Role::Plain));
     }
 
     fn pseudo(&mut self, pseudo: Pseudo, def: Operand, imm: i32) {

@@ -11,6 +11,7 @@ pub(crate) mod delay;
 pub(crate) mod dual_issue;
 pub(crate) mod emit;
 pub(crate) mod hazards;
+mod indexed;
 mod inspect;
 mod islands;
 pub(crate) mod layout;

@@ -31,6 +31,8 @@ pub(super) enum Operand {
     Is(Type),
     /// This type, with as many lanes as `T`.
     PerLane(Type),
+    /// The type of `T`'s lanes.
+    Lane,
     /// Any integer type with as many lanes as `T`.
     Integer,
     /// `i32` for LDS, or `i64`.
@@ -71,6 +73,7 @@ impl Row {
         let same_lanes = ty.lane_count() == bound.lane_count();
         match operand {
             Operand::T => ty == bound && self.types.contains(&choice),
+            Operand::Lane => ty == bound.lane_type() && bound.is_vector(),
             Operand::Is(wanted) => ty == wanted,
             Operand::PerLane(lane) => ty.lane_type() == lane && same_lanes,
             Operand::Integer => ty.lane_type().is_int() && ty.lane_bits() <= 64 && same_lanes,
@@ -83,6 +86,7 @@ impl Row {
         let word = |operand: &Operand| match operand {
             Operand::T => "T".to_owned(),
             Operand::Is(ty) | Operand::PerLane(ty) => ty.to_string(),
+            Operand::Lane => "a lane of T".to_owned(),
             Operand::Integer => "any integer".to_owned(),
             Operand::Address => "i32 or i64 address".to_owned(),
             Operand::Constant => "constant i32".to_owned(),
@@ -119,7 +123,9 @@ impl GpuOp {
     /// Whether a vector operand means the operation on each of its lanes.
     pub(crate) fn maps_over_lanes(self) -> bool {
         let row = self.row();
-        row.vectors && row.effect != Effect::Memory
+        row.vectors
+            && row.effect != Effect::Memory
+            && !matches!(self, Self::ExtractAt | Self::InsertAt)
     }
 
     /// The positions of the operands that must be known at compile time.
@@ -135,6 +141,7 @@ impl GpuOp {
         let per_lane = |lane: Type| lane.by(bound.lane_count()).unwrap_or(lane);
         Some(match row.result? {
             Operand::T => bound,
+            Operand::Lane => bound.lane_type(),
             Operand::Is(ty) => ty,
             Operand::PerLane(lane) => per_lane(lane),
             Operand::Integer | Operand::Address | Operand::Constant => per_lane(types::I32),

@@ -3,7 +3,7 @@
 use super::parts::{
     AtomicMemory, AtomicOp, Axis, IntegerOp, MathFn, MatrixOp, Order, Overflow, ReduceOp, Scope,
 };
-use super::signature::Operand::{self, Address, Constant, Integer, Is, PerLane, T};
+use super::signature::Operand::{self, Address, Constant, Integer, Is, Lane, PerLane, T};
 use super::signature::Uniformity::{self, Divergent, Operands, Uniform};
 use super::signature::{Effect, Row};
 use crate::keyword::Keyword;
@@ -280,6 +280,11 @@ operations! {
     /// `(i64)`: says that what the stack slot with this `stack_addr` holds is no longer needed, so
     /// that it can share memory with others even in a loop.
     Discard = "discard" => memory(&[Is(I64)], None, Uniform);
+
+    /// `(T, index: i32) -> lane`: `extractlane` with a computed index, modulo the number of lanes.
+    ExtractAt = "extract_at" => pure(&[T, Is(I32)], Lane).over_lanes_of(&[I32, F32]);
+    /// `(T, lane, index: i32) -> T`: `insertlane` in the same way.
+    InsertAt = "insert_at" => pure(&[T, Lane, Is(I32)], T).over_lanes_of(&[I32, F32]);
 }
 
 const INTEGERS: &[Type] = &[I8, I16, I32, I64];

@@ -172,6 +172,16 @@ impl Builder<'_> {
         results
     }
 
+    /// Its operands are [not those of the table](mir::is_relative_move). `tuple` is absent for a read.
+    pub fn relative_move(&mut self, op: Op, first: Src, index: Src, tuple: Src) -> Src {
+        let operands = [(Bank::Vector, first), (Bank::Scalar, index), (Bank::Vector, tuple)];
+        let srcs = operands.map(|(bank, src)| self.in_bank(bank, src));
+        let (def, result) = self.new_value(Bank::Vector, tuple.len.max(1) as u8);
+        let srcs = &srcs[..if tuple.len == 0 { 2 } else { 3 }];
+        self.push(Kind::Machine(op, Form::Full), Effect::None, &[def], srcs, Mods::default());
+        result
+    }
+
     /// What made exactly these dwords, if its operands still hold here.
     pub fn maker(&self, src: Src) -> Option<&Made> {
         let made = &self.memo.made[self.pool.get(src).first()?.maker? as usize];

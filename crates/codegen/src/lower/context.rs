@@ -259,6 +259,8 @@ impl Context for Lowering<'_> {
             this.builder.assign(*op, def, &[first, second, third, fourth], None);
         assign_dpp(op: &Op, def: Src, first: Src, second: Src, dpp: Dpp) -> () =
             this.builder.assign(*op, def, &[first, second], Some(dpp));
+        relative_move(op: &Op, first: Src, index: Sgpr, tuple: Src) -> Src =
+            this.builder.relative_move(*op, first, index.0, tuple);
         in_order(op: &Op, first: Src, second: Src) -> Src =
             this.builder.emit(&Recipe::new(Action::Machine(*op), &[first, second]), Effect::Ordered)[0];
         product_sum(op: &Op, left: Src, right: Src, addend: Src, left_signed: bool, right_signed: bool, clamp: bool) -> Src = {

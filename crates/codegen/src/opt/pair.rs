@@ -1,6 +1,6 @@
 //! Does two like `f32` operations with one packed instruction, on the GPUs that have those.
 //!
-//! Values that are stored side by side want to be a pair, and so do the operands of a pair. One
+//! Values that are stored side by side want to be a pair, and so do the operands of like operations that are. One
 //! backward sweep follows those wishes, and each pair is computed where its later half was. Pairs
 //! that feed each other are made together, and only if they save more than the moves that bring
 //! their operands side by side. Vectors must have been split by now.
@@ -135,23 +135,22 @@ impl Pairer {
     fn try_pair(&mut self, func: &Function, graph: &Graph, node: Node, later: Value) {
         let State { partner, is_high, pair, .. } = self.values[later];
         let Some(earlier) = partner.expand().filter(|_| pair.is_none()) else { return };
-        if graph.home(func, earlier) != node || self.values[earlier].uses_ahead > 0 {
-            return;
-        }
-        match [earlier, later].map(|half| definition(func, half)) {
-            [None, None] => {}
-            [Some((first, opcode)), Some((second, same))]
-                if opcode == same
-                    && has_packed_form(opcode)
-                    && func.layout.pp_cmp(first, second).is_lt() =>
-            {
-                func.dfg.inst_args(first).iter().for_each(|&arg| self.values[arg].uses_ahead -= 1);
+        let may_move = graph.home(func, earlier) == node && self.values[earlier].uses_ahead == 0;
+        let packs = match [earlier, later].map(|half| definition(func, half)) {
+            [None, None] if may_move => true,
+            [Some((first, opcode)), Some((second, same))] if opcode == same => {
+                may_move && has_packed_form(opcode) && func.layout.pp_cmp(first, second).is_lt()
             }
             _ => return,
-        }
+        };
         let halves = if is_high { [earlier, later] } else { [later, earlier] };
-        halves.iter().for_each(|&half| self.values[half].pair = Some(self.pairs.len() as u32));
-        self.pairs.push((halves, node));
+        if packs {
+            let moved = definition(func, earlier).map(|(inst, _)| func.dfg.inst_args(inst));
+            moved.into_iter().flatten().for_each(|&arg| self.values[arg].uses_ahead -= 1);
+            halves.iter().for_each(|&half| self.values[half].pair = Some(self.pairs.len() as u32));
+            self.pairs.push((halves, node));
+        }
+        // What leads to two like operations may be packed even if they aren't.
         operands(func, graph, halves, node).into_iter().for_each(|(it, _)| _ = self.want(func, it));
     }
 

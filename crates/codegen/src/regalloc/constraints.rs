@@ -3,7 +3,9 @@
 use amdgpu_isa::{self as isa, Flags, Form, Gpu, Mods, Op, Regs, VCC, Value};
 
 use super::program::Role;
-use crate::ir::mir::{Bank, Effect, Function, Inst, Kind, Operand, Part, takes_broadcasts};
+use crate::ir::mir::{
+    Bank, Effect, Function, Inst, Kind, Operand, Part, takes_broadcasts, tied_source,
+};
 
 /// The registers that one bank may use: those below `limit`.
 #[derive(Clone, Copy)]
@@ -79,7 +81,7 @@ impl Constraints {
             };
             let (mask_source, mask_def) = (mask(info.srcs), mask(info.defs));
             return Self {
-                tied: info.tied_source(),
+                tied: tied_source(op),
                 // A load that spans two pages may be replayed after half of it has arrived.
                 writes_early: is_load && file.gpu.may_replay() && info.defs[0].value.dwords(64) > 1,
                 even_sources,
@@ -97,7 +99,7 @@ impl Constraints {
         Self {
             flexible_sources,
             flexible_result,
-            tied: info.tied_source(),
+            tied: tied_source(op),
             accumulator: is_matrix.then_some(2),
             writes_early: is_matrix || (is_mad64 && hazards.mad64_overlap),
             // An even register is not the last of a group of eight.
@@ -191,6 +193,6 @@ pub(super) fn repeated_source(function: &Function, inst: &Inst, index: usize) ->
     let srcs = function.list(inst.srcs);
     let earlier = srcs[..index].iter().position(|source| *source == srcs[index])?;
     let Kind::Machine(op, _) = inst.kind else { return None };
-    let may_share_result = op.is(Flags::MATRIX) || op.info().tied_source() == Some(index);
+    let may_share_result = op.is(Flags::MATRIX) || tied_source(op) == Some(index);
     (op.unit() == isa::Unit::VectorAlu && !may_share_result).then_some(earlier)
 }

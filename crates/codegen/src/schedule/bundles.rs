@@ -236,9 +236,7 @@ fn classify(op: Op, effect: Effect) -> Class {
     let writes = info.is(Flags::STORE | Flags::ATOMIC);
     match effect {
         _ if is_barrier => Class::Ordered,
-        _ if info.is(Flags::WRITES_EXEC | Flags::INDEXED) || op.unit() == Unit::Control => {
-            Class::Boundary
-        }
+        _ if info.is(Flags::WRITES_EXEC) || op.unit() == Unit::Control => Class::Boundary,
         _ if info.is(Flags::SIDE_EFFECTS) && !is_memory => Class::Boundary,
         Effect::Memory { reach } if writes => Class::Store(reach_of(reach)),
         Effect::Memory { reach } => Class::Load(Some(reach_of(reach))),

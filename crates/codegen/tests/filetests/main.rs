@@ -96,6 +96,7 @@ filetests!(
     atomics,
     control_flow,
     ext_mul,
+    indexing,
     lds_offsets,
     loops,
     memory,

@@ -2,6 +2,7 @@
 
 mod arithmetic;
 mod atomics;
+mod indexing;
 mod launch;
 mod matrix;
 mod number;

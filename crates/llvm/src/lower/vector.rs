@@ -1,6 +1,7 @@
 //! Taking vectors and aggregates apart and putting them together. With constant indices that only
 //! rearranges lists of scalars, and emits nothing.
 
+use cranelift_amdgpu::GpuOp;
 use cranelift_amdgpu::cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_amdgpu::cranelift_codegen::ir::types::I32;
 use cranelift_amdgpu::cranelift_codegen::ir::{InstBuilder, Value};
@@ -38,6 +39,12 @@ impl Lowering<'_, '_> {
         Ok(LaneIndex::Computed(self.emit.resize(index, I32)))
     }
 
+    /// Whether a GPU operation picks its lanes. Others take a `select` each.
+    fn is_indexable(&self, vector: Lowered) -> bool {
+        matches!(vector.len, 8 | 16 | 32 | 64)
+            && matches!(self.types.lanes(vector.ty).1, TypeId::I32 | TypeId::FLOAT)
+    }
+
     fn select_if_lane(
         &mut self,
         index: Value,
@@ -55,6 +62,11 @@ impl Lowering<'_, '_> {
             LaneIndex::Known(lane) => return Ok(vector.part(element, lane, 1)),
             LaneIndex::Computed(index) => index,
         };
+        if self.is_indexable(vector) {
+            let (packed, ty) = (self.pack(vector), self.clif_type(element));
+            let lane = self.emit.gpu(GpuOp::ExtractAt, ty, &[packed, index]);
+            return Ok(self.single(element, Scalar::Value(lane)));
+        }
         let mut chosen = self.lane(vector, 0);
         for lane in 1..vector.len as usize {
             let candidate = self.lane(vector, lane);
@@ -72,6 +84,11 @@ impl Lowering<'_, '_> {
             LaneIndex::Computed(index) => index,
         };
         let (inserted, start) = (self.lane(inserted, 0), self.scalars.len());
+        if self.is_indexable(vector) {
+            let packed = self.pack(vector);
+            let changed = self.emit.gpu_like(GpuOp::InsertAt, &[packed, inserted, index]);
+            return Ok(self.unpack(vector.ty, changed));
+        }
         for lane in 0..vector.len as usize {
             let old = self.lane(vector, lane);
             let new = self.select_if_lane(index, lane, inserted, old);

@@ -134,6 +134,19 @@ pub(crate) fn takes_broadcasts(op: Op) -> bool {
     matches!(op, Op::v_pk_add_f32 | Op::v_pk_mul_f32 | Op::v_pk_fma_f32)
 }
 
+/// On every GPU, `v_movrels_b32` takes a tuple and a scalar index. `v_movreld_b32` takes a dword, the
+/// index and a tuple, and gives that tuple with the dword in it.
+#[inline]
+pub(crate) fn is_relative_move(op: Op) -> bool {
+    matches!(op, Op::v_movrels_b32 | Op::v_movreld_b32)
+}
+
+/// The source that is in the result's registers.
+#[inline]
+pub(crate) fn tied_source(op: Op) -> Option<usize> {
+    if op == Op::v_movreld_b32 { Some(2) } else { op.info().tied_source() }
+}
+
 /// A run of [`Function::operands`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct List {

@@ -108,7 +108,8 @@ impl Kernel {
     fn check_item(&self, gpu: Gpu, item: &Item) -> Verdict {
         let (defs, srcs): (&[_], &[_]) = match item {
             Item::Inst(inst) => {
-                require(gpu.has(inst.op), "is not an operation of this GPU")?;
+                let exists = gpu.has(inst.op) || super::is_relative_move(inst.op);
+                require(exists, "is not an operation of this GPU")?;
                 (&inst.defs, &inst.srcs)
             }
             Item::Pseudo { def, .. } => (std::slice::from_ref(def), &[]),
@@ -194,6 +195,18 @@ fn check_inst(func: &Function, gpu: Gpu, inst: &Inst) -> Verdict {
     }
     require(defs.iter().all(|&def| def.part().is_none() || is_whole(func, def)), "defines a part")?;
     match (inst.kind, defs) {
+        (Kind::Machine(op, _), [Operand::Reg(result)]) if super::is_relative_move(op) => {
+            let shape = |index: usize| Some(srcs.get(index)?.part()?).map(|it| (it.bank, it.width));
+            let (dword, index) = (Some((Bank::Vector, 1)), Some((Bank::Scalar, 1)));
+            let whole = Some((result.bank, result.width));
+            let fits = match op {
+                Op::v_movrels_b32 => {
+                    whole == dword && shape(0).is_some_and(|it| it.0 == Bank::Vector)
+                }
+                _ => shape(0) == dword && shape(2) == whole,
+            };
+            require(fits && shape(1) == index, "has the wrong operands for a relative move")
+        }
         (Kind::Machine(op, _), _) => check_operand_types(gpu, op, defs, srcs),
         (Kind::Tuple, [Operand::Reg(whole)]) => {
             let width: u8 = srcs.iter().map(|source| source.width()).sum();

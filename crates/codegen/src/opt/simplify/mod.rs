@@ -164,7 +164,10 @@ impl Walk<'_, '_> {
             return None;
         }
         self.depth += 1;
-        let value = self.fold_floats(inst).or_else(|| rules::constructor_simplify(self, inst));
+        let value = self
+            .fold_floats(inst)
+            .or_else(|| self.fix_lane(inst))
+            .or_else(|| rules::constructor_simplify(self, inst));
         self.depth -= 1;
         value
     }

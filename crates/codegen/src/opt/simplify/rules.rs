@@ -11,6 +11,7 @@ use cranelift_codegen::ir::{
 use super::Walk;
 use super::constants::encode_float;
 use super::division::Reciprocal;
+use crate::GpuOp;
 use crate::analysis::ranges::{Range, width_of};
 use crate::ir::division::Division;
 use crate::ir::edit::definition;
@@ -177,6 +178,27 @@ impl Walk<'_, '_> {
             }
         }
         (vector != whole).then(|| self.extract(vector, lane))
+    }
+
+    /// A computed lane whose index has become a constant.
+    pub(super) fn fix_lane(&mut self, inst: Inst) -> Option<Value> {
+        let func = &*self.cx.func;
+        let op = self.cx.symbols.op_of(func, inst)?;
+        let (&index, args) = func.dfg.inst_args(inst).split_last()?;
+        let (index, ty) = (self.range(index).constant()?, func.dfg.value_type(*args.first()?));
+        let imm = (index as u32 % ty.lane_count()) as u8;
+        match (op, args) {
+            (GpuOp::ExtractAt, &[vector]) => Some(self.extract(vector, imm)),
+            (GpuOp::InsertAt, &[vector, lane]) => {
+                let (opcode, args) = (Opcode::Insertlane, [vector, lane]);
+                Some(self.make(
+                    ty,
+                    InstructionData::TernaryImm8 { opcode, args, imm },
+                    NoWrap::empty(),
+                ))
+            }
+            _ => None,
+        }
     }
 
     fn extract(&mut self, arg: Value, imm: u8) -> Value {

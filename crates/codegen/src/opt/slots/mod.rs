@@ -2,7 +2,7 @@
 //!
 //! A slot whose address goes nowhere but to its own loads and stores is cut into equal cells
 //! wherever accesses overlap, and each cell becomes an SSA variable. A small array with a computed
-//! index is read and written with a `select` for each cell, which beats a trip to scratch.
+//! index is indexed as a vector, or with a `select` for each cell, which beats a trip to scratch.
 
 mod addresses;
 pub(crate) mod share;
@@ -14,9 +14,11 @@ use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{Function, InstBuilder, Type, Value, types};
 use smallvec::{SmallVec, smallvec};
 
+use crate::GpuOp;
 use crate::ir::context::Context;
 use crate::ir::edit::{Emit, Values, cursor_at, is_wide, resolve_aliases};
 use crate::ir::ssa::Variables;
+use crate::ir::symbols::Symbols;
 use addresses::{Offset, SlotAccess, Survey};
 
 /// The most cells and bytes of an array with a computed index, and `select`s for its accesses.
@@ -82,7 +84,7 @@ impl Promoter {
             let Some(cells) = *cells else { continue };
             symbols.needs.wide_types |=
                 is_wide(cells.ty) || access.plain.ty.bits() != cells.ty.bits();
-            rewrite(func, access, cells, &mut variables);
+            rewrite(func, symbols, access, cells, &mut variables);
         }
         symbols.needs.stack = !survey.kept.is_empty();
         let promoted_any = survey.turn_addresses_into_offsets(func);
@@ -160,7 +162,13 @@ fn choose_cells(members: &[(SlotAccess, usize)], bytes: Range<u32>) -> Cells {
     }
 }
 
-fn rewrite(func: &mut Function, access: &SlotAccess, cells: Cells, variables: &mut Variables) {
+fn rewrite(
+    func: &mut Function,
+    symbols: &mut Symbols,
+    access: &SlotAccess,
+    cells: Cells,
+    variables: &mut Variables,
+) {
     let plain = &access.plain;
     let width = plain.ty.bytes() / cells.ty.bytes();
     let mut cursor = cursor_at(func, plain.inst);
@@ -174,7 +182,7 @@ fn rewrite(func: &mut Function, access: &SlotAccess, cells: Cells, variables: &m
         }
     };
     let mut array =
-        Array { cursor, variables, cells, position, last_position: cells.count - width };
+        Array { cursor, symbols, variables, cells, position, last_position: cells.count - width };
     if plain.stored.is_none() {
         let parts: Values = (0..width).map(|lane| array.read(lane)).collect();
         let bits = array.cursor.vector(&parts);
@@ -201,6 +209,7 @@ enum Position {
 /// Cells as one access sees them: `lane` counts from its position.
 struct Array<'a> {
     cursor: FuncCursor<'a>,
+    symbols: &'a mut Symbols,
     variables: &'a mut Variables,
     cells: Cells,
     position: Position,
@@ -216,6 +225,16 @@ impl Array<'_> {
         self.variables.write(&self.cursor, self.cells.first_variable + index as usize, value);
     }
 
+    /// All cells, if a GPU operation can index them and the access is to one.
+    fn vector(&mut self) -> Option<Value> {
+        let Cells { count, ty, .. } = self.cells;
+        let fits = matches!(ty, types::I32 | types::F32) && matches!(count, 8 | 16 | 32);
+        (fits && self.last_position + 1 == count).then_some(())?;
+        self.symbols.needs.wide_types = true;
+        let cells: Values = (0..count).map(|position| self.cell(position)).collect();
+        Some(self.cursor.vector(&cells))
+    }
+
     fn select_at(
         &mut self,
         computed: Value,
@@ -228,15 +247,18 @@ impl Array<'_> {
     }
 
     fn read(&mut self, lane: u32) -> Value {
-        match self.position {
-            Position::Known(position) => self.cell(position + lane),
-            Position::Computed(computed) => {
-                (1..=self.last_position).fold(self.cell(lane), |so_far, position| {
-                    let cell = self.cell(position + lane);
-                    self.select_at(computed, position, cell, so_far)
-                })
-            }
+        let computed = match self.position {
+            Position::Known(position) => return self.cell(position + lane),
+            Position::Computed(computed) => computed,
+        };
+        if let Some(vector) = self.vector() {
+            let args = [vector, computed];
+            return self.cursor.op(self.symbols, GpuOp::ExtractAt, &args, self.cells.ty);
         }
+        (1..=self.last_position).fold(self.cell(lane), |so_far, position| {
+            let cell = self.cell(position + lane);
+            self.select_at(computed, position, cell, so_far)
+        })
     }
 
     fn write(&mut self, lane: u32, value: Value) {
@@ -244,6 +266,16 @@ impl Array<'_> {
             Position::Known(position) => return self.set_cell(position + lane, value),
             Position::Computed(computed) => computed,
         };
+        if let Some(vector) = self.vector() {
+            let ty = self.cursor.type_of(vector);
+            let vector =
+                self.cursor.op(self.symbols, GpuOp::InsertAt, &[vector, value, computed], ty);
+            for position in 0..self.cells.count {
+                let cell = self.cursor.ins().extractlane(vector, position as u8);
+                self.set_cell(position, cell);
+            }
+            return;
+        }
         for position in 0..=self.last_position {
             let old = self.cell(position + lane);
             let new = self.select_at(computed, position, value, old);

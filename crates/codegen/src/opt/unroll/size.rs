@@ -3,6 +3,7 @@
 use cranelift_codegen::entity::SecondaryMap;
 use cranelift_codegen::ir::{Function, Inst, InstructionData, Opcode, Value, types};
 
+use crate::GpuOp;
 use crate::analysis::Subject;
 use crate::analysis::counters::recurrences;
 use crate::analysis::graph::{Loop, Node};
@@ -118,6 +119,14 @@ impl Estimator {
             Iadd | Isub | Uextend | Sextend if worst < Kind::Varying => Kind::Displaced,
             Ishl | Imul if worst < Kind::Varying && operand(1).kind == Kind::Constant => {
                 Kind::Displaced
+            }
+            Call if matches!(
+                symbols.op_of(func, inst),
+                Some(GpuOp::ExtractAt | GpuOp::InsertAt)
+            ) && operand(args.len() - 1).kind == Kind::Counted =>
+            {
+                size.folds_much = true;
+                Kind::Varying
             }
             Brif | Select if operand(0).kind == Kind::Counted => {
                 let mut sides = graph.nodes[node].terminator.targets().iter();

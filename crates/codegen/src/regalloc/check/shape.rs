@@ -7,7 +7,7 @@ use super::names::is_copy;
 use super::{Pair, Subject};
 use crate::ir::mir::allocated::Item;
 use crate::ir::mir::verify::{Verdict, require};
-use crate::ir::mir::{Bank, Kind, Operand, takes_broadcasts};
+use crate::ir::mir::{Bank, Kind, Operand, takes_broadcasts, tied_source};
 use crate::regalloc::emit::Purpose;
 
 /// What a VGPR is used for. No VGPR may have two uses, since lanes on other paths rely on theirs.
@@ -126,7 +126,7 @@ fn check_inst(subject: Subject, item: &Item, defs: &[Pair], srcs: &[Pair]) -> Ve
     let (result, hazards) = (inst.defs[0], subject.gpu.hazards());
     require(!result.overlaps(inst.defs[1]), "the results overlap")?;
     check_files(inst)?;
-    if let Some(tied) = inst.op.info().tied_source() {
+    if let Some(tied) = tied_source(inst.op) {
         require(inst.srcs[tied] == result, "the tied source is not the result")?;
     }
     let overlaps = inst.srcs.map(|source| source.overlaps(result));

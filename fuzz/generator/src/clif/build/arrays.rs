@@ -19,7 +19,7 @@ pub(super) struct Array {
 impl Body<'_> {
     pub(super) fn with_array(&mut self, depth: u32) {
         let element = self.choices.pick(&[I32, I32, F32, I64, I8, I16, F64]);
-        let count = self.choices.pick(&[4, 2, 3, 8, 16]);
+        let count = self.choices.pick(&[4, 2, 3, 8, 16, 8, 32]);
         if self.context.repeats * count > 4 * MAX_REPEATS {
             return;
         }
@@ -27,10 +27,18 @@ impl Body<'_> {
         let bytes = (count * element.bytes()).next_multiple_of(16);
         let slot = StackSlotData::new(StackSlotKind::ExplicitSlot, bytes, 4);
         let slot = self.builder.create_sized_stack_slot(slot);
-        let array = Array { slot, element, count, takes_any_index: self.choices.one_in(4) };
+        let array = Array { slot, element, count, takes_any_index: self.choices.one_in(3) };
         self.for_each_element(array, |body, address| body.store_new_value(element, address));
         self.nested(|body| {
             body.context.arrays.push(array);
+            for _ in 0..2 * u32::from(array.takes_any_index) {
+                let any = body.argument(I32).filter(|_| !body.choices.one_in(3));
+                let any = any.unwrap_or_else(|| body.value(I32, 0));
+                let index = body.with_constant(Opcode::Urem, any, count.into());
+                let start = body.ins().stack_addr(I64, slot, 0);
+                let address = body.element(start, element, index);
+                body.any_access(element, address);
+            }
             body.region(depth);
         });
         self.for_each_element(array, |body, address| {

@@ -1,10 +1,11 @@
 //! The statements that an optimiser looks for, and their near misses.
 
+use cranelift_amdgpu::{GpuBuilder, GpuOp};
 use cranelift_codegen::ir::condcodes::{CondCode, IntCC};
 use cranelift_codegen::ir::types::*;
 use cranelift_codegen::ir::{InstBuilder, MemFlagsData, Opcode::*, Type, Value};
 
-use super::Body;
+use super::{Body, MAX_REPEATS};
 use crate::clif::inputs::INPUT_ROW_BYTES;
 
 #[derive(Clone, Copy)]
@@ -228,11 +229,40 @@ impl Body<'_> {
 
     /// The same operations on two neighbours, which packed instructions could do at once.
     fn float_pairs(&mut self) {
-        let (ty, flags) = (self.choices.pick(&[F32, F16]), MemFlagsData::trusted());
+        let (ty, flags) = (self.choices.pick(&[F32, F32, F16]), MemFlagsData::trusted());
         let (wide, offsets) =
             (ty.as_int().double_width().expect("it is narrow"), [0, ty.bytes() as i32]);
         let [from, other, to] = [(); 3].map(|()| self.own_address(wide));
         let mut pair = offsets.map(|offset| self.ins().load(ty, flags, from, offset));
+        if self.context.repeats <= MAX_REPEATS && self.choices.one_in(2) {
+            let sums = [(); 2].map(|()| self.builder.declare_var(ty));
+            sums.iter().zip(pair).for_each(|(&sum, value)| self.builder.def_var(sum, value));
+            let is_kept = self.choices.one_in(2);
+            self.for_each(3, |body, _| {
+                let never = body.ins().iconst(I32, 1);
+                is_kept.then(|| body.builder.gpu_effect(GpuOp::Unroll, &[never]));
+                let pair = sums.map(|sum| body.builder.use_var(sum));
+                let pair = body.operate_on_pair(pair, other, offsets);
+                sums.iter().zip(pair).for_each(|(&sum, value)| body.builder.def_var(sum, value));
+            });
+            pair = sums.map(|sum| self.builder.use_var(sum));
+        } else {
+            pair = self.operate_on_pair(pair, other, offsets);
+        }
+        for (value, offset) in pair.into_iter().zip(offsets) {
+            let value = self.without_nan_bits(value);
+            self.ins().store(flags, value, to, offset);
+        }
+    }
+
+    /// Operands may be loaded from `other`, at those offsets.
+    fn operate_on_pair(
+        &mut self,
+        mut pair: [Value; 2],
+        other: Value,
+        offsets: [i32; 2],
+    ) -> [Value; 2] {
+        let (ty, flags) = (self.type_of(pair[0]), MemFlagsData::trusted());
         for _ in 0..self.choices.within(1..=3) {
             let (opcode, common) = (self.choices.pick(&[Fadd, Fmul, Fma, Fsub]), self.value(ty, 0));
             let mut operands = match self.choices.below(4) {
@@ -254,9 +284,6 @@ impl Body<'_> {
                 };
             }
         }
-        for (value, offset) in pair.into_iter().zip(offsets) {
-            let value = self.without_nan_bits(value);
-            self.ins().store(flags, value, to, offset);
-        }
+        pair
     }
 }

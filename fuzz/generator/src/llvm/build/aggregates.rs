@@ -35,12 +35,27 @@ impl Builder<'_, '_> {
     pub(super) fn out_of_vector(&mut self, ty: Type, depth: u32) -> Value {
         let source = ty.by(self.choices.within(2..=4));
         let vector = self.value(source, depth);
+        if matches!(ty, I32 | FLOAT) && self.choices.one_in(2) {
+            return self.through_long_vector(&vector, depth);
+        }
         if ty.is_int() && self.choices.one_in(3) {
             let name = format!("vector.reduce.{}", self.choices.pick(REDUCTIONS));
             return self.intrinsic(ty, &name, &[&vector]);
         }
         let index = self.index(source.lanes);
         self.emit(ty, format!("extractelement {vector}, {index}"))
+    }
+
+    /// A lane of a vector so long that registers are indexed, after another has been replaced.
+    fn through_long_vector(&mut self, short: &Value, depth: u32) -> Value {
+        let long = short.ty.by(self.choices.pick(&[8, 16, 32]));
+        let lanes = (0..long.lanes).map(|_| Value::int(I32, self.choices.below(short.ty.lanes)));
+        let mask = format!("{} <{}>", I32.by(long.lanes), list(lanes));
+        let vector = self.emit(long, format!("shufflevector {short}, {short}, {mask}"));
+        let (lane, index) = (self.value(long.lane(), depth / 2), self.index(long.lanes));
+        let vector = self.emit(long, format!("insertelement {vector}, {lane}, {index}"));
+        let index = if self.choices.one_in(3) { index } else { self.index(long.lanes) };
+        self.emit(long.lane(), format!("extractelement {vector}, {index}"))
     }
 
     /// A field of a struct that may have been chosen from two, or have been through memory.
