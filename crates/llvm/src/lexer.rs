@@ -74,12 +74,15 @@ static STARTS: [Token; 256] = {
     tokens
 };
 
-/// The commonest case of [`next_token`], without a loop or a call: at most one space, and then
-/// punctuation or a short name without quotes.
+/// The commonest case of [`next_token`], without a loop or a call: at most one space or a new
+/// line's indent, and then punctuation or a short name without quotes.
 #[inline(always)]
 pub fn simple_token(source: &[u8], from: usize) -> Option<(Token, Range<usize>)> {
     const WINDOW: usize = 20;
-    let start = from + usize::from(*source.get(from)? == b' ');
+    let start = match source.get(from..)? {
+        [b'\n', b' ', b' ', ..] => from + 3,
+        rest => from + usize::from(*rest.first()? == b' '),
+    };
     let window = source.get(start..)?.first_chunk::<WINDOW>()?;
     let token = STARTS[usize::from(window[0])];
     let length = match token {

@@ -309,8 +309,10 @@ pub(crate) fn resolve_operands(func: &mut Function, inst: Inst) {
         Ternary { args, .. } => args,
         _ => return resolve_any_operands(dfg, inst),
     };
-    args.iter_mut().for_each(|arg| *arg = dfg.resolve_aliases(*arg));
-    dfg.insts[inst] = data;
+    if args.iter().any(|&arg| dfg.value_is_alias(arg)) {
+        args.iter_mut().for_each(|arg| *arg = dfg.resolve_aliases(*arg));
+        dfg.insts[inst] = data;
+    }
 }
 
 fn resolve_any_operands(dfg: &mut DataFlowGraph, inst: Inst) {

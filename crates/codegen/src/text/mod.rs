@@ -34,7 +34,7 @@ pub fn check_line_endings(text: &str) -> Result<(), Error> {
         |&at: &usize| !matches!(text.as_bytes().get(at + 1), None | Some(b'\r' | b'\n'));
     let message =
         "this line ends in a lone carriage return (CR): save the file with LF or CRLF line endings";
-    match text.match_indices('\r').map(|(at, _)| at).find(ends_line) {
+    match memchr::memchr_iter(b'\r', text.as_bytes()).find(ends_line) {
         Some(at) => Err(error_at(at, message)),
         None => Ok(()),
     }
