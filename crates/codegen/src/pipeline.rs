@@ -24,7 +24,7 @@ use crate::ir::symbols::Symbols;
 use crate::link::CompiledKernel;
 use crate::lower::{Inputs, Lowerer, Source};
 use crate::masks::Masker;
-use crate::mir_opt::{self, broadcast, merge::Merger, prune::Pruner, sink::Sinker};
+use crate::mir_opt::{self, merge::Merger, prune::Pruner, sink::Sinker};
 use crate::opt::addresses::{share::Sharer, strength::StrengthReducer};
 use crate::opt::memory::{defer, keep_in_register, lift, reuse::Reuser, widen};
 use crate::opt::slots::{self, Indices, Promoter};
@@ -294,10 +294,6 @@ impl MachinePasses {
         after("sink", &selection.on(graph))?;
         selection.sort(graph);
         self.merger.run(selection, graph, gpu, &mut rules);
-        if broadcast::run(&mut selection.func, gpu) {
-            self.pruner.run(selection, graph, gpu);
-            selection.sort(graph);
-        }
         after("merge", &selection.on(graph))?;
         let mut needs = rules.into_needs();
         needs.inputs.keep_live(&selection.func);

@@ -1,6 +1,5 @@
 //! Improvements to the selected instructions, before there are lane masks.
 
-pub(crate) mod broadcast;
 pub(crate) mod hoist;
 pub(crate) mod merge;
 pub(crate) mod prune;
