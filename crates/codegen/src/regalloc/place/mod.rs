@@ -109,7 +109,7 @@ impl Placement {
             if self.place_group(group, groups, file) {
                 continue;
             }
-            let (may_split, bases) = (self.may_split, bases(group, groups, file));
+            let (may_split, bases) = (self.may_split, self.bases(group, groups, file));
             let mut splitter = Splitter { placement: self, program, ranges, groups, index, bases };
             if !may_split || splitter.run().is_none() {
                 self.left_over.push(index);
@@ -173,8 +173,19 @@ impl Placement {
         }
     }
 
+    /// The registers at which a group may start.
+    fn bases(&self, group: &Group, groups: &Groups, file: &File) -> RegisterSet {
+        let is_register = groups.storage(group) == Storage::Register;
+        let limit = if is_register { file.limit } else { file.accumulators };
+        let count = (limit as usize + 1).saturating_sub(group.width());
+        // In a full file, tuples of both parities would leave gaps that no pair fits.
+        let packs = self.may_split && self.strategy != Strategy::EarliestFirst && group.width() > 1;
+        RegisterSet::below(if group.pinned { count.min(1) } else { count })
+            & RegisterSet::aligned(group.align.max(1 + u8::from(packs)), group.phase)
+    }
+
     fn place_group(&mut self, group: &Group, groups: &Groups, file: &File) -> bool {
-        let free = bases(group, groups, file) & !self.blocked(group, groups);
+        let free = self.bases(group, groups, file) & !self.blocked(group, groups);
         let wanted = group.members().find_map(|(offset, web)| {
             let home = *self.homes.get(self.hints[web] as usize)? as usize;
             home.checked_sub(offset).filter(|&base| free.contains(base))
@@ -277,15 +288,6 @@ impl Placement {
             }
         }
     }
-}
-
-/// The registers at which a group may start.
-fn bases(group: &Group, groups: &Groups, file: &File) -> RegisterSet {
-    let is_register = groups.storage(group) == Storage::Register;
-    let limit = if is_register { file.limit } else { file.accumulators };
-    let count = (limit as usize + 1).saturating_sub(group.width());
-    RegisterSet::below(if group.pinned { count.min(1) } else { count })
-        & RegisterSet::aligned(group.align, group.phase)
 }
 
 fn decode(home: u32) -> Home {

@@ -1,6 +1,6 @@
 //! Places a group for which no registers are free throughout, by moving it along the way.
 //!
-//! The group has the same registers wherever it enters or leaves a block, so edges need nothing.
+//! The group has the same registers at both ends of an edge, so edges need no code.
 //! Within a block it stays where it is for as long as it can, and then hops to whatever is free
 //! for longest. That takes a move for each dword, which is far less than a spill would.
 
@@ -9,6 +9,7 @@ use std::ops::Range;
 
 use super::Placement;
 use super::interference::RegisterSet;
+use crate::analysis::sets::DisjointSets;
 use crate::regalloc::bank::Home;
 use crate::regalloc::groups::{Group, Groups};
 use crate::regalloc::program::{Program, span};
@@ -49,25 +50,53 @@ pub(super) struct Splitter<'a> {
 impl<'a> Splitter<'a> {
     /// After a failure, some registers stay taken.
     pub fn run(&mut self) -> Option<()> {
-        let mut visits = self.visits();
-        let mut at_edges = self.bases;
-        for Visit { points, enters, leaves, .. } in &visits {
-            let (first, last) =
-                (points.start..points.start + 1, points.end.saturating_sub(2)..points.end);
-            for (_, points) in [(enters, first), (leaves, last)].into_iter().filter(|it| *it.0) {
-                at_edges = at_edges & self.free(points);
+        let visits = self.visits();
+        let ends = self.ends(&visits);
+        let mut choices = vec![self.bases; 2 * visits.len()];
+        for (index, Visit { points, .. }) in visits.iter().enumerate() {
+            let at_ends =
+                [points.start..points.start + 1, points.end.saturating_sub(2)..points.end];
+            for (end, points) in ends[index].into_iter().zip(at_ends) {
+                let Some(end) = end else { continue };
+                choices[end] = choices[end] & self.free(points);
             }
         }
-        // Inner loops choose first.
-        visits.sort_by_key(|visit| Reverse(self.program.blocks[visit.block].loop_depth));
-        for visit in visits.iter().filter(|visit| visit.enters || visit.leaves) {
-            let throughout = at_edges & self.free(visit.points.clone());
-            if throughout.lowest().is_some() {
-                at_edges = throughout;
+        // Where the choice allows, a visit has no hop. Inner loops choose first.
+        let mut order: Vec<_> = (0..visits.len()).collect();
+        order.sort_by_key(|&index| Reverse(self.program.blocks[visits[index].block].loop_depth));
+        for index in order {
+            let own = ends[index];
+            let throughout = self.free(visits[index].points.clone());
+            let shared = own.iter().flatten().fold(throughout, |all, &end| all & choices[end]);
+            let mut allowed = [self.bases; 2];
+            for (side, end) in own.into_iter().enumerate() {
+                let Some(end) = end else { continue };
+                choices[end] = RegisterSet::single(shared.lowest().or(choices[end].lowest())?);
+                allowed[side] = choices[end];
+            }
+            self.cross(&visits[index], allowed)?;
+        }
+        Some(())
+    }
+
+    /// Numbers the start and the end of each visit that are on edges, alike where they must agree.
+    fn ends(&self, visits: &[Visit]) -> Vec<[Option<usize>; 2]> {
+        let mut ends = DisjointSets::default();
+        ends.reset(2 * visits.len());
+        for (visit, index) in visits.iter().zip(0..).filter(|(visit, _)| visit.leaves) {
+            for succ in self.program.blocks[visit.block].succs() {
+                if let Ok(next) = visits.binary_search_by_key(&succ.index(), |visit| visit.block)
+                    && visits[next].enters
+                {
+                    ends.join(2 * index + 1, 2 * next as u32);
+                }
             }
         }
-        let at_edges = RegisterSet::single(at_edges.lowest()?);
-        visits.iter().try_for_each(|visit| self.cross(visit, at_edges))
+        let number = |(visit, index): (&Visit, u32)| {
+            [(visit.enters, 2 * index), (visit.leaves, 2 * index + 1)]
+                .map(|(is_on_edge, end)| is_on_edge.then(|| ends.find(end) as usize))
+        };
+        visits.iter().zip(0..).map(number).collect()
     }
 
     fn group(&self) -> &'a Group {
@@ -93,11 +122,10 @@ impl<'a> Splitter<'a> {
         parts.chunk_by(|first, second| first.0 == second.0).map(visit).collect()
     }
 
-    fn cross(&mut self, visit: &Visit, at_edges: RegisterSet) -> Option<()> {
+    /// Takes the bases at which the visit may start and end.
+    fn cross(&mut self, visit: &Visit, [mut allowed, last]: [RegisterSet; 2]) -> Option<()> {
         let steps = span(&self.program.blocks[visit.block].steps);
         let points = &self.ranges.step_points[steps.clone()];
-        let mut allowed = if visit.enters { at_edges } else { self.bases };
-        let last = if visit.leaves { at_edges } else { self.bases };
         let (mut start, end) = (visit.points.start, visit.points.end);
         // The steps that a hop may come before.
         let mut hops =

@@ -236,12 +236,14 @@ impl Planner<'_> {
             let idleness =
                 |held: &&Held| u64::from(held.next_use - self.here.step) << held.cheapness;
             let Some(&victim) = candidates.max_by_key(idleness) else { return false };
-            // The rest of its tuple is of no use without it.
+            // The rest of its tuple goes too unless it is needed much sooner: that takes one access,
+            // and leaves room for another tuple.
+            let soonest = horizon.max(victim.next_use - (victim.next_use - self.here.step) / 4);
             let tuple = self.plan.tuples[victim.value.index()];
             for index in (0..self.held.len()).rev() {
                 let Held { value, next_use, .. } = self.held[index];
                 let is_sibling = || tuple.is_some() && self.plan.tuples[value.index()] == tuple;
-                if next_use == victim.next_use && (value == victim.value || is_sibling()) {
+                if next_use >= soonest && (value == victim.value || is_sibling()) {
                     self.evict(value);
                 }
             }
