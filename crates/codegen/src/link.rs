@@ -146,7 +146,7 @@ fn describe<'a>(
     let inputs = &compiled.needs.inputs;
     let denormals = |flush| if kernel.has_mode(flush) { Denormals::Flush } else { Denormals::Keep };
     let budget = gpu.vector_allocation_limit(kernel.max_workgroup_size());
-    let claim = |waves| gpu.vgprs_to_cap_occupancy(waves).min(budget);
+    let claim = kernel.max_occupancy().and_then(|waves| gpu.vgprs_to_cap_occupancy(waves));
     KernelSpec {
         name: kernel.name(),
         code: &compiled.code.bytes,
@@ -154,7 +154,7 @@ fn describe<'a>(
         sgprs: compiled.sgprs,
         vgprs: compiled.vgprs,
         agprs: compiled.agprs,
-        claimed_vgprs: kernel.max_occupancy().map_or(0, claim),
+        claimed_vgprs: claim.filter(|&claim| claim <= budget).unwrap_or(0),
         lds_bytes: compiled.needs.lds_bytes,
         scratch_bytes: compiled.scratch_bytes,
         inputs: inputs.sgprs,

@@ -367,7 +367,9 @@ fn register_limits(
     lds_bytes: u32,
 ) -> Limits {
     let size = kernel.max_workgroup_size();
-    let waves = kernel.min_occupancy().map_or(1, |it| it.min(gpu.occupancy(0, 0, lds_bytes, size)));
+    // Like LLVM, don't spill for an occupancy that is out of reach anyway.
+    let is_possible = |&waves: &u32| waves <= gpu.occupancy(0, 0, lds_bytes, size);
+    let waves = kernel.min_occupancy().filter(is_possible).unwrap_or(1);
     let vectors = gpu.vector_allocation_limit(size).min(gpu.vgprs_for_occupancy(waves));
     Limits {
         sgprs: options.max_sgprs.min(gpu.sgprs_for_occupancy(waves) as u16),

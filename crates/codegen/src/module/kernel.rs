@@ -81,8 +81,8 @@ impl Kernel {
         self
     }
 
-    /// Asks for few enough registers that a SIMD holds this many waves, or as many as the GPU and
-    /// the kernel's LDS allow. The kernel spills if it must.
+    /// Asks for few enough registers that a SIMD holds this many waves. The kernel spills if it
+    /// must. This is ignored if the GPU or the kernel's LDS allows fewer waves.
     #[must_use]
     pub fn with_min_occupancy(mut self, waves: u32) -> Self {
         self.min_occupancy = Some(waves);
@@ -90,7 +90,7 @@ impl Kernel {
     }
 
     /// Asks that a SIMD hold at most this many waves, by claiming registers that the kernel may
-    /// not need. One workgroup always fits.
+    /// not need. This is ignored if no claim can do that, or a workgroup would not fit.
     #[must_use]
     pub fn with_max_occupancy(mut self, waves: u32) -> Self {
         self.max_occupancy = Some(waves);

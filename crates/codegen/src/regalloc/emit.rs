@@ -199,10 +199,12 @@ impl Emitter<'_> {
 
     fn repeat(&mut self, inst: &mir::Inst, result: u8, base: u8) {
         let Kind::Machine(op, form) = inst.kind else { unreachable!("only arithmetic is rebuilt") };
-        let srcs = self.list(inst.srcs).map(|source| match source {
-            Operand::Vector(_) => Operand::vgprs(base, 1),
-            constant => constant,
-        });
+        let mut srcs = self.list(inst.srcs);
+        for (source, original) in srcs.iter_mut().zip(self.function.list(inst.srcs)) {
+            if original.part().is_some() {
+                *source = Operand::vgprs(base, 1);
+            }
+        }
         let defs = [Operand::vgprs(result, 1), Operand::None];
         self.kernel.items.push(Item::Inst(Inst { op, form, defs, srcs, mods: inst.mods }));
     }

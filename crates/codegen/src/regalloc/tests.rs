@@ -1,6 +1,7 @@
 //! Every allocation here runs under both checkers.
 
-use amdgpu_isa::{self as isa, Gpu, Op};
+use amdgpu_isa::Operand::{Accumulator, Vector};
+use amdgpu_isa::{self as isa, Gpu, Op, Regs};
 
 use super::emit::Purpose;
 use super::{Allocator, Error, Limits, Settings, check};
@@ -131,6 +132,80 @@ fn a_few_values_too_many_cost_few_slots() {
 }
 
 #[test]
+fn tuples_are_spilled_with_wide_accesses() {
+    for gpu in gpus() {
+        let limits = Limits { vgprs: 64, ..ALL };
+        let allocated = Allocated::within(limits, gpu, &crowd(LOAD, STORE, [4; 20])).unwrap();
+        let count = |op| allocated.all(op).len();
+        assert!((5..=6).contains(&count(Op::scratch_store_b128)), "{gpu}");
+        assert_eq!(count(Op::scratch_load_b128), count(Op::scratch_store_b128), "{gpu}");
+        assert_eq!(allocated.kernel.scratch_bytes as usize, 16 * count(Op::scratch_store_b128));
+    }
+}
+
+#[test]
+fn what_a_loop_does_not_use_is_spilled_around_it() {
+    let loads: String = (2..42).map(|it| LOAD.replace('#', &it.to_string()) + ";").collect();
+    let stores = |all: std::ops::Range<u32>| -> String {
+        all.map(|it| STORE.replace('#', &it.to_string()) + ";").collect()
+    };
+    let body = format!(
+        "{loads} goto lane1; jump wave1
+         wave1: depth=1; lane1:; {} branch lane2 else lane3; if exec wave2 else wave3
+         wave2: depth=1; lane2:; goto lane1; jump wave1
+         wave3:; lane3:; {}",
+        stores(2..22),
+        stores(22..42)
+    );
+    let kernel = Allocated::within(SMALL, gpu("gfx1100"), &body).unwrap().kernel;
+    let in_loop = kernel.blocks.values().filter(|block| block.loop_depth > 0);
+    assert_eq!(in_loop.map(|block| block.items.len()).sum::<usize>(), 20);
+    assert!(kernel.scratch_bytes > 0);
+}
+
+#[test]
+fn addresses_from_one_base_are_rebuilt_rather_than_spilled() {
+    let body = crowd("v_add_nc_u32 %#:v = 0x10#, %1", STORE, [1; 60]);
+    let allocated = Allocated::within(SMALL, gpu("gfx1100"), &body).unwrap();
+    assert_eq!(allocated.kernel.scratch_bytes, 0);
+    assert!(allocated.added() <= 36, "{}", allocated.added());
+}
+
+/// Values that only plain arithmetic touches.
+fn arithmetic(count: usize) -> String {
+    crowd("v_not_b32 %#:v = %1", "v_cmp_eq_u32 vcc = %#, %1", vec![1; count])
+}
+
+#[test]
+fn spills_take_agprs_before_scratch() {
+    let within =
+        |agprs| Allocated::within(Limits { agprs, ..SMALL }, gpu("gfx942"), &arithmetic(44));
+    let (roomy, tight) = (within(32).unwrap(), within(8).unwrap());
+    let written = roomy.all(Op::v_accvgpr_write_b32).len();
+    assert_eq!((roomy.kernel.scratch_bytes, roomy.kernel.agprs as usize), (0, written));
+    assert_eq!((tight.kernel.scratch_bytes as usize, tight.kernel.agprs), (4 * (written - 8), 8));
+}
+
+/// That many sums of 16 dwords, which are loaded, multiplied into and stored.
+fn products(count: u32) -> String {
+    let each = |text: &dyn Fn(u32) -> String| (100..100 + count).map(text).collect::<String>();
+    let product = |it| format!("v_mfma_f32_32x32x8_f16 %1{it}:v16 = %2, %2, %{it};");
+    String::from("global_load_b64 %2:v2 = %1, _, %0;")
+        + &each(&|it| format!("global_load_b32 %{it}:v16 = %1, _, %0;"))
+        + &each(&product)
+        + &each(&|it| format!("global_store_b32 %1, %1{it}, %0;"))
+}
+
+#[test]
+fn sums_live_in_agprs_without_copies_once_vgprs_run_out() {
+    let within =
+        |count| Allocated::within(Limits { agprs: 256, ..ALL }, gpu("gfx942"), &products(count));
+    assert_eq!(within(15).unwrap().kernel.agprs, 0);
+    let full = within(31).unwrap();
+    assert_eq!((full.kernel.agprs, full.kernel.scratch_bytes, full.added()), (256, 0, 0));
+}
+
+#[test]
 fn scalars_spill_to_lanes_and_then_to_scratch() {
     for gpu in gpus() {
         let body = crowd("s_load_b32 %#:s = %0", "s_cmp_eq_u32 %#, 0", [1; 150]);
@@ -214,25 +289,51 @@ fn masks_take_vcc_and_sums_their_addend() {
     }
 }
 
-#[test]
-fn the_checker_sees_every_wrong_register_and_slot() {
-    let (gpu, body) = (gpu("gfx942"), crowd(LOAD, STORE, [2, 1, 4, 1, 2, 4, 1]));
-    let Allocated { function, mut kernel, allocator } =
-        Allocated::within(TINY, gpu, &body).unwrap();
-    assert!(kernel.scratch_bytes > 0);
+/// Changes each instruction's result, or else its data, in turn.
+fn assert_checker_sees_every_change(limits: Limits, body: &str, expected: &[Op]) {
+    let gpu = gpu("gfx942");
+    let allocated = Allocated::within(limits, gpu, body).unwrap();
+    assert!(expected.iter().all(|&op| !allocated.all(op).is_empty()), "{}", allocated.kernel);
+    let Allocated { function, mut kernel, allocator } = allocated;
     for index in 0..kernel.items.len() {
         let Item::Inst(original) = kernel.items[index] else { unreachable!() };
-        let mut wrong = original;
-        match (original.op, &mut wrong.defs[0], &mut wrong.srcs[1]) {
-            (Op::scratch_load_b32, ..) => wrong.mods.imm ^= 4,
-            (_, isa::Operand::Vector(regs), _) | (_, _, isa::Operand::Vector(regs)) => {
-                regs.first ^= 2
-            }
-            _ => unreachable!(),
+        let is_added = allocator.origins[index].purpose != Purpose::Inst;
+        let (mut moved, mut in_other_file, mut offset) = (original, original, original);
+        for (inst, changes_file) in [(&mut moved, false), (&mut in_other_file, true)] {
+            let has_result = original.defs[0].vector_range().is_some();
+            let operand = if has_result { &mut inst.defs[0] } else { &mut inst.srcs[1] };
+            *operand = match (*operand, changes_file) {
+                (Vector(regs), false) => Vector(Regs { first: regs.first ^ 2, ..regs }),
+                (Accumulator(regs), false) => Accumulator(Regs { first: regs.first ^ 2, ..regs }),
+                (Vector(regs), true) => Accumulator(regs),
+                (Accumulator(regs), true) => Vector(regs),
+                _ => unreachable!(),
+            };
         }
-        kernel.items[index] = Item::Inst(wrong);
-        let verdict = check::check(&function, gpu, &kernel, &allocator.origins);
-        assert!(verdict.is_err(), "{wrong:?} passes for {original:?}");
+        match &mut offset.srcs[0] {
+            isa::Operand::Literal(literal) => *literal += 1,
+            _ if original.op.info().format == isa::Format::Scratch => offset.mods.imm ^= 4,
+            _ => {}
+        }
+        // A value that is rebuilt for every use leaves its first computation unread.
+        let is_read = is_added || original.op != Op::v_add_nc_u32;
+        for wrong in
+            [moved, in_other_file, offset].into_iter().filter(|it| is_read && *it != original)
+        {
+            kernel.items[index] = Item::Inst(wrong);
+            let verdict = check::check(&function, gpu, &kernel, &allocator.origins);
+            assert!(verdict.is_err(), "{wrong:?} passes for {original:?}");
+        }
         kernel.items[index] = Item::Inst(original);
     }
+}
+
+#[test]
+fn the_checker_sees_every_wrong_register_and_slot() {
+    let (wide, agprs) = (crowd(LOAD, STORE, [2, 1, 4, 1, 2, 4, 1]), Limits { agprs: 32, ..SMALL });
+    assert_checker_sees_every_change(TINY, &wide, &[Op::scratch_store_b128]);
+    assert_checker_sees_every_change(agprs, &arithmetic(44), &[Op::v_accvgpr_read_b32]);
+    assert_checker_sees_every_change(agprs, &products(3), &[Op::v_mfma_f32_32x32x8_f16]);
+    let addresses = crowd("v_add_nc_u32 %#:v = 0x10#, %1", STORE, [1; 60]);
+    assert_checker_sees_every_change(SMALL, &addresses, &[Op::v_add_nc_u32]);
 }

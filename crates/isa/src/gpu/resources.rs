@@ -89,13 +89,11 @@ impl Gpu {
         features.vgpr_pool / waves.max(1) / features.vgpr_granule * features.vgpr_granule
     }
 
-    /// The fewest that keep a SIMD from holding more than `waves`, as far as any number does.
-    pub fn vgprs_to_cap_occupancy(self, waves: u32) -> u32 {
+    /// The fewest that keep a SIMD from holding more than `waves`, if any must and can.
+    pub fn vgprs_to_cap_occupancy(self, waves: u32) -> Option<u32> {
         let most = Self::VGPRS * (1 + u32::from(self.features().agprs));
-        match waves < self.features().max_waves_per_simd {
-            true => (self.vgprs_for_occupancy(waves + 1) + 1).min(most),
-            false => 0,
-        }
+        let needed = || self.vgprs_for_occupancy(waves + 1) + 1;
+        (waves < self.features().max_waves_per_simd).then(needed).filter(|&needed| needed <= most)
     }
 
     /// The most SGPRs, without the extra ones, if a SIMD is to hold `waves`.

@@ -194,3 +194,60 @@ fn the_greatest_alignment_is_read() {
     let module = cranelift_amdgpu_llvm::translate(text, &"gfx1100".parse().unwrap()).unwrap();
     assert!(module.to_string().contains("volatile_store"), "{module}");
 }
+
+/// A kernel that holds that many values at once.
+fn with_waves(waves: &str, values: u32) -> String {
+    let each =
+        |text: &str| (0..values).map(|it| text.replace('N', &it.to_string())).collect::<String>();
+    format!(
+        r#"target triple = "amdgcn-amd-amdhsa"
+        define amdgpu_kernel void @k(ptr addrspace(1) %p) #0 {{
+            {}{}ret void
+        }}
+        attributes #0 = {{ "amdgpu-flat-work-group-size"="1,256" "amdgpu-waves-per-eu"="{waves}" }}"#,
+        each("%vN = load volatile i32, ptr addrspace(1) %p\n"),
+        each("store volatile i32 %vN, ptr addrspace(1) %p\n"),
+    )
+}
+
+/// The waves that the descriptor's registers allow, and whether the kernel spills.
+fn waves_and_spills(code: &[u8]) -> (u32, bool) {
+    let object = CodeObject::parse(code).unwrap();
+    let descriptor = &object.kernels[0].descriptor;
+    (object.gpu.occupancy(descriptor.vgpr_granules() * 8, 0, 0, 256), descriptor.scratch_bytes > 0)
+}
+
+/// The attribute, how many values are live, and the results on gfx942 and gfx1100.
+const WAVES: [(&str, u32, [(u32, bool); 2]); 7] = [
+    ("4", 200, [(4, true), (7, false)]),
+    ("8,8", 200, [(8, true), (8, true)]),
+    ("1,3", 2, [(3, false), (16, false)]),
+    ("1,1", 2, [(1, false), (16, false)]),
+    ("6, 6", 2, [(6, false), (6, false)]),
+    ("0, 0", 200, [(2, false), (7, false)]),
+    ("12", 200, [(2, false), (12, true)]),
+];
+
+fn assert_waves(compile: fn(&str, &str) -> Vec<u8>) {
+    for (waves, values, expected) in WAVES {
+        let found = ["gfx942", "gfx1100"]
+            .map(|gpu| waves_and_spills(&compile(&with_waves(waves, values), gpu)));
+        assert_eq!(found, expected, "{waves}");
+    }
+}
+
+#[test]
+fn waves_per_eu_bounds_the_occupancy() {
+    assert_waves(compile);
+    let module = translate(&with_waves("2,4", 1)).unwrap();
+    let reread = cranelift_amdgpu::Module::parse(&module.to_string()).unwrap();
+    let kernel = &reread.kernels()[0];
+    assert_eq!((kernel.min_occupancy(), kernel.max_occupancy()), (Some(2), Some(4)));
+    assert!(translate(&with_waves("many", 1)).unwrap_err().to_string().contains("needs a minimum"));
+}
+
+#[test]
+#[ignore = "needs LLVM"]
+fn waves_per_eu_means_the_same_to_llvm() {
+    assert_waves(crate::harness::compile_with_llvm);
+}

@@ -60,6 +60,8 @@ fn bad_properties_are_refused() {
     let cases = [
         (";! kernel workgroup_size=64,64", OverLimit, "not 4096"),
         (";! kernel max_workgroup_size=0", BadInput, "not 0"),
+        (";! kernel min_occupancy=0", BadInput, "at least 1"),
+        (";! kernel min_occupancy=4 max_occupancy=2", BadInput, "at most its maximum"),
         (";! arg 2 pointer", BadInput, "does not exist"),
         (";! arg 1 pointer", BadInput, "must be i64"),
         (";! arg 0 readonly", BadInput, "is no pointer"),

@@ -15,6 +15,8 @@ use crate::regalloc::program::{Action, Program, Step, Storage, Value, span};
 
 /// Uses within so many steps of each other share one computation.
 const REUSE: u32 = 16;
+/// The results need registers too, which the profile does not show.
+const ROOM: i32 = 2;
 
 #[derive(Clone, Copy)]
 struct Recipe {
@@ -109,7 +111,7 @@ fn choose(program: &Program, recipes: &Recipes, profile: &mut Profile) -> Recipe
     // Where it would be long enough out of its register, and that register is wanted.
     let relieves = |value: &Value, excess: &[i32]| {
         let length: usize = lives_of[value].iter().map(|steps| steps.len()).sum();
-        length > REUSE as usize && lives_of[value].iter().any(|steps| peak(excess, steps) > 0)
+        length > REUSE as usize && lives_of[value].iter().any(|steps| peak(excess, steps) > -ROOM)
     };
     let has_base = |value: &&Value| !lives_of[&recipes[value].base].is_empty();
     let mut costs: FxHashMap<Value, u64> = recipes

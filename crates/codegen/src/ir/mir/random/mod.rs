@@ -191,7 +191,8 @@ impl Generator {
                 let base = self.source(Vector, 1);
                 for _ in 0..self.rng.u8(1..4) {
                     let offset = Operand::Fixed(isa::Operand::Literal(self.rng.u32(100..200)));
-                    let sum = self.writer.value(Op::v_add_nc_u32, Vector, 1, &[offset, base]);
+                    let first = if self.rng.u8(..4) == 0 { base } else { offset };
+                    let sum = self.writer.value(Op::v_add_nc_u32, Vector, 1, &[first, base]);
                     self.available.push(sum);
                 }
             }
