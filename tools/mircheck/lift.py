@@ -135,6 +135,18 @@ def explicit_operands(instruction: Decoded, opcode: str, target: Target) -> list
     return (operands + padding)[: row.operands]
 
 
+def indexed_vector(opcode: str, operands: list[str]) -> list[str]:
+    """The vector that a relative move reaches into. Only its start is encoded, so: a pair."""
+    if not opcode.startswith("V_MOVREL"):
+        return []
+    writes = opcode.startswith("V_MOVRELD_")
+    first = int(operands[0 if writes else 1].removeprefix("$vgpr"))
+    pair = f"$vgpr{first}_vgpr{first + 1}"
+    if writes:
+        return [f"implicit-def {pair}", f"implicit {pair}(tied-def 4)"]
+    return [f"implicit {pair}"]
+
+
 def mir_line(instruction: Decoded, target: Target, blocks: dict[int, int]) -> str:
     opcode = pseudo_opcode(instruction.opcode, target)
     row = opcodes()[opcode]
@@ -147,6 +159,7 @@ def mir_line(instruction: Decoded, target: Target, blocks: dict[int, int]) -> st
     inputs = operands[row.definitions :]
     inputs += [f"implicit-def ${register}" for register in row.implicit_definitions]
     inputs += [f"implicit ${register}" for register in row.implicit_uses]
+    inputs += indexed_vector(opcode, operands)
     return f"  {results}{opcode} {', '.join(inputs)}"
 
 

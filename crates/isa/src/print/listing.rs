@@ -1,6 +1,6 @@
 //! A run of code as assembly text, with labels where its branches go.
 
-use crate::{Decoded, Gpu};
+use crate::{Decoded, Gpu, Operand};
 
 impl Gpu {
     /// Lists `code`, an instruction a line. Labels are `label_prefix` and a number.
@@ -47,6 +47,12 @@ impl Gpu {
                 (Some(decoded), Some(label)) => {
                     format!("\t{} {label}\n", self.mnemonic(decoded.inst.op))
                 }
+                (Some(decoded), None) if reads_a_vgpr_twice(&decoded) => {
+                    let words = code[address..][..decoded.size].as_chunks::<4>().0.iter();
+                    let words: Vec<_> =
+                        words.map(|&word| format!("{:#010x}", u32::from_le_bytes(word))).collect();
+                    format!("\t.long {} ; {}\n", words.join(", "), self.display_decoded(&decoded))
+                }
                 (Some(decoded), None) => {
                     let line = self.display_decoded(&decoded).to_string();
                     match name_literal(address, &decoded.inst).zip(line.rsplit_once(", ")) {
@@ -65,4 +71,12 @@ impl Gpu {
         text.extend(code[end..].iter().map(|byte| format!("\t.byte {byte:#04x}\n")));
         text
     }
+}
+
+/// Assemblers up to LLVM 22 refuse such a pair, though RDNA4 runs it.
+fn reads_a_vgpr_twice(decoded: &Decoded) -> bool {
+    let is_shared = |(first, second)| matches!(first, Operand::Vector(_)) && first == second;
+    decoded
+        .partner
+        .is_some_and(|partner| decoded.inst.srcs.into_iter().zip(partner.srcs).any(is_shared))
 }

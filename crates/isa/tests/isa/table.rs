@@ -89,3 +89,17 @@ fn a_listing_labels_branch_targets_and_keeps_what_it_cannot_decode() {
     let expected = ".L0:\n\ts_waitcnt vmcnt(2)\n\ts_cbranch_scc1 .L0\n\ts_branch 9\n\t.long 0xffffffff\n\t.byte 0xff\n";
     assert_eq!(gpu.listing(&code, ".L"), expected);
 }
+
+#[test]
+fn a_pair_that_old_assemblers_refuse_is_listed_as_data() {
+    let gpu: Gpu = "gfx1201".parse().unwrap();
+    let vgpr = |number| Operand::vgprs(number, 1);
+    let half = |result| {
+        Inst::new(Op::v_mul_f32, &[vgpr(result)], &[vgpr(4), vgpr(5)]).with_form(Form::Dual)
+    };
+    let mut code = Vec::new();
+    gpu.encode_dual(&half(0), &half(1), &mut code).unwrap();
+    let expected =
+        "\t.long 0xc8c60b04, 0x00000b04 ; v_dual_mul_f32 v0, v4, v5 :: v_dual_mul_f32 v1, v4, v5\n";
+    assert_eq!(gpu.listing(&code, ".L"), expected);
+}

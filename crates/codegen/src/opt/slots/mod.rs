@@ -146,14 +146,16 @@ fn choose_cells(members: &[(SlotAccess, usize)], bytes: Range<u32>) -> Cells {
     };
     let size = members.iter().map(granule).min().unwrap_or(1);
     let types = || members.iter().map(|(access, _)| access.plain.ty);
+    // Fills and copies move integers, so a float says more about what the cells hold.
     let ty = if types().all(|ty| ty.bytes() == size) {
-        members[0].0.plain.ty
+        types().min_by_key(|ty| !ty.lane_type().is_float())
     } else {
         // Wider accesses see the cells as the lanes of a vector.
         let size = size.min(8);
-        let mut lanes = types().map(Type::lane_type);
-        lanes.find(|lane| lane.bytes() == size).or(Type::int(8 * size as u16)).unwrap_or(types::I8)
+        let lanes = types().map(Type::lane_type).filter(|lane| lane.bytes() == size);
+        lanes.min_by_key(|lane| !lane.is_float()).or(Type::int(8 * size as u16))
     };
+    let ty = ty.unwrap_or(types::I8);
     Cells {
         start: bytes.start,
         count: (bytes.end - bytes.start) / ty.bytes(),
