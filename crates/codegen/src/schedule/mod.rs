@@ -34,8 +34,12 @@ use walk::{Region, Walk};
 
 /// Loads are issued early only while this many SGPRs suffice, which costs no GPU any occupancy.
 const SGPR_TARGET: i32 = 72;
+
 /// A kernel takes the next lower occupancy rather than have fewer VGPRs than this for early loads.
-const MIN_LOOKAHEAD: u32 = 4;
+/// The more are `live`, the fewer waves there are to hide each other's loads.
+fn min_lookahead(live: u32) -> u32 {
+    (live / 8).max(4)
+}
 
 /// What limits a kernel's occupancy and its registers.
 #[derive(Clone, Copy, Debug)]
@@ -52,7 +56,7 @@ impl Footprint {
     fn target(self, gpu: Gpu, live: i32, accumulators: u32) -> Demand {
         // Tuples leave gaps in the file.
         let gaps = |registers: u32| 2 + registers / 16;
-        let wanted = live.max(0) as u32 + MIN_LOOKAHEAD;
+        let wanted = live.max(0) as u32 + min_lookahead(live.max(0) as u32);
         let waves = gpu.occupancy(wanted + gaps(wanted), 0, self.lds_bytes, self.workgroup_size);
         let Limits { sgprs, vgprs, agprs } = self.limits;
         let needs_agprs = live > vgprs.into();
