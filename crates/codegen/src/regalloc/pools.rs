@@ -98,7 +98,7 @@ impl Pools {
         self.is_shown.extend(self.is_passed.iter().zip(&self.storages).map(is_shown));
         let pool_count = match self.is_shown.iter().filter(|&&shown| shown).count() {
             0 => return Ok(()),
-            ..=MAX_LOAD_WITHOUT_SPLITS => {
+            1..=MAX_LOAD_WITHOUT_SPLITS => {
                 self.pool_of.clear();
                 self.pool_of
                     .extend(self.is_shown.iter().map(|&shown| if shown { 0 } else { NO_POOL }));

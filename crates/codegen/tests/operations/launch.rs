@@ -49,7 +49,12 @@ fn ids_and_sizes_in_three_dimensions() {
 
 #[test]
 fn one_lane_traps_the_launch() {
-    for trap in ["debugtrap", "trapnz v1, user1", "v4 = uadd_overflow_trap v1, v2, user1"] {
+    for trap in [
+        "debugtrap",
+        "trapnz v1, user1",
+        "trapz v3, user1",
+        "v4 = uadd_overflow_trap v1, v2, user1",
+    ] {
         let text = format!(
             "function %test(i64) {{
                  fn0 = %workitem_id_x() -> i32

@@ -107,6 +107,8 @@ fn integers() {
     check(&["i32"], clamp, 32, |lane| (lane.x as i32).clamp(-9, 60) as u64);
     let truth = "v20 = icmp ult v1, v2|v21 = uextend.i64 v20|v99 = ireduce.i16 v21";
     check(&["i64"; 2], truth, 16, |lane| (lane.x < lane.y).into());
+    let all_ones = "v20 = icmp ult v1, v2|v21 = uextend.i32 v20|v99 = ineg v21";
+    check(&["i64"; 2], all_ones, 32, |lane| u64::from(lane.x < lane.y).wrapping_neg());
     let sum = "v20 = uextend.i32 v1|v21 = uextend.i32 v2|v99 = uadd_overflow_trap v20, v21, user1";
     check(&["i16"; 2], sum, 32, |lane| (lane.x & 0xffff) + (lane.y & 0xffff));
     check(&["i64"], "v99 = fcvt_from_uint.f64 v1", 64, |lane| (lane.x as f64).to_bits());

@@ -217,8 +217,11 @@ fn waves_and_spills(code: &[u8]) -> (u32, bool) {
     (object.gpu.occupancy(descriptor.vgpr_granules() * 8, 0, 0, 256), descriptor.scratch_bytes > 0)
 }
 
+/// The occupancy, and whether there is scratch.
+type Outcome = (u32, bool);
+
 /// The attribute, how many values are live, and the results on gfx942 and gfx1100.
-const WAVES: [(&str, u32, [(u32, bool); 2]); 7] = [
+const WAVES: [(&str, u32, [Outcome; 2]); 7] = [
     ("4", 200, [(4, true), (7, false)]),
     ("8,8", 200, [(8, true), (8, true)]),
     ("1,3", 2, [(3, false), (16, false)]),
