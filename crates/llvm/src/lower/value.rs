@@ -20,6 +20,7 @@ use smallvec::SmallVec;
 use super::Lowering;
 use super::address::Address;
 use super::emit::Emitter;
+use super::memory::WIDEST_ACCESS;
 use crate::error::{Position, Result, bail, error, error_of_kind, over_limit, unsupported};
 use crate::lexer::unescape;
 use crate::limits;
@@ -358,14 +359,29 @@ impl Lowering<'_, '_> {
         let Some(ty) = self.clif_type(value.ty).by(value.len).filter(|ty| ty.is_vector()) else {
             return self.lane(value, 0);
         };
-        if let Scalar::Lane(vector, 0) = lanes[0]
-            && self.emit.type_of(vector) == ty
-            && lanes
-                .iter()
-                .enumerate()
-                .all(|(index, &lane)| lane == Scalar::Lane(vector, index as u8))
-        {
+        if let Some(vector) = self.vector_of(lanes).filter(|&it| self.emit.type_of(it) == ty) {
             return vector;
+        }
+        // Narrow lanes that came in wide accesses move eight bytes at a time.
+        let per_access = (WIDEST_ACCESS as u32 / ty.lane_type().bytes()) as usize;
+        let is_narrow = ty.lane_bits() < 32 && lanes.len() > per_access;
+        let whole = |lanes| self.vector_of(lanes).filter(|_| is_narrow);
+        if let Some(parts) =
+            lanes.chunks(per_access).map(whole).collect::<Option<SmallVec<[_; 4]>>>()
+            && let Some(wide) = I64.by(2 * parts.len() as u32)
+        {
+            let mut vector = None;
+            for (part, index) in parts.into_iter().zip(0..) {
+                let part = self.emit.bitcast(part, ir::types::I64X2);
+                for half in 0..2 {
+                    let (bytes, ins) = (self.emit.ins().extractlane(part, half), self.emit.ins());
+                    vector = Some(match vector {
+                        Some(vector) => ins.insertlane(vector, bytes, 2 * index + half),
+                        None => ins.splat(wide, bytes),
+                    });
+                }
+            }
+            return self.emit.bitcast(vector.expect("there are parts"), ty);
         }
         let first = self.lane(value, 0);
         let mut vector = self.emit.ins().splat(ty, first);
@@ -376,6 +392,14 @@ impl Lowering<'_, '_> {
             }
         }
         vector
+    }
+
+    /// The CLIF vector whose lanes these are, all and in order.
+    fn vector_of(&self, lanes: &[Scalar]) -> Option<Value> {
+        let Scalar::Lane(vector, 0) = lanes[0] else { return None };
+        let in_order = |(index, &lane)| lane == Scalar::Lane(vector, index as u8);
+        let is_whole = self.emit.type_of(vector).lane_count() as usize == lanes.len();
+        (is_whole && lanes.iter().enumerate().all(in_order)).then_some(vector)
     }
 
     /// Pushes a CLIF scalar, or each lane of a CLIF vector.
