@@ -36,6 +36,7 @@ pub(crate) struct CompiledKernel {
     pub sgprs: u32,
     pub vgprs: u32,
     pub agprs: u32,
+    pub spills: [u32; 2],
     pub scratch_bytes: u32,
 }
 
@@ -154,6 +155,8 @@ fn describe<'a>(
         sgprs: compiled.sgprs,
         vgprs: compiled.vgprs,
         agprs: compiled.agprs,
+        spilled_sgprs: compiled.spills[0],
+        spilled_vgprs: compiled.spills[1],
         claimed_vgprs: claim.filter(|&claim| claim <= budget).unwrap_or(0),
         lds_bytes: compiled.needs.lds_bytes,
         scratch_bytes: compiled.scratch_bytes,

@@ -329,6 +329,7 @@ impl MachinePasses {
             sgprs: allocated.sgprs.into(),
             vgprs: allocated.vgprs.into(),
             agprs: allocated.agprs.into(),
+            spills: allocated.spills,
             scratch_bytes: allocated.scratch_bytes,
         })
     }

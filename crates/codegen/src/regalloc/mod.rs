@@ -132,6 +132,7 @@ impl Allocator {
         }
 
         let Self { operands, origins, scalars, vectors, settings, .. } = self;
+        kernel.spills = [scalars.slots, vectors.slots];
         origins.clear();
         let origins = settings.check.then_some(origins);
         Emitter { function, gpu, frame: &frame, operands, kernel, origins }

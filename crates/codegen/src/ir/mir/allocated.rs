@@ -66,6 +66,8 @@ pub(crate) struct Kernel {
     pub agprs: u16,
     /// Per lane, for stack slots and spills together.
     pub scratch_bytes: u32,
+    /// The slots of spilled SGPRs, and those of VGPRs that are in scratch memory.
+    pub spills: [u32; 2],
 }
 
 impl Kernel {
