@@ -169,7 +169,6 @@ fn describe<'a>(
         hidden,
         max_workgroup_size: kernel.max_workgroup_size(),
         required_workgroup_size: kernel.workgroup_size(),
-        ..KernelSpec::default()
     }
 }
 

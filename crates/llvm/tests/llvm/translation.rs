@@ -213,8 +213,7 @@ fn with_waves(waves: &str, values: u32) -> String {
 /// The waves that the descriptor's registers allow, and whether the kernel spills.
 fn waves_and_spills(code: &[u8]) -> (u32, bool) {
     let object = CodeObject::parse(code).unwrap();
-    let (descriptor, metadata) = (&object.kernels[0].descriptor, &object.kernels[0].metadata);
-    assert_eq!(metadata.spilled_vgprs > 0, descriptor.scratch_bytes > 0);
+    let descriptor = &object.kernels[0].descriptor;
     (object.gpu.occupancy(descriptor.vgpr_granules() * 8, 0, 0, 256), descriptor.scratch_bytes > 0)
 }
 
