@@ -154,6 +154,9 @@ fn main() -> anyhow::Result<ExitCode> {
         Command::Sample { target, directory, count } => {
             for seed in 0..count {
                 let mut case = generate(Focus::value_variants(), seed);
+                if !case.suits(target) {
+                    continue;
+                }
                 case.setup.target = target;
                 let object = case.compile().map_err(|failure| anyhow!("seed {seed}: {failure}"))?;
                 save(&directory.join(format!("{seed}.hsaco")), &object)?;

@@ -13,12 +13,15 @@ mod reference;
 use std::fmt;
 use std::str::FromStr;
 
-use cranelift_amdgpu::Module;
+use cranelift_amdgpu::{Module, Target};
 
 use self::inputs::MAX_WORKGROUP_SIZE;
 pub use self::reduce::reduce;
 use crate::Setup;
 use crate::choices::Choices;
+
+/// Those that have the matrix product that some kernels use.
+const PRODUCT_GPUS: &[&str] = &["gfx942", "gfx950"];
 
 /// What a kernel is mostly made of.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
@@ -53,13 +56,18 @@ impl Case {
         let mut setup = Setup::choose(&mut choices, sizes);
         let has_products = focus == Focus::Registers && choices.one_in(5);
         if has_products {
-            setup.target = choices.pick(&["gfx942", "gfx950"]).parse().expect("a known GPU");
+            setup.target = choices.pick(PRODUCT_GPUS).parse().expect("a known GPU");
             (setup.workgroups, setup.workgroup_size) = (1, setup.target.wave_size());
         }
         if focus == Focus::Registers {
             setup.limit_registers(&mut choices);
         }
         Self { module: build::module(focus, setup.workgroup_size, has_products, choices), setup }
+    }
+
+    /// Whether a GPU has all that the kernel uses.
+    pub fn suits(&self, target: Target) -> bool {
+        PRODUCT_GPUS.contains(&target.name()) || !self.module.to_string().contains("%mfma")
     }
 }
 
