@@ -49,9 +49,9 @@ impl Setup {
     }
 
     /// Leaves so few registers that most kernels spill.
-    pub(crate) fn limit_registers(&mut self, choices: &mut Choices) {
+    pub(crate) fn limit_registers(&mut self, choices: &mut Choices, agprs: &[u16]) {
         let (sgprs, vgprs) = (choices.within(24..=48), choices.within(20..=40));
-        self.registers = Some([sgprs as u16, vgprs as u16, choices.pick(&[0, 6, 20, 256])]);
+        self.registers = Some([sgprs as u16, vgprs as u16, choices.pick(agprs)]);
     }
 
     /// One GPU of each family.

@@ -60,7 +60,10 @@ impl Case {
             (setup.workgroups, setup.workgroup_size) = (1, setup.target.wave_size());
         }
         if focus == Focus::Registers {
-            setup.limit_registers(&mut choices);
+            setup.limit_registers(
+                &mut choices,
+                if has_products { &[20, 256] } else { &[0, 6, 20, 256] },
+            );
         }
         Self { module: build::module(focus, setup.workgroup_size, has_products, choices), setup }
     }

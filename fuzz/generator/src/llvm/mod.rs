@@ -41,7 +41,7 @@ impl Case {
     fn choose(mut choices: Choices) -> Self {
         let mut setup = Setup::choose(&mut choices, &[4, 12, 70, MAX_WORKGROUP_SIZE]);
         if choices.one_in(4) {
-            setup.limit_registers(&mut choices);
+            setup.limit_registers(&mut choices, &[0, 6, 256]);
         }
         let goes_through_opt = choices.one_in(8);
         let text = build::module(&setup, &mut choices);

@@ -9,7 +9,7 @@ use super::Body;
 impl Body<'_> {
     pub(super) fn declare_sums(&mut self) {
         self.is_uniform = false;
-        for _ in 0..self.choices.within(2..=12) {
+        for _ in 0..self.choices.within(4..=12) {
             let (sum, start) = (self.builder.declare_var(I32X4), self.some_sum());
             self.builder.def_var(sum, start);
             self.sums.push(sum);
@@ -20,7 +20,7 @@ impl Body<'_> {
         let trips = self.choices.within(1..=3);
         self.for_each(trips, |body, _| {
             body.context.labels.clear();
-            (0..body.sums.len()).for_each(|_| body.update_sum());
+            (0..2 * body.sums.len()).for_each(|_| body.update_sum());
             let depth = body.choices.below(2);
             body.region(depth);
         });
@@ -31,8 +31,8 @@ impl Body<'_> {
         self.is_uniform = false;
         let sum = self.choices.pick(&self.sums);
         let addend =
-            if self.choices.one_in(6) { self.some_sum() } else { self.builder.use_var(sum) };
-        let result = if self.context.is_converged && !self.choices.one_in(8) {
+            if self.choices.one_in(16) { self.some_sum() } else { self.builder.use_var(sum) };
+        let result = if self.context.is_converged && !self.choices.one_in(16) {
             let [left, right] = [(); 2].map(|()| {
                 let bytes = self.operand(I64, 0);
                 self.bitcast(I8X8, bytes)

@@ -240,7 +240,7 @@ impl<'a> Body<'a> {
                 && self.choices.one_in(2)
             {
                 self.access_array(array);
-            } else if !self.sums.is_empty() && self.choices.one_in(4) {
+            } else if !self.sums.is_empty() && self.choices.one_in(10) {
                 self.update_sum();
             } else if self.memory.is_some() && !self.choices.one_in(3) {
                 self.memory_statement();
