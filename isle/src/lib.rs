@@ -45,6 +45,8 @@ pub const LOWER: &[(&str, &str)] = &sources![
     "memory",
     "memory_model",
     "atomics",
+    "buffers",
+    "loads_to_lds",
     "subgroup",
     "reductions",
     "matrix",

@@ -14,9 +14,9 @@ use crate::analysis::graph::Graph;
 use crate::analysis::locations::Locations;
 use crate::analysis::pointers::Pointers;
 use crate::analysis::ranges::Ranges;
-use crate::analysis::uniformity::{Uniformity, Variation};
+use crate::analysis::uniformity::Uniformity;
 use crate::expand::routines::Routines;
-use crate::expand::{atomics, composites, wide};
+use crate::expand::{atomics, composites, waterfall, wide};
 use crate::finish::{self, MachineCode, delay, dual_issue, scratch_setup, shrink};
 use crate::ir::copy::Copier;
 use crate::ir::mir::{Stage, allocated, selection::Selection};
@@ -80,12 +80,13 @@ struct Clif {
     graph: Graph,
     ranges: Ranges,
     locations: Locations,
+    uniformity: Uniformity,
 }
 
 impl Default for Clif {
     fn default() -> Self {
-        let (symbols, graph, ranges, locations) = Default::default();
-        Self { func: Function::new(), symbols, graph, ranges, locations }
+        let (symbols, graph, ranges, locations, uniformity) = Default::default();
+        Self { func: Function::new(), symbols, graph, ranges, locations, uniformity }
     }
 }
 
@@ -97,10 +98,10 @@ impl Pipeline {
         done: Hook,
     ) -> Result<CompiledKernel, Error> {
         self.clif_passes.run(job, linker, &mut self.clif, done)?;
-        let (Job { module, kernel, .. }, Clif { func, symbols, graph, ranges, locations }) =
-            (job, &self.clif);
+        let Job { module, kernel, .. } = job;
+        let Clif { func, symbols, graph, ranges, locations, uniformity } = &self.clif;
         let subject = Subject { module, kernel, func, symbols, graph, ranges };
-        self.machine_passes.run(job, subject, &locations.pointers, done)
+        self.machine_passes.run(job, subject, &locations.pointers, uniformity, done)
     }
 }
 
@@ -146,8 +147,7 @@ impl ClifPasses {
         let pairs = job.target.has_packed_f32() && !job.kernel.is_preoptimised();
         steps.on_values("pair-floats", pairs, |cx| self.pairer.run(cx))?;
         steps.optional("share-slots", steps.needs().stack, slots::share::run)?;
-        steps.refresh_locations();
-        Ok(())
+        steps.last("waterfall", steps.needs().buffers, waterfall::run)
     }
 
     /// Cleans up after other passes.
@@ -249,7 +249,6 @@ impl ClifPasses {
 
 #[derive(Default)]
 struct MachinePasses {
-    uniformity: Uniformity,
     lowerer: Lowerer,
     selection: Selection,
     pruner: Pruner,
@@ -269,10 +268,11 @@ impl MachinePasses {
         job: Job,
         subject: Subject,
         pointers: &Pointers,
+        uniformity: &Uniformity,
         done: Hook,
     ) -> Result<CompiledKernel, Error> {
         let Job { options, kernel, .. } = job;
-        let Self { uniformity, selection, .. } = self;
+        let selection = &mut self.selection;
         let (gpu, optimise) = (job.target.0, options.opt_level() != OptLevel::None);
         let Subject { module, func, symbols, graph, ranges, .. } = subject;
         let source = Source { gpu, module, kernel, func, symbols, pointers, ranges };
@@ -283,7 +283,6 @@ impl MachinePasses {
             verdict.map_err(|fault| in_kernel(Error::internal(format!("after {pass}, {fault}"))))
         };
 
-        uniformity.compute(func, graph, |inst| Variation::of(subject, pointers, inst));
         let mut rules = self.lowerer.run(source, graph, uniformity, selection)?;
         after("lower", &selection.on(graph))?;
         self.pruner.run(selection, graph, gpu);

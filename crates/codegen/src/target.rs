@@ -46,6 +46,17 @@ impl Target {
         self.0.has(amdgpu_isa::Op::v_pk_fma_f32)
     }
 
+    /// The bit beside the cache bits with which LLVM marks a swizzled access. It is for this
+    /// project's front ends.
+    #[doc(hidden)]
+    pub fn swizzle_bit(&self) -> u64 {
+        if self.0.features().cache_policy == amdgpu_isa::CachePolicy::ScopeField {
+            1 << 6
+        } else {
+            1 << 3
+        }
+    }
+
     /// `amdgcn-amd-amdhsa`.
     pub fn triple(&self) -> Triple {
         Triple {

@@ -69,6 +69,7 @@ impl Dispatcher {
         garbage::refill(&mut self.shared.lds, setup.lds_bytes, garbage::word(!launch.garbage_seed));
         self.shared.lds.iter_mut().zip(launch.initial_lds).for_each(|(byte, given)| *byte = *given);
         self.shared.memory.stamps.invalidate();
+        self.shared.arrivals.clear();
         self.shared.races.start_workgroup(launch.check_races, setup.waves, setup.lds_bytes);
         for (index, wave) in self.waves.iter_mut().enumerate() {
             setup.start_wave(wave, workgroup, index);

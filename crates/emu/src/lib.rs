@@ -6,6 +6,7 @@
 //! [`Fault`] or a wrong result. docs/emulator.md lists the rules.
 
 mod alu;
+mod arrivals;
 mod check;
 mod device;
 mod dispatch;

@@ -7,6 +7,7 @@ use amdgpu_object::{Descriptor, InputSgpr, Kernel};
 
 use crate::device::Launch;
 use crate::error::Error;
+use crate::execute::ADDS_LANE;
 use crate::garbage;
 use crate::memory::{LDS_APERTURE, Memory, Protection, SCRATCH_APERTURE};
 use crate::mnemonic::low_bits;
@@ -96,7 +97,12 @@ impl<'launch> Setup<'launch> {
         let kernarg = self.constant_buffer(memory, arguments)?;
         for input in InputSgpr::USER.into_iter().filter(|&input| descriptor.enables(input)) {
             let value = match input {
-                InputSgpr::ScratchBuffer | InputSgpr::FlatScratchInit => SCRATCH_BASE,
+                InputSgpr::ScratchBuffer => {
+                    let [low, high] = [SCRATCH_BASE as u32, (SCRATCH_BASE >> 32) as u32];
+                    self.user_sgprs.extend([low, high, u32::MAX, ADDS_LANE]);
+                    continue;
+                }
+                InputSgpr::FlatScratchInit => SCRATCH_BASE,
                 InputSgpr::DispatchPointer => {
                     self.constant_buffer(memory, &self.dispatch_packet(program, kernarg))?
                 }

@@ -92,6 +92,8 @@ pub(crate) struct Scoreboard {
     writers: Box<[[u8; 4]; REGISTERS]>,
     /// The sum of all those counts.
     pending_writes: usize,
+    /// How many operations have entered the vector loads' queue that finishes in order.
+    pub loads_issued: u64,
 }
 
 impl Default for Scoreboard {
@@ -100,6 +102,7 @@ impl Default for Scoreboard {
             queues: Default::default(),
             writers: Box::new([[0; 4]; REGISTERS]),
             pending_writes: 0,
+            loads_issued: 0,
         }
     }
 }
@@ -109,6 +112,11 @@ impl Scoreboard {
         for counter in [Counter::Load, Counter::Store, Counter::Lds, Counter::Scalar] {
             self.wait(counter, 0, &mut 0);
         }
+    }
+
+    /// Whether the load that brought [`Self::loads_issued`] to `number` is sure to have finished.
+    pub fn has_loaded(&self, number: u64) -> bool {
+        number + self.queues[Counter::Load as usize].in_order.len() as u64 <= self.loads_issued
     }
 
     pub fn has_pending_writes(&self) -> bool {
@@ -158,6 +166,7 @@ impl Scoreboard {
         let Counted { counter, in_order, capacity, latency, .. } = counted;
         let queue = &mut self.queues[counter as usize];
         if in_order {
+            self.loads_issued += u64::from(counter == Counter::Load);
             self.pending_writes -=
                 retire(&mut queue.in_order, capacity - 1, &mut self.writers, counter, clock);
         } else if destination.is_empty() {

@@ -94,7 +94,8 @@ impl Decoder {
                 .into_iter()
                 .filter_map(|format| Some((format, gpu.memory_layout(format)?)))
                 .find(|(_, layout)| has(layout.tag))?;
-            self.memory(gpu.find_op(format, layout.opcode.get(bits))?, layout)
+            let opcode = layout.opcode.get(bits) + layout.to_lds.get(bits) * layout::TO_LDS;
+            self.memory(gpu.find_op(format, opcode)?, layout)
         };
         Some((inst?, None))
     }

@@ -213,6 +213,7 @@ impl Gpu {
         let is_agpr = |operand| matches!(operand, Operand::Accumulator(_));
         let mut bits = layout.tag.bits()
             | layout.opcode.put(opcode)
+            | layout.to_lds.put(opcode / layout::TO_LDS)
             | layout.def.put(self.code(inst.defs[0]))
             | layout.in_agprs.put(is_agpr(inst.defs[0]) || is_agpr(inst.srcs[1]))
             | layout.has_vector_address.put(inst.srcs[0] != Operand::None);

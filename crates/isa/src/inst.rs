@@ -14,7 +14,8 @@
 //!
 //! An atomic returns its old value when `defs[0]` is set, except in LDS, where that is another
 //! operation. An absent operand is [`Operand::None`]. A load that keeps half of its destination
-//! names it again as its data source. `ds_cmpstore` takes the new value and then the expected one,
+//! names it again as its data source, and a load to LDS has M0 there.
+//! `ds_cmpstore` takes the new value and then the expected one,
 //! on every GPU. `v_cmpx` has a result only where [`Features::cmpx_has_result`] says so.
 //!
 //! [`Features::cmpx_has_result`]: crate::Features::cmpx_has_result

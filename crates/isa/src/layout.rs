@@ -225,9 +225,13 @@ pub struct Memory {
     pub in_agprs: Field,
     /// Where each bit of [`Mods::cache`](crate::Mods::cache) goes.
     pub cache: [Field; 5],
-    /// Bits that select what is not supported: GDS, indexed buffers, loads into LDS.
+    /// Makes a load go to LDS. The table has it as [`TO_LDS`] in the opcode.
+    pub to_lds: Field,
+    /// Bits that select what is not supported: GDS, indexed buffers.
     pub unsupported: Bits,
 }
+
+pub const TO_LDS: u32 = 0x100;
 
 /// CDNA's scalar loads say which of their two offsets they have.
 pub mod cdna_smem {
@@ -249,6 +253,7 @@ const CDNA_LDS: Memory = Memory {
     has_vector_address: ABSENT,
     in_agprs: bit(25),
     cache: [ABSENT; 5],
+    to_lds: ABSENT,
     unsupported: 1 << 16,
 };
 const RDNA_LDS: Memory =
@@ -287,10 +292,11 @@ const CDNA_FLAT: Memory = Memory {
     no_scalar: 127,
     in_agprs: bit(55),
     cache: [bit(16), bit(17), ABSENT, ABSENT, bit(25)],
-    unsupported: 1 << 13,
+    to_lds: bit(13),
+    unsupported: 0,
     ..CDNA_LDS
 };
-const CDNA3_SCRATCH: Memory = Memory { has_vector_address: bit(13), unsupported: 0, ..CDNA_FLAT };
+const CDNA3_SCRATCH: Memory = Memory { has_vector_address: bit(13), to_lds: ABSENT, ..CDNA_FLAT };
 const RDNA2_FLAT: Memory = Memory {
     offset: bits(11, 0),
     no_scalar: 125,
@@ -304,7 +310,7 @@ const RDNA3_FLAT: Memory = Memory {
     offset: bits(12, 0),
     no_scalar: 124,
     cache: [bit(14), bit(15), bit(13), ABSENT, ABSENT],
-    unsupported: 0,
+    to_lds: ABSENT,
     ..RDNA2_FLAT
 };
 const RDNA3_SCRATCH: Memory = Memory { has_vector_address: bit(55), ..RDNA3_FLAT };
@@ -329,19 +335,21 @@ const CDNA_BUFFER: Memory = Memory {
     no_scalar: 0,
     has_vector_address: bit(12),
     cache: [bit(14), bit(17), ABSENT, ABSENT, bit(15)],
-    unsupported: 1 << 13 | 1 << 16,
+    to_lds: bit(16),
+    unsupported: 1 << 13,
     ..CDNA_FLAT
 };
 const RDNA2_BUFFER: Memory = Memory {
     opcode: bits(25, 18),
     in_agprs: ABSENT,
     cache: [bit(14), bit(54), bit(15), ABSENT, ABSENT],
-    unsupported: 1 << 13 | 1 << 16 | 1 << 55,
+    unsupported: 1 << 13 | 1 << 55,
     ..CDNA_BUFFER
 };
 const RDNA3_BUFFER: Memory = Memory {
     has_vector_address: bit(54),
     cache: [bit(14), bit(12), bit(13), ABSENT, ABSENT],
+    to_lds: ABSENT,
     unsupported: 1 << 53 | 1 << 55,
     ..RDNA2_BUFFER
 };

@@ -104,6 +104,18 @@ impl Info {
         self.is(Flags::ATOMIC) && self.format != Format::Lds
     }
 
+    /// Whether this is an atomic whose result, if it is given one, is in its data's registers.
+    #[inline]
+    pub fn returns_in_place(&self) -> bool {
+        self.is(Flags::ATOMIC) && self.format == Format::Buffer
+    }
+
+    /// Whether this is a load that writes LDS, at the address in M0, and no register.
+    #[inline]
+    pub fn loads_to_lds(&self) -> bool {
+        self.is(Flags::LOAD) && self.defs.is_empty()
+    }
+
     pub(crate) fn has_signed_immediate(&self) -> bool {
         self.is(Flags::BRANCH) || self.format == Format::Sopk && !self.is(Flags::UNSIGNED)
     }

@@ -22,6 +22,9 @@ pub mod space {
     pub const LDS: u32 = 3;
     pub const CONSTANT: u32 = 4;
     pub const PRIVATE: u32 = 5;
+    /// An offset and a resource, which count as two scalars.
+    pub const BUFFER: u32 = 7;
+    pub const RESOURCE: u32 = 8;
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -45,7 +48,7 @@ pub enum Type<'text> {
 }
 
 /// Types so common that they have fixed numbers and are never hashed.
-const PREDEFINED: [Type<'static>; 19] = [
+const PREDEFINED: [Type<'static>; 20] = [
     Type::Void,
     Type::Label,
     Type::Metadata,
@@ -65,6 +68,7 @@ const PREDEFINED: [Type<'static>; 19] = [
     Type::Pointer(3),
     Type::Pointer(4),
     Type::Pointer(5),
+    Type::Int(128),
 ];
 
 impl TypeId {
@@ -82,6 +86,7 @@ impl TypeId {
     pub const DOUBLE: Self = Self(11);
     pub const FUNCTION: Self = Self(12);
     pub const FLAT_POINTER: Self = Self(13);
+    pub const I128: Self = Self(19);
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -162,6 +167,7 @@ impl<'text> Types<'text> {
             Type::Int(16) => TypeId::I16,
             Type::Int(32) => TypeId::I32,
             Type::Int(64) => TypeId::I64,
+            Type::Int(128) => TypeId::I128,
             Type::Pointer(space @ 0..=5) => TypeId(TypeId::FLAT_POINTER.0 + space),
             _ => self.intern_by_hash(ty),
         }
@@ -291,6 +297,12 @@ impl<'text> Types<'text> {
                 })
             }
             Type::Struct(body) => self.measure_struct(body as usize, depth),
+            Type::Pointer(space::BUFFER) => {
+                Ok(Layout { size: 32, align: 32, scalars: 2, depth: 0 })
+            }
+            Type::Pointer(space::RESOURCE) => {
+                Ok(Layout { size: 16, align: 16, scalars: 1, depth: 0 })
+            }
             Type::Unsupported(_) => Err(Unsized::Unsupported),
             _ => {
                 let bytes = u64::from(self.scalar_bits(id).ok_or(Unsized::Opaque)?).div_ceil(8);
@@ -326,6 +338,8 @@ impl<'text> Types<'text> {
             Type::Int(bits) => Some(bits),
             Type::Half | Type::BFloat => Some(16),
             Type::Float | Type::Pointer(2 | space::LDS | space::PRIVATE | 6) => Some(32),
+            Type::Pointer(space::BUFFER) => None,
+            Type::Pointer(space::RESOURCE) => Some(128),
             Type::Double | Type::Pointer(_) => Some(64),
             _ => None,
         }

@@ -5,7 +5,7 @@
 //! operations other than `nand`, and the float operations that the GPU has. None says what memory it
 //! reaches any more.
 
-use crate::analysis::pointers::{Pointers, Space};
+use crate::analysis::pointers::{Access, Pointers, Space};
 use crate::ir::context::Context;
 use crate::ir::edges::normalise;
 use crate::ir::edit::resolve_aliases;
@@ -13,7 +13,9 @@ use crate::ir::edit::{Emit, Values, cursor_at, instructions, is_big_endian, repl
 use crate::ir::memory::{Action, MemoryInst};
 use crate::ir::symbols::Symbols;
 use crate::ir::update;
-use crate::{AtomicMemory, AtomicOp, Error, GpuOp, Kernel, Mode, Options, Order, Scope, Target};
+use crate::{
+    AtomicMemory, AtomicOp, BufferAccess, Error, GpuOp, Kernel, Mode, Options, Order, Scope, Target,
+};
 use amdgpu_isa::Op;
 use cranelift_codegen::cursor::{Cursor, FuncCursor};
 use cranelift_codegen::ir::condcodes::IntCC;
@@ -30,6 +32,7 @@ pub(crate) struct Hardware<'a> {
 #[derive(Clone, Copy)]
 struct Atomic {
     address: Value,
+    in_buffer: Option<[Value; 3]>,
     action: Action,
     order: Order,
     scope: Scope,
@@ -53,7 +56,8 @@ pub(crate) fn run(
         instructions(func).filter_map(|i| Some((i, describe(func, symbols, i)?))).collect();
     // From the last to the first, so that splitting a block moves each instruction once.
     for (inst, atomic) in atomics.into_iter().rev() {
-        let access = pointers.access(inst);
+        let access =
+            if atomic.in_buffer.is_some() { Access::default() } else { pointers.access(inst) };
         if atomic.ty.bits() > 64 && access.space != Space::Scratch {
             let error = Error::unsupported("128-bit atomics work only on stack memory");
             return Err(error.at(func, inst));
@@ -62,7 +66,7 @@ pub(crate) fn run(
         let updates = !matches!(atomic.action, Action::Load | Action::Store(_));
         let is_integer_only = !matches!(atomic.action, Action::Update(op, _) if op.is_float());
         let needs_casts = atomic.big_endian || is_integer_only && !atomic.ty.is_int();
-        let has_rule = atomic.memory.is_none()
+        let has_rule = (atomic.memory.is_none() || atomic.in_buffer.is_some())
             && !matches!(atomic.action, Action::Update(AtomicOp::FlushingFadd, _));
         let mut expander = Expander { cursor: cursor_at(func, inst), symbols, inst, atomic };
         let result = match access.space {
@@ -82,15 +86,20 @@ pub(crate) fn run(
 }
 
 fn describe(func: &Function, symbols: &Symbols, inst: Inst) -> Option<Atomic> {
-    let memory @ MemoryInst { address, action, .. } = MemoryInst::of(func, symbols, inst)?;
+    let memory @ MemoryInst { address, action, in_buffer, .. } =
+        MemoryInst::of(func, symbols, inst)?;
     let (order, scope) = memory.atomic?;
     let ty = func.dfg.value_type(memory.stored().unwrap_or_else(|| func.dfg.first_result(inst)));
     let big_endian = ty != I8 && is_big_endian(func, inst);
     let memory = match symbols.op_of(func, inst) {
-        Some(GpuOp::AtomicRmwIn(.., memory) | GpuOp::VolatileAtomicRmw(.., memory)) => Some(memory),
+        Some(
+            GpuOp::AtomicRmwIn(.., memory)
+            | GpuOp::VolatileAtomicRmw(.., memory)
+            | GpuOp::BufferAtomicRmw(.., memory),
+        ) => Some(memory),
         _ => None,
     };
-    Some(Atomic { address, action, order, scope, memory, ty, big_endian })
+    Some(Atomic { address, in_buffer, action, order, scope, memory, ty, big_endian })
 }
 
 impl Hardware<'_> {
@@ -156,6 +165,10 @@ impl Hardware<'_> {
             Space::Lds => gpu.has(lds),
             _ if flushes_unasked => false,
             Space::Flat => gpu.has(flat),
+            // The one instruction that a GPU has for global memory and not for buffers.
+            _ if atomic.in_buffer.is_some() && atomic.ty == I16X2 => {
+                gpu.has(Op::buffer_atomic_pk_add_bf16)
+            }
             _ => gpu.has(global),
         }
     }
@@ -230,7 +243,7 @@ impl Expander<'_> {
             Action::Update(op, value) if op.is_float() => {
                 let op = if op == AtomicOp::FlushingFadd { AtomicOp::Fadd } else { op };
                 let op = GpuOp::AtomicRmw(op, order, scope);
-                return Some(self.cursor.op(self.symbols, op, &[address, value], ty));
+                return Some(self.access(op, &[address, value], ty));
             }
             Action::Update(op, value) => {
                 args.push(self.encode(value));
@@ -241,8 +254,23 @@ impl Expander<'_> {
                 GpuOp::AtomicCas(order, scope)
             }
         };
-        let bits = self.cursor.op(self.symbols, op, &args, ty.as_int());
+        let bits = self.access(op, &args, ty.as_int());
         Some(self.decode(bits))
+    }
+
+    /// An atomic operation, or its like for a buffer.
+    fn access(&mut self, op: GpuOp, args: &[Value], ty: Type) -> Value {
+        let mut args = Values::from_slice(args);
+        args.insert_many(1, self.atomic.in_buffer.into_iter().flatten());
+        let op = match op {
+            _ if self.atomic.in_buffer.is_none() => op,
+            GpuOp::AtomicRmw(op, order, scope) => {
+                GpuOp::BufferAtomicRmw(op, order, scope, AtomicMemory::Coarse)
+            }
+            GpuOp::AtomicCas(order, scope) => GpuOp::BufferAtomicCas(order, scope),
+            _ => GpuOp::BufferLoad(BufferAccess::Volatile),
+        };
+        self.cursor.op(self.symbols, op, &args, ty)
     }
 
     /// Retries until memory is still what the new value was computed from. A value under 32 bits is
@@ -251,7 +279,15 @@ impl Expander<'_> {
         let Atomic { mut address, order, scope, ty, .. } = self.atomic;
         let (field, word) = (integer_like(ty), if ty.bits() == 64 { I64 } else { I32 });
         let mut shift = None;
-        if field != word {
+        if let (true, Some([offset, scalar_offset, cache])) = (field != word, self.atomic.in_buffer)
+        {
+            // The buffer's base is taken to be aligned to a dword.
+            let sum = self.cursor.ins().iadd(offset, scalar_offset);
+            let byte = self.cursor.ins().band_imm_u(sum, 3);
+            shift = Some(self.cursor.ins().ishl_imm_u(byte, 3));
+            let dword = self.cursor.ins().isub(sum, byte);
+            self.atomic.in_buffer = Some([dword, self.cursor.zero(I32), cache]);
+        } else if field != word {
             let low = self.cursor.resize(I32, address, false);
             let byte = self.cursor.ins().band_imm_u(low, 3);
             shift = Some(self.cursor.ins().ishl_imm_u(byte, 3));
@@ -259,7 +295,7 @@ impl Expander<'_> {
             address = self.cursor.ins().band(address, mask);
         }
         let load = GpuOp::AtomicLoad(Order::Relaxed, scope);
-        let first = self.cursor.op(self.symbols, load, &[address], word);
+        let first = self.access(load, &[address], word);
         let (done, result) = self.split(ty);
         let attempt = self.block_before(done);
         let expected = self.cursor.func.dfg.append_block_param(attempt, word);
@@ -278,7 +314,7 @@ impl Expander<'_> {
             replacement = self.cursor.ins().bxor(expected, flips);
         }
         let swap = GpuOp::AtomicCas(order, scope);
-        let seen = self.cursor.op(self.symbols, swap, &[address, expected, replacement], word);
+        let seen = self.access(swap, &[address, expected, replacement], word);
         let swapped = self.cursor.ins().icmp(IntCC::Equal, seen, expected);
         self.cursor.ins().brif(swapped, done, &[old.into()], attempt, &[seen.into()]);
         result

@@ -6,4 +6,5 @@ pub(crate) mod int128;
 mod math;
 pub(crate) mod routines;
 pub(crate) mod vectors;
+pub(crate) mod waterfall;
 pub(crate) mod wide;

@@ -5,7 +5,8 @@ use super::vectors::native::only_moves;
 use super::{int128, vectors};
 use crate::ir::context::Context;
 use crate::ir::edit::{instructions, is_wide};
-use crate::{Error, Target};
+use crate::ir::symbols::Symbols;
+use crate::{Error, GpuOp, Target};
 use cranelift_codegen::ir::{Function, Inst};
 
 pub(crate) fn run(
@@ -13,7 +14,7 @@ pub(crate) fn run(
     target: Target,
     routines: &mut Routines,
 ) -> Result<bool, Error> {
-    if !cx.symbols.needs.wide_types || !needs_splitting(cx.func) {
+    if !cx.symbols.needs.wide_types || !needs_splitting(cx.func, cx.symbols) {
         return Ok(false);
     }
     let blocks = cx.graph.blocks();
@@ -25,14 +26,17 @@ pub(crate) fn run(
     Ok(true)
 }
 
-fn needs_splitting(func: &Function) -> bool {
+fn needs_splitting(func: &Function, symbols: &Symbols) -> bool {
     let mut joins = func.layout.blocks().skip(1);
     joins.any(|block| func.dfg.block_param_types(block).any(is_wide))
-        || instructions(func).any(|inst| computes_on_wide_values(func, inst))
+        || instructions(func).any(|inst| computes_on_wide_values(func, symbols, inst))
 }
 
-fn computes_on_wide_values(func: &Function, inst: Inst) -> bool {
+fn computes_on_wide_values(func: &Function, symbols: &Symbols, inst: Inst) -> bool {
     let values = func.dfg.inst_args(inst).iter().chain(func.dfg.inst_results(inst));
     let mut wide_types = values.map(|&value| func.dfg.value_type(value)).filter(|&ty| is_wide(ty));
     wide_types.any(|ty| ty.lane_bits() > 64 || !only_moves(func, inst))
+        && !symbols
+            .op_of(func, inst)
+            .is_some_and(|op| op == GpuOp::BufferResource || op.accesses_buffer())
 }

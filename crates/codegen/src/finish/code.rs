@@ -8,7 +8,7 @@ use std::ops::Range;
 use amdgpu_isa::{Form, Inst, NULL, Op, Operand, Unit};
 use cranelift_codegen::entity::PrimaryMap;
 
-use crate::ir::mir::{BlockId, Drain};
+use crate::ir::mir::{BlockId, Drain, LdsLoads};
 
 #[derive(Default)]
 pub(crate) struct Code {
@@ -49,6 +49,8 @@ pub(super) enum Role {
     Indexed,
     /// No instruction, only a place to wait.
     Marker,
+    /// A marker that says when loads to LDS are needed.
+    LdsLoads(LdsLoads),
     /// A marker on the way into the loop that has these blocks.
     LoopEntry {
         header: BlockId,
@@ -109,7 +111,7 @@ impl Step {
     }
 
     pub fn is_marker(&self) -> bool {
-        matches!(self.role, Role::Marker | Role::LoopEntry { .. })
+        matches!(self.role, Role::Marker | Role::LdsLoads(_) | Role::LoopEntry { .. })
     }
 
     pub fn unit(&self) -> Unit {

@@ -36,6 +36,7 @@ impl Display for Step {
             Role::Branch(target) => write!(out, "{inst} {target}"),
             Role::AddDistance { variable, .. } => write!(out, "{inst} variable={variable}"),
             Role::Marker => write!(out, "marker"),
+            Role::LdsLoads(note) => write!(out, "lds_loads {note:?}"),
             Role::LoopEntry { header, latch } => write!(out, "enter_loop {header} to {latch}"),
         }
     }

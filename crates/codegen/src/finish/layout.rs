@@ -87,6 +87,12 @@ impl Writer<'_> {
         for item in self.kernel.items_of(block) {
             match *item {
                 Item::Inst(inst) if is_relative_move(inst.op) => self.relative_move(start, &inst),
+                Item::Inst(mut inst) if inst.op.info().loads_to_lds() => {
+                    let m0 = Operand::sgprs(M0, 1);
+                    let address = mem::replace(&mut inst.srcs[1], m0);
+                    self.push(Inst::new(Op::s_mov_b32, &[m0], &[address]), Role::Plain);
+                    self.push(inst, Role::Plain);
+                }
                 Item::Inst(inst) => self.push(inst, Role::Plain),
                 Item::Pseudo { pseudo, def, imm } => self.pseudo(pseudo, def, imm),
             }
@@ -120,6 +126,7 @@ impl Writer<'_> {
                 self.drain.lds |= drain.lds;
                 self.drain.scalar_loads |= drain.scalar_loads;
             }
+            Pseudo::LdsLoads(note) => self.push_step(Step::marker(Role::LdsLoads(note))),
             Pseudo::TrapIf(condition) => {
                 self.traps = true;
                 self.branch(branch_on(condition), self.kernel.blocks.next_key());

@@ -15,6 +15,7 @@ mod indexed;
 mod inspect;
 mod islands;
 pub(crate) mod layout;
+mod lds_loads;
 mod order;
 pub(crate) mod scratch_setup;
 pub(crate) mod shrink;

@@ -15,6 +15,7 @@ use amdgpu_isa::{Counters, Flags, Format, Gpu, Inst, Op, Operand, Unit};
 use super::Settings;
 use super::code::{Code, Counts, Pause, Role, Step, scalar_bits};
 use super::dataflow::{Dataflow, Lattice};
+use super::lds_loads::LdsLoadAges;
 use crate::ir::mir::Drain;
 
 const ANY: u8 = Counts::ANY;
@@ -39,6 +40,9 @@ impl Waits {
                 steps.iter().for_each(|step| pending.require(gpu, &step.inst, &mut counts));
                 if pending.sgprs != 0 && may_overtake_scalar_loads(settings, &steps[0].inst) {
                     counts.scalar = 0;
+                }
+                if let Role::LdsLoads(note) = steps[0].role {
+                    counts.loads = counts.loads.min(pending.vector.to_lds.note(note));
                 }
                 if let Role::LoopEntry { header, latch } = steps[0].role {
                     let body = code.blocks[header].steps.start..code.blocks[latch].steps.end;
@@ -65,11 +69,13 @@ struct Queue {
     ages: [u8; Operand::VECTOR_REGISTERS],
     /// The ages from here on are all [`ANY`].
     end: usize,
+    to_lds: LdsLoadAges,
 }
 
 impl Default for Queue {
     fn default() -> Self {
-        Self { is_busy: false, has_flat: false, ages: [ANY; Operand::VECTOR_REGISTERS], end: 0 }
+        let (ages, to_lds) = ([ANY; Operand::VECTOR_REGISTERS], LdsLoadAges::default());
+        Self { is_busy: false, has_flat: false, ages, end: 0, to_lds }
     }
 }
 
@@ -83,6 +89,7 @@ impl Queue {
             for age in &mut self.ages[..self.end] {
                 *age += u8::from(*age < limit - 1);
             }
+            self.to_lds.update(|age| age + u8::from(age < limit - 1));
         }
         self.is_busy = true;
         if let Some(regs) = result.vector_range() {
@@ -92,6 +99,7 @@ impl Queue {
     }
 
     fn retire(&mut self, count: u8) {
+        self.to_lds.update(|age| if age >= count { ANY } else { age });
         if count == 0 {
             self.ages[..self.end].fill(ANY);
             (self.is_busy, self.has_flat, self.end) = (false, false, 0);
@@ -107,6 +115,7 @@ impl Queue {
             return false;
         }
         let mut changed = !self.is_busy || other.has_flat && !self.has_flat;
+        changed |= self.to_lds.join(&other.to_lds);
         self.is_busy = true;
         self.has_flat |= other.has_flat;
         self.end = self.end.max(other.end);
@@ -154,6 +163,9 @@ impl Pending {
         if drain.stores && self.stores {
             counts.stores = 0;
         }
+        if drain.lds {
+            counts.loads = counts.loads.min(self.vector.to_lds.guarded);
+        }
         if drain.lds && self.lds.is_busy {
             counts.lds = 0;
         }
@@ -172,6 +184,9 @@ impl Pending {
             return;
         }
         let format = inst.op.info().format;
+        if matches!(format, Format::Lds | Format::Flat) && !inst.op.is(Flags::CROSS_LANE) {
+            counts.loads = counts.loads.min(self.vector.to_lds.guarded);
+        }
         // The lanes of a flat load that go to LDS take another path to the register.
         let writes_in_order = gpu.features().loads_write_in_order
             && !self.vector.has_flat
@@ -268,13 +283,13 @@ impl Pending {
             self.vector.is_busy |= counts_as_load || writes_back && shares_counter;
             return;
         }
-        if result == Operand::None {
-            self.stores = true;
-        } else {
-            self.loads = true;
-        }
-        if result != Operand::None || shares_counter {
+        let is_load = result != Operand::None || inst.op.is(Flags::LOAD);
+        *if is_load { &mut self.loads } else { &mut self.stores } = true;
+        if is_load || shares_counter {
             self.vector.push(result, MAX_VECTOR_COUNT);
+        }
+        if inst.op.info().loads_to_lds() {
+            self.vector.to_lds.issue();
         }
         if inst.op.info().format == Format::Flat {
             self.lds.push(result, features.max_lds_count);
@@ -288,7 +303,7 @@ impl Pending {
 /// scalar load returns.
 fn may_overtake_scalar_loads(settings: Settings, inst: &Inst) -> bool {
     let stores_globally = inst.op.is(Flags::STORE | Flags::ATOMIC)
-        && matches!(inst.op.info().format, Format::Global | Format::Flat);
+        && matches!(inst.op.info().format, Format::Global | Format::Flat | Format::Buffer);
     stores_globally && settings.stores_await_scalar_loads
         || matches!(inst.op, Op::s_barrier | Op::s_barrier_signal)
 }

@@ -11,7 +11,8 @@ mod table;
 pub use builder::GpuBuilder;
 pub(crate) use builder::has_types;
 pub use parts::{
-    AtomicMemory, AtomicOp, Axis, IntegerOp, MathFn, MatrixOp, Order, Overflow, ReduceOp, Scope,
+    AtomicMemory, AtomicOp, Axis, BufferAccess, Completion, IntegerOp, MathFn, MatrixOp, Order,
+    Overflow, ReduceOp, Scope,
 };
 pub(crate) use signature::{Effect, Uniformity};
 pub use table::GpuOp;

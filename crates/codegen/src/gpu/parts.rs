@@ -96,6 +96,25 @@ keywords! {
     }
 }
 
+keywords! {
+    /// Whether an access through a buffer resource is an ordinary one.
+    pub enum BufferAccess implies Plain {
+        Plain = "plain",
+        /// It is never merged, moved or dropped, and passes every cache.
+        Volatile = "volatile",
+    }
+}
+
+keywords! {
+    /// Who waits for a load to LDS.
+    pub enum Completion implies Awaited {
+        /// The compiler, before the wave's next access to LDS, release or barrier.
+        Awaited = "awaited",
+        /// Only `%async_wait`.
+        Async = "async",
+    }
+}
+
 impl AtomicOp {
     pub(crate) fn of_clif(op: AtomicRmwOp) -> Self {
         match op {

@@ -10,7 +10,10 @@ pub(crate) enum Effect {
     Pure,
     /// It sees other lanes, so it may be dropped but must run under its own block's mask.
     ReadsLanes,
-    /// It reads, writes or orders memory.
+    /// It is as a plain `load`, or a plain `store`.
+    Load,
+    Store,
+    /// It reads, writes or orders memory, and keeps its place.
     Memory,
 }
 
@@ -124,8 +127,21 @@ impl GpuOp {
     pub(crate) fn maps_over_lanes(self) -> bool {
         let row = self.row();
         row.vectors
-            && row.effect != Effect::Memory
+            && matches!(row.effect, Effect::Pure | Effect::ReadsLanes)
             && !matches!(self, Self::ExtractAt | Self::InsertAt)
+    }
+
+    /// Whether its first operands are a buffer resource, two offsets and cache bits.
+    pub(crate) fn accesses_buffer(self) -> bool {
+        use GpuOp::{BufferAtomicCas, BufferAtomicRmw, BufferLoad, BufferLoadToLds, BufferStore};
+        matches!(
+            self,
+            BufferLoad(_)
+                | BufferStore(_)
+                | BufferAtomicRmw(..)
+                | BufferAtomicCas(..)
+                | BufferLoadToLds(_)
+        )
     }
 
     /// The positions of the operands that must be known at compile time.

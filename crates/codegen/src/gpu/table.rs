@@ -1,7 +1,8 @@
 //! The table of GPU operations: each one's name, signature, effect and uniformity.
 
 use super::parts::{
-    AtomicMemory, AtomicOp, Axis, IntegerOp, MathFn, MatrixOp, Order, Overflow, ReduceOp, Scope,
+    AtomicMemory, AtomicOp, Axis, BufferAccess, Completion, IntegerOp, MathFn, MatrixOp, Order,
+    Overflow, ReduceOp, Scope,
 };
 use super::signature::Operand::{self, Address, Constant, Integer, Is, Lane, PerLane, T};
 use super::signature::Uniformity::{self, Divergent, Operands, Uniform};
@@ -285,6 +286,36 @@ operations! {
     ExtractAt = "extract_at" => pure(&[T, Is(I32)], Lane).over_lanes_of(&[I32, F32]);
     /// `(T, lane, index: i32) -> T`: `insertlane` in the same way.
     InsertAt = "insert_at" => pure(&[T, Lane, Is(I32)], T).over_lanes_of(&[I32, F32]);
+
+    /// `(base: i64, stride: i16, bytes: i32, flags: i32) -> i128`: a buffer resource, laid out as in
+    /// AMD's manuals. The stride takes the place of the address's top 16 bits.
+    BufferResource = "buffer_resource" => pure(&[Is(I64), Is(I16), Is(I32), Is(I32)], Is(I128));
+    /// `(resource: i128, offset: i32, scalar_offset: i32, cache) -> T`: a load at the sum of the
+    /// offsets. What is out of range reads as zero. `cache` is a constant, the GPU's cache bits.
+    BufferLoad(access: BufferAccess) = "buffer_load" =>
+        buffer(access, Effect::Load, &IN_BUFFER[..4], Some(T));
+    /// `(resource, offset, scalar_offset, cache, T)`: a store of what is in range.
+    BufferStore(access: BufferAccess) = "buffer_store" =>
+        buffer(access, Effect::Store, &IN_BUFFER[..5], None);
+    /// `(resource, offset, scalar_offset, cache, T) -> T`: `AtomicRmwIn`, or zero if out of range.
+    BufferAtomicRmw(op: AtomicOp, order: Order, scope: Scope, reach: AtomicMemory) = "buffer_atomic" =>
+        memory(&IN_BUFFER[..5], Some(T), Divergent).over(atomic_types(op));
+    /// `(resource, offset, scalar_offset, cache, expected: T, replacement: T) -> T`: `AtomicCas`
+    /// in the same way.
+    BufferAtomicCas(order: Order, scope: Scope) = "buffer_atomic_cas" =>
+        memory(IN_BUFFER, Some(T), Divergent).over(INTEGERS);
+    /// `(address: i64, cache, lds: i32, bytes)`: copies 1, 2, 4, 12 or 16 bytes from global memory to
+    /// `lds + lane_id * 4`, zero-extended, or for more than 4 to `lds + lane_id * 16`. `lds` is the
+    /// same in every lane, and `cache` and `bytes` are constants.
+    LoadToLds(completion: Completion) = "load_to_lds" =>
+        memory(&[Is(I64), Constant, Is(I32), Constant], None, Uniform);
+    /// `(resource, offset, scalar_offset, cache, lds: i32, bytes)`: the same from a buffer.
+    BufferLoadToLds(completion: Completion) = "buffer_load_to_lds" =>
+        memory(&[Is(I128), Is(I32), Is(I32), Constant, Is(I32), Constant], None, Uniform);
+    /// `()`: ends a group of the wave's loads to LDS.
+    AsyncMark = "async_mark" => memory(&[], None, Uniform);
+    /// `(count)`: waits for all groups but the last `count`, which is a constant.
+    AsyncWait = "async_wait" => memory(&[Constant], None, Uniform);
 }
 
 const INTEGERS: &[Type] = &[I8, I16, I32, I64];
@@ -292,6 +323,20 @@ const ALL_INTEGERS: &[Type] = &[I8, I16, I32, I64, I128];
 const FLOATS: &[Type] = &[F16, F32, F64];
 const SCALARS: &[Type] = &[I8, I16, I32, I64, I128, F16, F32, F64];
 const PERMLANE: &[Operand] = &[T, T, Is(I32), Is(I32), Constant, Constant];
+const IN_BUFFER: &[Operand] = &[Is(I128), Is(I32), Is(I32), Constant, T, T];
+
+fn buffer(
+    access: BufferAccess,
+    plain: Effect,
+    params: &'static [Operand],
+    result: Option<Operand>,
+) -> Row {
+    let row = memory(params, result, Divergent).over_lanes_of(SCALARS);
+    match access {
+        BufferAccess::Plain => Row { effect: plain, uniformity: Operands, ..row },
+        BufferAccess::Volatile => row,
+    }
+}
 
 fn memory(params: &'static [Operand], result: Option<Operand>, uniformity: Uniformity) -> Row {
     Row { params, result, types: &[], vectors: false, effect: Effect::Memory, uniformity }

@@ -50,6 +50,8 @@ impl Effect {
             Data::Call { func_ref, .. } => match symbols.op(func_ref).effect() {
                 gpu::Effect::Pure => Self::Pure,
                 gpu::Effect::ReadsLanes => Self::ReadsLanes,
+                gpu::Effect::Load => Self::Load,
+                gpu::Effect::Store => Self::Store,
                 gpu::Effect::Memory => Self::Ordered,
             },
             Data::Binary { args: [_, divisor], .. } => match Division::of(func, symbols, inst) {
@@ -98,7 +100,7 @@ pub(crate) fn cost(func: &Function, symbols: &Symbols, inst: Inst) -> u32 {
         Fdiv | Sqrt | Sdiv | Udiv | Srem | Urem => LONG_OPERATION,
         Call => match symbols.op_of(func, inst) {
             Some(GpuOp::AtMost | GpuOp::Freeze | GpuOp::Flat | GpuOp::Global) => return 0,
-            Some(GpuOp::Matrix(_)) => return 1,
+            Some(GpuOp::Matrix(_) | GpuOp::BufferLoad(_)) => return 1,
             // The hardware has these, but for denormals.
             Some(GpuOp::Math(MathFn::Exp2 | MathFn::Log2)) if !is_double => 4,
             Some(GpuOp::Math(_) | GpuOp::Reduce(_) | GpuOp::Scan(_) | GpuOp::ExclusiveScan(_)) => {

@@ -18,9 +18,12 @@ pub(crate) enum Action {
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct MemoryInst {
+    /// Or a buffer resource.
     pub address: Value,
     pub action: Action,
     pub atomic: Option<(Order, Scope)>,
+    /// For a buffer, the offset, the scalar offset and the cache bits.
+    pub in_buffer: Option<[Value; 3]>,
 }
 
 impl MemoryInst {
@@ -28,7 +31,7 @@ impl MemoryInst {
         use InstructionData as Data;
         let clif = Some((Order::SeqCst, Scope::Device));
         let swap =
-            |args: &[Value]| Action::CompareAndSwap { expected: args[1], replacement: args[2] };
+            |args: &[Value]| Action::CompareAndSwap { expected: args[0], replacement: args[1] };
         let (address, action, atomic) = match func.dfg.insts[inst] {
             Data::Load { arg, .. } => (arg, Action::Load, None),
             Data::Store { args, .. } => (args[1], Action::Store(args[0]), None),
@@ -37,29 +40,37 @@ impl MemoryInst {
             Data::AtomicRmw { op, args, .. } => {
                 (args[0], Action::Update(AtomicOp::of_clif(op), args[1]), clif)
             }
-            Data::AtomicCas { args, .. } => (args[0], swap(&args), clif),
+            Data::AtomicCas { args, .. } => (args[0], swap(&args[1..]), clif),
             Data::Call { .. } => {
-                let args = func.dfg.inst_args(inst);
-                let (action, atomic) = match symbols.op_of(func, inst)? {
-                    GpuOp::VolatileLoad => (Action::Load, None),
-                    GpuOp::VolatileStore => (Action::Store(args[1]), None),
+                let (op, args) = (symbols.op_of(func, inst)?, func.dfg.inst_args(inst));
+                let in_buffer = op.accesses_buffer().then(|| [args[1], args[2], args[3]]);
+                let first = if in_buffer.is_some() { 4 } else { 1 };
+                let (action, atomic) = match op {
+                    GpuOp::VolatileLoad | GpuOp::BufferLoad(_) => (Action::Load, None),
+                    GpuOp::LoadToLds(_) | GpuOp::BufferLoadToLds(_) => (Action::Load, None),
+                    GpuOp::VolatileStore | GpuOp::BufferStore(_) => {
+                        (Action::Store(args[first]), None)
+                    }
                     GpuOp::AtomicLoad(order, scope) => (Action::Load, Some((order, scope))),
                     GpuOp::AtomicStore(order, scope) => {
                         (Action::Store(args[1]), Some((order, scope)))
                     }
-                    GpuOp::AtomicCas(order, scope) => (swap(args), Some((order, scope))),
+                    GpuOp::AtomicCas(order, scope) | GpuOp::BufferAtomicCas(order, scope) => {
+                        (swap(&args[first..]), Some((order, scope)))
+                    }
                     GpuOp::AtomicRmw(op, order, scope)
                     | GpuOp::AtomicRmwIn(op, order, scope, _)
+                    | GpuOp::BufferAtomicRmw(op, order, scope, _)
                     | GpuOp::VolatileAtomicRmw(op, order, scope, _) => {
-                        (Action::Update(op, args[1]), Some((order, scope)))
+                        (Action::Update(op, args[first]), Some((order, scope)))
                     }
                     _ => return None,
                 };
-                (args[0], action, atomic)
+                return Some(Self { address: args[0], action, atomic, in_buffer });
             }
             _ => return None,
         };
-        Some(Self { address, action, atomic })
+        Some(Self { address, action, atomic, in_buffer: None })
     }
 
     /// The operand that it puts in memory, or combines with it.

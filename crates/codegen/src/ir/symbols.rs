@@ -44,6 +44,8 @@ pub(crate) struct Needs {
     pub lds_apertures: bool,
     pub routines: bool,
     pub atomics: bool,
+    pub buffers: bool,
+    pub loads_to_lds: bool,
     pub constant_operands: bool,
     /// Operations that are a few others, which `expand/operations.rs` writes out.
     pub composites: bool,
@@ -58,6 +60,8 @@ impl Needs {
         self.lds_apertures |= other.lds_apertures;
         self.routines |= other.routines;
         self.atomics |= other.atomics;
+        self.buffers |= other.buffers;
+        self.loads_to_lds |= other.loads_to_lds;
         self.composites |= other.composites;
         self.constant_operands |= other.constant_operands;
     }

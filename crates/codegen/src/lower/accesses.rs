@@ -1,10 +1,11 @@
 //! Emits memory instructions, whose operands are arranged differently for each kind of memory.
 
-use amdgpu_isa::{Flags, Form, Format, Mods, Op};
+use amdgpu_isa::{self as isa, Flags, Form, Format, Mods, NULL, Op};
 
 use super::Lowering;
 use super::builder::{Action, Recipe};
 use super::known::Known;
+use super::legalise::Operands;
 use super::operands::{Sgpr, Src, Vgpr};
 use super::rules::{self, Address};
 use crate::ir::mir::selection::{AccessForms, TwoAddress};
@@ -21,7 +22,12 @@ impl Lowering<'_> {
         cache: i64,
     ) -> Src {
         let builder = &mut self.builder;
-        let [first, second] = data.map(|data| builder.in_bank(Bank::Vector, data));
+        let [first, second] = match builder.pool.constant(data[0]) {
+            _ if !op.info().loads_to_lds() => data.map(|data| builder.in_bank(Bank::Vector, data)),
+            // This goes to M0.
+            Some(bits) => [Operand::Fixed(constant(bits)), Operand::NONE],
+            None => [builder.in_bank(Bank::Scalar, data[0]), Operand::NONE],
+        };
         let (vector, last, offset, cache) = match address {
             Address::Lds { vector, offset } => (vector, second, offset, 0),
             Address::Flat { vector, offset } => (vector, Operand::NONE, offset, cache),
@@ -29,13 +35,26 @@ impl Lowering<'_> {
             | Address::Scratch { vector, scalar, offset } => {
                 (vector, builder.in_bank(Bank::Scalar, scalar.0), offset, cache)
             }
+            Address::Buffer { vector, resource, offset, .. } => {
+                (vector, builder.in_bank(Bank::Scalar, resource.0), offset, cache)
+            }
         };
         let base = builder.in_bank(Bank::Vector, vector.0);
         if let (Format::Lds, Some(part)) = (op.info().format, base.part()) {
             builder.out.alignment[part.vreg] = builder.pool.known(vector.0).trailing_zeros() as u8;
         }
-        let mods = Mods { imm: offset as i32, cache: cache as u8, ..Mods::default() };
-        let srcs = [base, first, last];
+        let cache = if cache == 0 { 0 } else { builder.gpu.cache_bits(op, cache as u8) };
+        let mods = Mods { imm: offset as i32, cache, ..Mods::default() };
+        let mut srcs = Operands::from_slice(&[base, first, last]);
+        if let Address::Buffer { scalar, .. } = address {
+            srcs.push(match builder.pool.constant(scalar.0) {
+                Some(0) if builder.gpu.features().null_register => {
+                    Operand::Fixed(isa::Operand::sgprs(NULL, 1))
+                }
+                Some(0) => Operand::Fixed(isa::Operand::ZERO),
+                _ => builder.in_bank(Bank::Scalar, scalar.0),
+            });
+        }
 
         if op.is(Flags::STORE | Flags::ATOMIC) && self.scalar_reach != 0 {
             let inst = self.inst.expect("an access is being lowered");
@@ -79,6 +98,7 @@ impl AccessForms for Lowering<'_> {
             Format::Lds => Address::Lds { vector, offset },
             Format::Flat => Address::Flat { vector, offset },
             Format::Scratch => Address::Scratch { vector, scalar, offset },
+            Format::Buffer => Address::Buffer { vector, resource: scalar, scalar, offset },
             _ => Address::Global { vector, scalar, offset },
         };
         if stores {
@@ -93,14 +113,26 @@ impl AccessForms for Lowering<'_> {
     }
 }
 
+fn constant(bits: i64) -> isa::Operand {
+    isa::Operand::constant(bits as u64, isa::Value::B32).expect("a literal is any dword")
+}
+
 /// What a narrow load puts in the rest of its dword.
 fn extension_of(load: Op) -> Known {
     use Op::*;
     match load {
-        ds_load_u8 | global_load_u8 | flat_load_u8 | scratch_load_u8 => Known::at_most(0xff),
-        ds_load_u16 | global_load_u16 | flat_load_u16 | scratch_load_u16 => Known::at_most(0xffff),
-        ds_load_i8 | global_load_i8 | flat_load_i8 | scratch_load_i8 => Known::signed(8),
-        ds_load_i16 | global_load_i16 | flat_load_i16 | scratch_load_i16 => Known::signed(16),
+        ds_load_u8 | global_load_u8 | flat_load_u8 | scratch_load_u8 | buffer_load_u8 => {
+            Known::at_most(0xff)
+        }
+        ds_load_u16 | global_load_u16 | flat_load_u16 | scratch_load_u16 | buffer_load_u16 => {
+            Known::at_most(0xffff)
+        }
+        ds_load_i8 | global_load_i8 | flat_load_i8 | scratch_load_i8 | buffer_load_i8 => {
+            Known::signed(8)
+        }
+        ds_load_i16 | global_load_i16 | flat_load_i16 | scratch_load_i16 | buffer_load_i16 => {
+            Known::signed(16)
+        }
         _ => Known::NOTHING,
     }
 }
@@ -113,4 +145,5 @@ fn is_narrow(access: Op) -> bool {
         || matches!(access, ds_store_b16 | global_store_b16 | flat_store_b16 | scratch_store_b16)
         || matches!(access, ds_store_b16_d16_hi | global_store_d16_hi_b16)
         || matches!(access, flat_store_d16_hi_b16 | scratch_store_d16_hi_b16)
+        || matches!(access, buffer_store_b8 | buffer_store_b16 | buffer_store_d16_hi_b16)
 }

@@ -18,7 +18,7 @@ use super::rules::*;
 use super::{Lowering, dwords_of};
 use crate::analysis::pointers::Space;
 use crate::ir::isle::{BlockArray2, ValueArray2, ValueArray3, ValueSlice, clif_terms, terms};
-use crate::ir::mir::{Bank, Condition, Drain, Effect, Kind, Operand, Pseudo};
+use crate::ir::mir::{Bank, Condition, Drain, Effect, Kind, LdsLoads, Operand, Pseudo};
 use crate::{AtomicOp, Axis, GpuOp, Mode, Order};
 
 impl Context for Lowering<'_> {
@@ -29,6 +29,7 @@ impl Context for Lowering<'_> {
         unit() -> () = ();
         in_units(bytes: i64, unit: i64) -> Option<i64> =
             (bytes % unit == 0 && (0..256).contains(&(bytes / unit))).then(|| bytes / unit);
+        either_bits(left: i64, right: i64) -> i64 = left | right;
         dword_of_byte(byte: i64) -> i64 = byte / 4;
     }
 
@@ -321,6 +322,11 @@ impl Context for Lowering<'_> {
             _ = this.access(*op, *address, [data.0, Src::ABSENT], false, cache);
         vector_atomic(op: &Op, address: &Address, first: Vgpr, second: Vgpr, returns: bool, cache: i64) -> Src =
             this.access(*op, *address, [first.0, second.0], returns, cache);
+        lds_load(op: &Op, address: &Address, lds: Sgpr, cache: i64) -> () =
+            _ = this.access(*op, *address, [lds.0, Src::ABSENT], false, cache);
+        note_lds_loads(note: &LdsLoads) -> () = this.pseudo(Pseudo::LdsLoads(*note));
+        wait_for_groups(count: i64) -> () =
+            this.pseudo(Pseudo::LdsLoads(LdsLoads::Wait(count.try_into().unwrap_or(u8::MAX))));
         scalar_load(op: &Op, base: Sgpr, index: Sgpr, offset: i64) -> Src =
             this.load_scalar(*op, base.0, index.0, offset);
         side_effect(op: &Op, imm: i64, cache: i64) -> () = {

@@ -53,8 +53,9 @@ impl Demands {
             {
                 let args = func.dfg.inst_args(inst);
                 args.iter().for_each(|&arg| count(&mut self.of, arg, node));
-                if let Some(MemoryInst { address, .. }) = MemoryInst::of(func, symbols, inst) {
-                    self.of[address].feeds_address = true;
+                if let Some(memory) = MemoryInst::of(func, symbols, inst) {
+                    let sum = memory.in_buffer.map_or(memory.address, |[offset, ..]| offset);
+                    self.of[sum].feeds_address = true;
                 }
                 self.note_operands(func, inst, args);
             }

@@ -31,7 +31,7 @@ use crate::analysis::uniformity::Uniformity;
 use crate::ir::mir::selection::{Decision, Selection};
 use crate::ir::mir::{Bank, Effect, List, Operand};
 use crate::ir::symbols::Symbols;
-use crate::{Error, Kernel, Module};
+use crate::{Error, GpuOp, Kernel, Module, gpu};
 use builder::{Action, Builder, Recipe};
 use demand::Demands;
 pub(crate) use inputs::Inputs;
@@ -200,10 +200,15 @@ impl Lowering<'_> {
     }
 
     fn effect_of(&self, inst: Inst) -> Effect {
-        let opcode = self.source.func.dfg.insts[inst].opcode();
-        if opcode.is_call() || opcode.other_side_effects() {
+        let Source { func, symbols, .. } = self.source;
+        let opcode = func.dfg.insts[inst].opcode();
+        let is_plain_access =
+            |op: GpuOp| matches!(op.effect(), gpu::Effect::Load | gpu::Effect::Store);
+        if (opcode.is_call() || opcode.other_side_effects())
+            && !symbols.op_of(func, inst).is_some_and(is_plain_access)
+        {
             Effect::Ordered
-        } else if opcode.can_load() || opcode.can_store() {
+        } else if opcode.is_call() || opcode.can_load() || opcode.can_store() {
             Effect::Memory { reach: self.source.pointers.access(inst).reach.0 }
         } else {
             Effect::None

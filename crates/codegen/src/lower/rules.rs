@@ -14,8 +14,11 @@ use crate::analysis::pointers::Space;
 #[cfg(feature = "rule-coverage")]
 use crate::ir::isle::log;
 use crate::ir::isle::{BlockArray2, ValueArray2, ValueArray3, ValueSlice};
+use crate::ir::mir::LdsLoads;
 use crate::ir::mir::selection::TwoAddress;
-use crate::{AtomicOp, Axis, GpuOp, MatrixOp, Mode, Order, ReduceOp, Scope};
+use crate::{
+    AtomicOp, Axis, BufferAccess, Completion, GpuOp, MatrixOp, Mode, Order, ReduceOp, Scope,
+};
 
 pub(super) use generated::*;
 
@@ -117,6 +120,7 @@ pub(super) enum Address {
     Global { vector: Vgpr, scalar: Sgpr, offset: i64 },
     Flat { vector: Vgpr, offset: i64 },
     Scratch { vector: Vgpr, scalar: Sgpr, offset: i64 },
+    Buffer { vector: Vgpr, resource: Sgpr, scalar: Sgpr, offset: i64 },
 }
 
 #[derive(Clone, Copy)]

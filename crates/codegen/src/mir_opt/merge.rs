@@ -30,6 +30,9 @@ struct Key {
     format: Format,
     stores: bool,
     registers: [Operand; 2],
+    /// Only a buffer access has these. Its bounds are checked a dword at a time, merged or not.
+    resource: Option<Operand>,
+    cache: u8,
 }
 
 #[derive(Clone, Copy)]
@@ -106,7 +109,7 @@ impl Merger {
             // Stores may sink past what provably misses them. Loads would rise past a store that a
             // later member has not been compared with.
             let is_apart = group.key.stores
-                && (group.key.format, group.key.registers) == (key.format, key.registers)
+                && Key { stores: key.stores, ..group.key } == key
                 && member.is_some_and(|member| !overlaps(member));
             (may_conflict && !is_apart) || group.members.len() == MAX_MEMBERS
         });
@@ -170,10 +173,13 @@ impl Merger {
             Operand::NONE
         };
         let [first, last] = key.registers;
-        let srcs: &[Operand] =
-            if key.format == Format::Smem { &[first, last] } else { &[first, data, last] };
+        let srcs: &[Operand] = match key.resource {
+            Some(resource) => &[first, data, resource, last],
+            None if key.format == Format::Smem => &[first, last],
+            None => &[first, data, last],
+        };
         let defs: &[Operand] = if key.stores { &[] } else { &[Operand::Reg(whole)] };
-        self.insert(func, position, access(op, run), defs, srcs, run[0].offset);
+        self.insert(func, position, access(op, run), defs, srcs, run[0].offset).cache = key.cache;
     }
 
     /// Returns whether the rules have a two-address instruction for them.
@@ -252,12 +258,10 @@ impl Merger {
         defs: &[Operand],
         srcs: &[Operand],
         imm: i32,
-    ) {
+    ) -> &mut Mods {
         let (defs, srcs) = (func.new_list(defs), func.new_list(srcs));
-        self.edits.push((
-            position,
-            Some(Inst { kind, effect, mods: Mods { imm, ..Mods::default() }, defs, srcs }),
-        ));
+        let inst = Inst { kind, effect, mods: Mods { imm, ..Mods::default() }, defs, srcs };
+        &mut self.edits.push_mut((position, None)).1.insert(inst).mods
     }
 
     fn apply(&mut self, code: &mut Code, nodes: impl Iterator<Item = Node>) {
@@ -301,7 +305,9 @@ fn describe(
     reach: u64,
 ) -> (Key, Option<Member>) {
     let (format, stores, srcs) = (op.info().format, op.is(Flags::STORE), func.list(inst.srcs));
-    let key = Key { format, stores, registers: [srcs[0], srcs[srcs.len() - 1]] };
+    let (registers, cache) = ([srcs[0], srcs[srcs.len() - 1]], inst.mods.cache);
+    let resource = (format == Format::Buffer).then(|| srcs[2]);
+    let key = Key { format, stores, registers, resource, cache };
     let data = if stores { srcs[1] } else { func.list(inst.defs)[0] };
     let data = data.part().filter(|_| !forms.is_narrow(op));
     (key, data.map(|data| Member { position, offset: inst.mods.imm, data, reach }))

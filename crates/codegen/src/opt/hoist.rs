@@ -49,7 +49,7 @@ impl Hoister {
                         let end = end_of(cx.func, cx.graph, destination);
                         move_before(cx.func, inst, end);
                         changed = true;
-                        moved_load |= cx.func.dfg.insts[inst].opcode().can_load();
+                        moved_load |= Effect::of(cx.func, cx.symbols, inst) == Effect::Load;
                     }
                 }
             }
@@ -70,7 +70,7 @@ impl Hoister {
         let Context { func, symbols, graph, .. } = cx;
         let load = match Effect::of(func, symbols, inst) {
             Effect::Pure => None,
-            Effect::Load => PlainAccess::of(func, inst),
+            Effect::Load => Some(inst),
             effect => {
                 self.latest_trap = (effect == Effect::MayTrap).then_some(home).or(self.latest_trap);
                 return home;
@@ -83,7 +83,7 @@ impl Hoister {
             if latest >= Some(header) {
                 break;
             }
-            if let Some(load) = &load {
+            if let Some(load) = load {
                 let is_guarded =
                     self.latest_trap.is_some_and(|trap| (header..=home).contains(&trap));
                 if is_guarded || !graph.always_runs(lp, node) || changes_in(cx, locations, load, lp)
@@ -116,9 +116,13 @@ impl Hoister {
     }
 }
 
-fn changes_in(cx: &Context, locations: &mut Locations, load: &PlainAccess, lp: Loop) -> bool {
+fn changes_in(cx: &Context, locations: &mut Locations, load: Inst, lp: Loop) -> bool {
     let pointers = &locations.pointers;
-    if load.flags.readonly() || pointers.changed_by(lp) & pointers.access(load.inst).reach.0 == 0 {
+    if pointers.changed_by(lp) & pointers.access(load).reach.0 == 0 {
+        return false;
+    }
+    let Some(load) = &PlainAccess::of(cx.func, load) else { return true };
+    if load.flags.readonly() {
         return false;
     }
     let (span, location) = (pointers.span(cx.graph, lp), locations.of(cx.subject(), load));

@@ -85,7 +85,7 @@ impl Finder<'_> {
 
     fn update(&self, node: Node, inst: Inst) -> Option<Update> {
         let Self { func, symbols, .. } = *self;
-        let MemoryInst { address, action: Action::Update(op, operand), .. } =
+        let MemoryInst { address, action: Action::Update(op, operand), in_buffer: None, .. } =
             MemoryInst::of(func, symbols, inst)?
         else {
             return None;

@@ -2,6 +2,8 @@
 
 use super::{Clif, Hook, Job};
 use crate::analysis::locations::Locations;
+use crate::analysis::pointers::Pointers;
+use crate::analysis::uniformity::{Uniformity, Variation};
 use crate::ir::context::Context;
 use crate::ir::symbols::Needs;
 use crate::ir::verify;
@@ -11,6 +13,7 @@ use crate::{Error, Options};
 pub(super) struct Steps<'a> {
     pub cx: Context<'a>,
     locations: &'a mut Locations,
+    uniformity: &'a mut Uniformity,
     options: &'a Options,
     done: Hook<'a>,
 }
@@ -21,12 +24,13 @@ impl<'a> Steps<'a> {
         clif: &'a mut Clif,
         done: Hook<'a>,
     ) -> Self {
-        let Clif { func, symbols, graph, ranges, locations } = clif;
+        let Clif { func, symbols, graph, ranges, locations, uniformity } = clif;
         ranges.clear();
         locations.invalidate();
         Self {
             cx: Context { module, kernel, func, symbols, graph, ranges },
             locations,
+            uniformity,
             options,
             done,
         }
@@ -96,6 +100,29 @@ impl<'a> Steps<'a> {
         self.after(name, changed)
     }
 
+    /// A pass that needs the analyses for lowering. It leaves them up to date.
+    pub fn last(
+        &mut self,
+        name: &'static str,
+        wanted: bool,
+        pass: impl FnOnce(&mut Context, &Pointers, &Uniformity) -> bool,
+    ) -> Result<(), Error> {
+        self.refresh_uniformity();
+        let changed = wanted && pass(&mut self.cx, &self.locations.pointers, self.uniformity);
+        if changed {
+            self.locations.invalidate();
+            self.refresh_uniformity();
+        }
+        self.after(name, changed).map(drop)
+    }
+
+    fn refresh_uniformity(&mut self) {
+        self.refresh_locations();
+        let (subject, pointers) = (self.cx.subject(), &self.locations.pointers);
+        let varies = |inst| Variation::of(subject, pointers, inst);
+        self.uniformity.compute(subject.func, subject.graph, varies);
+    }
+
     /// A loop that was rebuilt shows its counters only once the simplifier has left it.
     pub fn refresh_ranges(&mut self, wanted: bool) {
         let Context { func, symbols, graph, ranges, .. } = &mut self.cx;
@@ -104,7 +131,7 @@ impl<'a> Steps<'a> {
         }
     }
 
-    pub fn refresh_locations(&mut self) {
+    fn refresh_locations(&mut self) {
         // Without the simplifier, nothing has yet told offsets from addresses.
         let Needs { stack, lds_apertures, .. } = self.needs();
         self.refresh_ranges(!self.options.runs("simplify") && (stack || lds_apertures));

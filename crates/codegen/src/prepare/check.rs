@@ -118,7 +118,12 @@ fn note_needs(callee: Callee, symbols: &mut Symbols) {
         ) => {
             needs.atomics = true;
         }
-        Callee::Op(op) => needs.constant_operands |= op.constant_operands().next().is_some(),
+        Callee::Op(op) => {
+            needs.constant_operands |= op.constant_operands().next().is_some();
+            needs.buffers |= op.accesses_buffer();
+            needs.atomics |= matches!(op, GpuOp::BufferAtomicRmw(..) | GpuOp::BufferAtomicCas(..));
+            needs.loads_to_lds |= matches!(op, GpuOp::LoadToLds(_) | GpuOp::BufferLoadToLds(_));
+        }
     }
 }
 

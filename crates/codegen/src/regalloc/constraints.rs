@@ -66,6 +66,7 @@ impl Constraints {
         let Kind::Machine(op, _) = inst.kind else { return Self::default() };
         let info = op.info();
         let is_load = info.is(Flags::LOAD);
+        let tied = tied_source(op, !inst.defs.range().is_empty());
         let hazards = file.gpu.hazards();
         // A later source must not be read from the high half of a pair.
         let even_sources =
@@ -81,9 +82,11 @@ impl Constraints {
             };
             let (mask_source, mask_def) = (mask(info.srcs), mask(info.defs));
             return Self {
-                tied: tied_source(op),
+                tied,
                 // A load that spans two pages may be replayed after half of it has arrived.
-                writes_early: is_load && file.gpu.may_replay() && info.defs[0].value.dwords(64) > 1,
+                writes_early: is_load
+                    && file.gpu.may_replay()
+                    && info.defs.iter().any(|def| def.value.dwords(64) > 1),
                 even_sources,
                 mask_source,
                 mask_def,
@@ -99,7 +102,7 @@ impl Constraints {
         Self {
             flexible_sources,
             flexible_result,
-            tied: tied_source(op),
+            tied,
             accumulator: is_matrix.then_some(2),
             writes_early: is_matrix || (is_mad64 && hazards.mad64_overlap),
             // An even register is not the last of a group of eight.
@@ -193,6 +196,6 @@ pub(super) fn repeated_source(function: &Function, inst: &Inst, index: usize) ->
     let srcs = function.list(inst.srcs);
     let earlier = srcs[..index].iter().position(|source| *source == srcs[index])?;
     let Kind::Machine(op, _) = inst.kind else { return None };
-    let may_share_result = op.is(Flags::MATRIX) || tied_source(op) == Some(index);
+    let may_share_result = op.is(Flags::MATRIX) || tied_source(op, true) == Some(index);
     (op.unit() == isa::Unit::VectorAlu && !may_share_result).then_some(earlier)
 }

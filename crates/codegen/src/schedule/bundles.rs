@@ -194,7 +194,7 @@ fn describe(function: &Function, inst: &Inst) -> (Class, u8, u8) {
         Kind::Entry => Class::Boundary,
         Kind::Tuple | Kind::Pseudo(Pseudo::AddressOf(_)) => Class::Pure,
         Kind::Pseudo(Pseudo::TrapIf(_)) => Class::Trap,
-        Kind::Pseudo(Pseudo::Drain(_)) => Class::Ordered,
+        Kind::Pseudo(Pseudo::Drain(_) | Pseudo::LdsLoads(_)) => Class::Ordered,
     };
     let vcc_halves = |regs: isa::Regs| ((1 << regs.count) - 1) << (regs.first - VCC);
     for source in function.list(inst.srcs) {
@@ -226,7 +226,7 @@ fn classify(op: Op, effect: Effect) -> Class {
     let is_memory = matches!(op.unit(), Unit::ScalarMemory | Unit::Lds | Unit::VectorMemory);
     let reach_of = |objects| {
         let spaces = match info.format {
-            Format::Smem | Format::Global => 1,
+            Format::Smem | Format::Global | Format::Buffer => 1,
             Format::Lds => 2,
             Format::Scratch => 4,
             _ => 7,

@@ -272,8 +272,9 @@ impl Pair<'_> {
         let sets = |op| matches!(op, Op::s_setreg_b32 | Op::s_setreg_imm32_b32);
         let same_register = (first.mods.imm ^ second.mods.imm) & 63 == 0;
         let accesses = sets(second.op) || second.op == Op::s_getreg_b32;
-        let uses_m0 =
-            second.op == Op::s_sendmsg || second.op.is(Flags::INDEXED) && !self.second.is_valu();
+        let uses_m0 = second.op == Op::s_sendmsg
+            || second.op.info().loads_to_lds()
+            || second.op.is(Flags::INDEXED) && !self.second.is_valu();
         strictest([
             (sets(first.op) && accesses && same_register, self.rules.setreg_to_access),
             (uses_m0 && self.first.writes_any_of(Operand::sgprs(M0, 1)), self.rules.salu_m0_to_use),

@@ -57,7 +57,7 @@ impl<'a> InFlight<'a> {
 
     fn counted_by(&self, step: &Step) -> &'static [Counter] {
         let op = step.op();
-        let returns = step.inst().defs[0] != Operand::None;
+        let returns = step.inst().defs[0] != Operand::None || op.is(Flags::LOAD);
         match op.info().format {
             Format::Smem => &[Counter::Scalar],
             Format::Lds => &[Counter::Lds],

@@ -3,6 +3,7 @@
 use amdgpu_isa::{FLAT_SCRATCH, Features, Inst, NULL, Operand, ScratchSetup};
 
 use super::operand::{Place, Source, map};
+use super::resource::Resource;
 use super::{Machine, unknown};
 use crate::alu::{Column, Denormals};
 use crate::error::{Checked, FaultKind};
@@ -25,7 +26,7 @@ pub(super) enum Space {
     Global,
     Flat,
     Scratch,
-    /// Scratch, through the buffer resource that the kernel was given.
+    /// Global memory through a resource, or scratch through the one that the kernel was given.
     Buffer,
 }
 
@@ -34,7 +35,7 @@ pub(super) struct Addressing {
     vector: Source,
     scalar: Option<Place>,
     /// A buffer instruction's scalar offset.
-    wave_offset: Place,
+    scalar_offset: Place,
     features: &'static Features,
 }
 
@@ -53,29 +54,50 @@ impl Addressing {
             _ => None,
         };
         let wide = matches!(space, Space::Global | Space::Flat) && scalar.is_none();
-        let wave_offset = if space == Space::Buffer { inst.srcs[3] } else { Operand::None };
+        let scalar_offset = if space == Space::Buffer { inst.srcs[3] } else { Operand::None };
         Ok(Self {
             space,
             vector: Source::new(inst.srcs[0], if wide { Type::U64 } else { Type::U32 })?,
             scalar,
-            wave_offset: Place::of(wave_offset, Type::U32)?,
+            scalar_offset: Place::of(scalar_offset, Type::U32)?,
             features: machine.features,
         })
     }
 
+    fn resource(&self, wave: &Wave) -> Option<Resource> {
+        let (Space::Buffer, Some(Place::Scalar(first))) = (self.space, self.scalar) else {
+            return None;
+        };
+        Some(Resource([0, 1, 2, 3].map(|word| wave.scalar(first + word, false) as u32)))
+    }
+
+    /// For an access that is checked against a buffer's bounds, the address at or before which each
+    /// element of `size` bytes must end.
+    pub fn end_of_buffer(&self, wave: &Wave, size: usize) -> Checked<Option<u64>> {
+        let Some(resource) = self.resource(wave).filter(|it| !it.adds_lane()) else {
+            return Ok(None);
+        };
+        let scalar_offset = self.scalar_offset.read(wave, false, 0);
+        let limit = resource.limit(self.features.buffer_bounds, scalar_offset, size as u64)?;
+        Ok(Some(limit.saturating_add(resource.base() + scalar_offset)))
+    }
+
     /// The part of the address that all lanes share.
     fn base(&self, wave: &Wave) -> Checked<u64> {
-        let Some(scalar) = self.scalar else { return Ok(0) };
-        if self.space != Space::Buffer {
-            return Ok(scalar.read(wave, self.space == Space::Global, 0));
+        let Some(resource) = self.resource(wave) else {
+            let read = |scalar: Place| scalar.read(wave, self.space == Space::Global, 0);
+            return Ok(self.scalar.map_or(0, read));
+        };
+        let address = resource.base() + self.scalar_offset.read(wave, false, 0);
+        if !resource.adds_lane() {
+            return Ok(address);
         }
         // The resource's address and the scalar offset count the bytes of all lanes together.
-        let address = scalar.read(wave, true, 0) & 0xffff_ffff_ffff;
-        let address = address + self.wave_offset.read(wave, false, 0);
         match address.checked_sub(SCRATCH_BASE + u64::from(scratch_wave_offset(wave))) {
             Some(offset) if offset <= u32::MAX.into() => Ok(offset / wave.size as u64),
-            _ => Err(FaultKind::Unsupported
-                .because("buffer instructions are emulated only on the wave's own scratch")),
+            _ => Err(FaultKind::Unsupported.because(
+                "a buffer resource may add the lane's number only for the wave's own scratch",
+            )),
         }
     }
 
@@ -93,9 +115,14 @@ impl Addressing {
                 targets.lds_lanes = exec;
                 map(addresses, local);
             }
-            Space::Buffer => {
+            Space::Buffer if self.resource(wave).is_some_and(Resource::adds_lane) => {
                 targets.scratch_lanes = exec;
                 map(addresses, local);
+            }
+            Space::Buffer => {
+                map(addresses, |vector| {
+                    base + u64::from((vector as u32).wrapping_add_signed(offset))
+                });
             }
             Space::Scratch => {
                 targets.scratch_lanes = exec;

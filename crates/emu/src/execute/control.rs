@@ -119,10 +119,11 @@ pub(super) fn prepare(machine: &Machine, inst: &Inst, name: Mnemonic) -> Checked
 
 fn wait(machine: &Machine, stem: &str, imm: usize) -> Option<Prepared> {
     let limits = wait_limits(machine.gpu, stem, imm)?;
-    Some(simple(machine.costs.scalar, move |wave| {
+    Some(Prepared::new(machine.costs.scalar, move |Context { wave, shared, .. }| {
         for &(counter, outstanding) in &limits {
             wave.waits.wait(counter, outstanding, &mut wave.clock);
         }
+        shared.arrivals.settle(wave, &mut shared.races)
     }))
 }
 

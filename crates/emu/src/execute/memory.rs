@@ -10,12 +10,13 @@ use super::operand::{Place, row_of, scalar_of};
 use super::transfer::{Direction, Group, Half, Transfer};
 use super::{Context, Machine, Prepared, Shared, cross_lane, unknown};
 use crate::alu::Column;
+use crate::arrivals::Arrival;
 use crate::error::{Checked, FaultKind};
 use crate::memory::{Memory, Window};
 use crate::mnemonic::{Mnemonic, Type};
 use crate::throughput::Accessed;
 use crate::waits::Counted;
-use crate::wave::{Wave, lanes};
+use crate::wave::{MAX_LANES, Wave, lanes};
 
 pub(super) fn scalar_load(machine: &Machine, inst: &Inst, ty: Type) -> Checked<Prepared> {
     let base = Place::of(inst.srcs[0], Type::U64)?;
@@ -56,7 +57,7 @@ struct Access {
 pub(super) fn prepare(machine: &Machine, inst: &Inst, name: Mnemonic) -> Checked<Prepared> {
     let features = machine.features;
     let addressing = Addressing::new(machine, inst, name)?;
-    let returns = inst.defs[0] != Operand::None;
+    let returns = inst.defs[0] != Operand::None || name.stem == "load_lds";
     let counting = match addressing.space {
         Space::Lds => [Some(Counted::lds(features)), None],
         Space::Flat => Counted::flat(features, returns).map(Some),
@@ -71,6 +72,16 @@ pub(super) fn prepare(machine: &Machine, inst: &Inst, name: Mnemonic) -> Checked
         }
         "gl0_inv" | "gl1_inv" | "wbinvl1" | "wbinvl1_vol" | "wbl2" | "invl2" | "inv" => {
             return Ok(Prepared::nothing(machine.costs.scalar));
+        }
+        "load_lds" => {
+            let (ty, direction) = (name.source, Direction::Load { half: None });
+            let transfer = Transfer { ty, size: ty.bits as usize / 8, direction };
+            let first = Part { offset: inst.mods.imm, row: 0 };
+            let access = Access { addressing, transfer, first, second: None };
+            let reach = features.lds_bytes.next_power_of_two();
+            Prepared::new(machine.costs.memory(0), move |context| {
+                access.load_to_lds(context, reach)
+            })
         }
         _ => {
             let access = Access::new(machine, inst, addressing)?;
@@ -140,9 +151,9 @@ impl Access {
         // Both come first, because a load may overwrite its own address.
         let locate = |part: Part| self.addressing.locate(wave, exec, part.offset);
         let (mut targets, second) = (locate(self.first)?, self.second.map(locate).transpose()?);
-        self.run_part(wave, shared, exec, &mut targets, self.first.row)?;
+        self.run_first(wave, shared, exec, &mut targets)?;
         if let Some((mut targets, part)) = second.zip(self.second) {
-            self.run_part(wave, shared, exec, &mut targets, part.row)?;
+            self.transfer.run_part(wave, shared, exec, &mut targets, part.row)?;
         }
         if self.transfer.is_atomic() {
             shared.races.synchronise(wave.index)?;
@@ -150,6 +161,74 @@ impl Access {
         Ok(())
     }
 
+    /// What is out of a buffer's range reads as zero, and is not written.
+    fn run_first(
+        &self,
+        wave: &mut Wave,
+        shared: &mut Shared,
+        exec: u64,
+        targets: &mut Targets,
+    ) -> Checked {
+        let (transfer, row) = (self.transfer, self.first.row);
+        let size = if transfer.is_atomic() { transfer.size } else { transfer.size.min(4) };
+        let Some(end) = self.addressing.end_of_buffer(wave, size)? else {
+            return transfer.run_part(wave, shared, exec, targets, row);
+        };
+        let starts = targets.addresses;
+        let passing_end = |among, bytes| lanes_where(&starts, among, |at| at + bytes as u64 > end);
+        let cut = passing_end(exec, transfer.size);
+        transfer.run_part(wave, shared, exec & !cut, targets, row)?;
+        transfer.return_zero(Group { lanes: cut, row, reversed: false }, &mut wave.vectors);
+        for index in 0..transfer.size / size {
+            let inside = cut & !passing_end(cut, size * (index + 1));
+            if inside != 0 {
+                targets.addresses = starts.map(|start| start + (size * index) as u64);
+                Transfer { size, ..transfer }.run_part(
+                    wave,
+                    shared,
+                    inside,
+                    targets,
+                    row + index,
+                )?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The lanes' data lands side by side, each padded to 4 or 16 bytes. M0 counts modulo `reach`.
+    fn load_to_lds(&self, Context { wave, shared, .. }: &mut Context, reach: u32) -> Checked {
+        let exec = wave.exec();
+        if exec == 0 {
+            return Ok(());
+        }
+        let mut sources = self.addressing.locate(wave, exec, self.first.offset)?;
+        // The data passes through rows that stand in for registers.
+        let registers = std::mem::replace(&mut wave.vectors, vec![[0; MAX_LANES]; 4]);
+        let loaded = self.run_first(wave, shared, exec, &mut sources);
+        let mut data = std::mem::replace(&mut wave.vectors, registers);
+        loaded?;
+
+        let size = self.transfer.size.max(4);
+        let start = u64::from(wave.m0() % reach).wrapping_add_signed(self.first.offset.into());
+        let addresses: Column = std::array::from_fn(|lane| {
+            start.wrapping_add((lane * size.next_power_of_two()) as u64)
+        });
+        check_inside(&addresses, exec, size, shared.lds.len(), "LDS")?;
+        let store = Transfer { direction: Direction::Store { shift: 0 }, size, ..self.transfer };
+        let group = Group { lanes: exec, row: 0, reversed: false };
+        let changed = store.run(group, &addresses, &mut shared.lds, &mut data);
+        shared.changed |= changed != 0;
+        for (touch, lanes) in store.touches(exec, changed) {
+            shared.races.touch(wave.index, touch, lanes, &addresses, size)?;
+        }
+        let number = wave.waits.loads_issued;
+        let arrival = Arrival { wave: wave.index, number, lanes: changed, addresses, size };
+        shared.arrivals.add(arrival, shared.lds.len());
+        shared.arrivals.settle(wave, &mut shared.races)
+    }
+}
+
+impl Transfer {
     /// Takes the lanes in groups that go to the same piece of memory.
     fn run_part(
         &self,
@@ -160,15 +239,15 @@ impl Access {
         row: usize,
     ) -> Checked {
         let Targets { addresses, lds_lanes, scratch_lanes } = targets;
-        let (size, reversed) = (self.transfer.size, shared.reversed);
-        if self.transfer.is_atomic() {
+        let (size, reversed) = (self.size, shared.reversed);
+        if self.is_atomic() {
             check_atomic(addresses, exec, *scratch_lanes, size)?;
         }
         if let Some(recorder) = &mut shared.recorder {
             recorder.access(&Accessed {
                 addresses,
                 bytes: size as u64,
-                is_atomic: self.transfer.is_atomic(),
+                is_atomic: self.is_atomic(),
                 global_lanes: exec & !*lds_lanes & !*scratch_lanes,
                 lds_lanes: *lds_lanes,
                 scratch_lanes: *scratch_lanes,
@@ -177,10 +256,12 @@ impl Access {
         let group = |lanes| Group { lanes, row, reversed };
         if *lds_lanes != 0 {
             check_inside(addresses, *lds_lanes, size, shared.lds.len(), "LDS")?;
+            shared.arrivals.settle(wave, &mut shared.races)?;
+            shared.arrivals.must_have_arrived(*lds_lanes, addresses, size)?;
             let changed =
-                self.transfer.run(group(*lds_lanes), addresses, &mut shared.lds, &mut wave.vectors);
+                self.run(group(*lds_lanes), addresses, &mut shared.lds, &mut wave.vectors);
             shared.changed |= changed != 0;
-            for (touch, lanes) in self.transfer.touches(*lds_lanes, changed) {
+            for (touch, lanes) in self.touches(*lds_lanes, changed) {
                 shared.races.touch(wave.index, touch, lanes, addresses, size)?;
             }
         }
@@ -188,16 +269,12 @@ impl Access {
             check_inside(addresses, *scratch_lanes, size, wave.scratch_per_lane, "scratch")?;
             lanes(*scratch_lanes)
                 .for_each(|lane| addresses[lane] += (lane * wave.scratch_per_lane) as u64);
-            let changed = self.transfer.run(
-                group(*scratch_lanes),
-                addresses,
-                &mut wave.scratch,
-                &mut wave.vectors,
-            );
+            let changed =
+                self.run(group(*scratch_lanes), addresses, &mut wave.scratch, &mut wave.vectors);
             shared.changed |= changed != 0;
         }
         let mut remaining = exec & !*lds_lanes & !*scratch_lanes;
-        if self.transfer.writes() && remaining != 0 {
+        if self.writes() && remaining != 0 {
             check_not_being_read(wave, addresses, remaining, size)?;
         }
         while remaining != 0 {
@@ -206,14 +283,14 @@ impl Access {
             remaining &= !together;
             for lane in lanes(together) {
                 addresses[lane] -= window.base;
-                if self.transfer.writes() {
+                if self.writes() {
                     window.prepare_to_write(
                         addresses[lane] as usize..addresses[lane] as usize + size,
                     );
                 }
             }
             shared.changed |=
-                self.transfer.run(group(together), addresses, window.bytes, &mut wave.vectors) != 0;
+                self.run(group(together), addresses, window.bytes, &mut wave.vectors) != 0;
         }
         Ok(())
     }
@@ -226,7 +303,7 @@ impl Access {
         remaining: u64,
         reversed: bool,
     ) -> Checked<(Window<'memory>, u64)> {
-        let (size, writes) = (self.transfer.size, self.transfer.writes());
+        let (size, writes) = (self.size, self.writes());
         let first = if reversed { remaining.ilog2() } else { remaining.trailing_zeros() } as usize;
         let window = memory
             .open(addresses[first], size, writes)

@@ -12,6 +12,7 @@ mod dpp;
 mod matrix;
 mod memory;
 mod operand;
+mod resource;
 mod scalar;
 mod transfer;
 mod vector;
@@ -19,6 +20,7 @@ mod vector;
 use amdgpu_isa::{Decoded, Features, Gpu, Inst, NULL, Operand};
 
 use crate::alu::Lanes;
+use crate::arrivals::Arrivals;
 use crate::error::{Checked, FaultKind, Violation};
 use crate::memory::Memory;
 use crate::mnemonic::Mnemonic;
@@ -28,6 +30,7 @@ use crate::timing::IssueCosts;
 use crate::waits::{Counted, Counter, Registers};
 use crate::wave::{FIRST_AGPR, RegisterCounts, SCALAR_REGISTERS, Wave};
 pub(crate) use control::wait_limits;
+pub(crate) use resource::ADDS_LANE;
 
 /// What instructions are prepared for.
 pub(crate) struct Machine {
@@ -48,6 +51,7 @@ pub(crate) struct Shared {
     pub memory: Memory,
     pub lds: Vec<u8>,
     pub races: RaceDetector,
+    pub arrivals: Arrivals,
     /// Set by each write that changes a byte.
     pub changed: bool,
     /// Whether the lanes of a memory access go from last to first.

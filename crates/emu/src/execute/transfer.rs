@@ -14,6 +14,7 @@ pub(super) struct Half {
     pub kept: u32,
 }
 
+#[derive(Clone, Copy)]
 pub(super) enum Direction {
     Load { half: Option<Half> },
     Store { shift: u32 },
@@ -21,6 +22,7 @@ pub(super) enum Direction {
 }
 
 /// What one lane moves at one address.
+#[derive(Clone, Copy)]
 pub(super) struct Transfer {
     pub direction: Direction,
     pub ty: Type,
@@ -65,6 +67,22 @@ impl Transfer {
                 [(Touch::Write, changed), (Touch::Rewrite, lanes & !changed)]
             }
             Direction::Atomic { .. } => [(Touch::Atomic, lanes), (Touch::Atomic, 0)],
+        }
+    }
+
+    /// Gives the lanes the result of an access that is out of a buffer's range.
+    pub fn return_zero(&self, group: Group, vectors: &mut [Row]) {
+        let row = match self.direction {
+            Direction::Load { .. } => group.row,
+            Direction::Atomic { returned: Some(row), .. } => row,
+            Direction::Atomic { .. } | Direction::Store { .. } => return,
+        };
+        let kept = match self.direction {
+            Direction::Load { half: Some(half) } => half.kept,
+            _ => 0,
+        };
+        for row in &mut vectors[row..][..self.size.div_ceil(4)] {
+            lanes(group.lanes).for_each(|lane| row[lane] &= kept);
         }
     }
 

@@ -165,7 +165,8 @@ impl Cost {
     }
 
     fn access(&mut self, gpu: Gpu, inst: &Inst) {
-        let (features, returns) = (gpu.features(), inst.defs[0] != Operand::None);
+        let features = gpu.features();
+        let returns = inst.defs[0] != Operand::None || inst.op.is(Flags::LOAD);
         let (port, counted) = match inst.op.info().format {
             Format::Smem => (Port::Scalar, vec![Counted::scalar_memory(features)]),
             Format::Lds => (Port::Lds, vec![Counted::lds(features)]),

@@ -64,6 +64,7 @@ pub struct Features {
     /// Offsets of scalar loads, as encoded. Compilers avoid the negative ones.
     pub scalar_offsets: RangeInclusive<i32>,
     pub buffer_offsets: RangeInclusive<i32>,
+    pub buffer_bounds: BufferBounds,
     pub scratch: Scratch,
 
     pub counters: Counters,
@@ -128,6 +129,17 @@ impl InstructionSet {
     pub(crate) fn is_cdna(self) -> bool {
         self <= Self::Cdna4
     }
+}
+
+/// Which accesses through a buffer resource are out of range.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum BufferBounds {
+    /// Those that end past its size.
+    Size,
+    /// The resource selects a test. The one against its stride looks at where an access starts.
+    SelectedByStart,
+    /// The same, but that test looks at where an access ends.
+    SelectedByEnd,
 }
 
 /// How scratch memory is set up and addressed.
@@ -219,7 +231,7 @@ pub struct Hazards {
     pub partial_write_to_valu: u8,
     /// A store has more than 64 bits of data, and the vector ALU overwrites them.
     pub wide_store_to_valu_write: u8,
-    /// The scalar ALU writes M0, and `s_sendmsg` or `s_movrel` reads it.
+    /// The scalar ALU writes M0, and `s_sendmsg`, `s_movrel` or a load to LDS reads it.
     pub salu_m0_to_use: u8,
     /// `s_setreg` comes before `s_getreg` or `s_setreg` of the same register.
     pub setreg_to_access: u8,

@@ -117,6 +117,7 @@ const CDNA2: Features = Features {
     flat_offsets: 0..=4095,
     scalar_offsets: signed(21),
     buffer_offsets: 0..=4095,
+    buffer_bounds: BufferBounds::Size,
     scratch: Scratch {
         setup: ScratchSetup::Sgprs,
         without_address: false,
@@ -221,6 +222,7 @@ const RDNA2: Features = Features {
     cmpx_has_result: false,
     global_offsets: signed(12),
     flat_offsets: 0..=2047,
+    buffer_bounds: BufferBounds::SelectedByStart,
     scratch: Scratch {
         setup: ScratchSetup::Setreg,
         without_address: true,
@@ -252,6 +254,7 @@ const RDNA3: Features = Features {
     true16: true,
     global_offsets: signed(13),
     flat_offsets: 0..=4095,
+    buffer_bounds: BufferBounds::SelectedByEnd,
     scratch: Scratch {
         setup: ScratchSetup::Architected,
         sgpr_plus_vgpr: true,

@@ -154,7 +154,7 @@ impl Printer<'_, '_> {
 
     fn memory_operands(&mut self) -> fmt::Result {
         let (inst, info) = (self.inst, self.inst.op.info());
-        if inst.defs[0] != Operand::None {
+        if inst.defs[0] != Operand::None && !info.returns_in_place() {
             let kind = OperandType { value: Value::B32, place: Place::Data };
             self.item(operand::display(self.gpu, inst.defs[0], kind))?;
         }

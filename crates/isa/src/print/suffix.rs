@@ -3,6 +3,7 @@
 use std::fmt;
 
 use super::Printer;
+use crate::layout::TO_LDS;
 use crate::{CachePolicy, Dpp, Flags, Form, Format, Op, Operand, Waitcnt, cache};
 
 impl Printer<'_, '_> {
@@ -153,7 +154,8 @@ impl Printer<'_, '_> {
             }
             _ => &[(cache::GLC, "glc"), (cache::SLC, "slc"), (cache::DLC, "dlc")],
         };
-        names.iter().try_for_each(|&(bit, name)| self.flag(bits & bit != 0, name))
+        names.iter().try_for_each(|&(bit, name)| self.flag(bits & bit != 0, name))?;
+        self.flag(self.gpu.opcode(inst.op) >= Some(TO_LDS), "lds")
     }
 
     fn hint_and_scope(&mut self, bits: u8) -> fmt::Result {
@@ -161,7 +163,10 @@ impl Printer<'_, '_> {
         let kind = if op.is(Flags::STORE) { "STORE" } else { "LOAD" };
         match hint {
             0 => Ok(()),
-            _ if op.is(Flags::ATOMIC) => write!(self.out, " th:TH_ATOMIC_RETURN"),
+            _ if op.is(Flags::ATOMIC) => {
+                let name = ["", "RETURN", "NT", "NT_RETURN"][usize::from(hint & 3)];
+                write!(self.out, " th:TH_ATOMIC_{name}")
+            }
             3 if scope == cache::SCOPE_SYS => write!(self.out, " th:TH_{kind}_BYPASS"),
             3 if op.is(Flags::LOAD) => write!(self.out, " th:TH_LOAD_LU"),
             _ => {

@@ -12,7 +12,7 @@ pub fn check(gpu: Gpu, inst: &Inst, form: Form) -> Result<(), Reason> {
         |given: u8, allowed: u8, name| require(given & !allowed == 0, Reason::Modifier(name));
     require(immediates(gpu, inst.op).contains(&mods.imm), Reason::Immediate(mods.imm))?;
     if mods.cache != 0 {
-        require(has_cache_policy(gpu, inst), Reason::Modifier("cache"))?;
+        require(gpu.cache_bits(inst.op, mods.cache) == mods.cache, Reason::Modifier("cache"))?;
     }
     if mods.neg | mods.abs != 0 {
         let (neg, abs) = sign_masks(inst.op, form);
@@ -54,29 +54,33 @@ fn immediates(gpu: Gpu, op: Op) -> RangeInclusive<i32> {
     }
 }
 
-fn has_cache_policy(gpu: Gpu, inst: &Inst) -> bool {
-    let (info, bits) = (inst.op.info(), inst.mods.cache);
-    let policy = gpu.features().cache_policy;
-    let is_scalar = info.format == Format::Smem;
-    let allowed = match policy {
-        _ if !is_scalar && inst.op.unit() != Unit::VectorMemory => 0,
-        CachePolicy::ScopeField if is_scalar && info.srcs.is_empty() => 0,
-        CachePolicy::ScopeField if info.srcs.is_empty() => cache::SCOPE,
-        CachePolicy::ScopeBits if !is_scalar && info.srcs.is_empty() => cache::SC0 | cache::SC1,
-        _ if info.srcs.is_empty() => 0,
-        CachePolicy::GlcAndL2 | CachePolicy::ScopeBits if is_scalar => cache::GLC,
-        CachePolicy::GlcAndDlc | CachePolicy::Glc if is_scalar => cache::GLC | cache::DLC,
-        CachePolicy::GlcAndL2 => cache::GLC | cache::SLC,
-        CachePolicy::ScopeBits => cache::SC0 | cache::NT | cache::SC1,
-        CachePolicy::GlcAndDlc | CachePolicy::Glc if info.is(Flags::ATOMIC) => cache::SLC,
-        CachePolicy::GlcAndDlc | CachePolicy::Glc => cache::GLC | cache::SLC | cache::DLC,
-        CachePolicy::ScopeField if is_scalar => cache::SCOPE | 3,
-        CachePolicy::ScopeField if info.is(Flags::ATOMIC) => cache::SCOPE,
-        CachePolicy::ScopeField if info.is(Flags::LOAD) && bits & cache::HINT == 7 => 0,
-        CachePolicy::ScopeField => cache::SCOPE | cache::HINT,
-    };
-    let says_returns = u8::from(info.is(Flags::ATOMIC));
-    bits & !(allowed & !says_returns) == 0
+impl Gpu {
+    /// Those of these [`cache`] bits that the operation takes.
+    pub fn cache_bits(self, op: Op, bits: u8) -> u8 {
+        let (info, policy) = (op.info(), self.features().cache_policy);
+        let is_scalar = info.format == Format::Smem;
+        let allowed = match policy {
+            _ if !is_scalar && op.unit() != Unit::VectorMemory => 0,
+            CachePolicy::ScopeField if is_scalar && info.srcs.is_empty() => 0,
+            CachePolicy::ScopeField if info.srcs.is_empty() => cache::SCOPE,
+            CachePolicy::ScopeBits if !is_scalar && info.srcs.is_empty() => cache::SC0 | cache::SC1,
+            _ if info.srcs.is_empty() => 0,
+            CachePolicy::GlcAndL2 | CachePolicy::ScopeBits if is_scalar => cache::GLC,
+            CachePolicy::GlcAndDlc | CachePolicy::Glc if is_scalar => cache::GLC | cache::DLC,
+            CachePolicy::GlcAndL2 => cache::GLC | cache::SLC,
+            CachePolicy::ScopeBits => cache::SC0 | cache::NT | cache::SC1,
+            CachePolicy::GlcAndDlc | CachePolicy::Glc if info.is(Flags::ATOMIC) => cache::SLC,
+            CachePolicy::GlcAndDlc | CachePolicy::Glc => cache::GLC | cache::SLC | cache::DLC,
+            CachePolicy::ScopeField if is_scalar => cache::SCOPE | 3,
+            CachePolicy::ScopeField if info.is(Flags::ATOMIC) => cache::SCOPE | cache::NT,
+            CachePolicy::ScopeField if info.is(Flags::LOAD) && bits & cache::HINT == 7 => {
+                cache::SCOPE
+            }
+            CachePolicy::ScopeField => cache::SCOPE | cache::HINT,
+        };
+        let says_returns = u8::from(info.is(Flags::ATOMIC));
+        bits & allowed & !says_returns
+    }
 }
 
 /// The sources that can have `neg`, and those that can have `abs`.

@@ -22,6 +22,10 @@ pub fn check(gpu: Gpu, inst: &Inst, form: Form) -> Result<(), Reason> {
     match info.format {
         Format::Mfma => checker.accumulator(),
         Format::Scratch => checker.scratch_address().and_then(|()| checker.data_in_one_file()),
+        Format::Buffer if info.returns_in_place() => require(
+            inst.defs[0] == Operand::None || inst.defs[0] == inst.srcs[1],
+            Reason::Combination("its result must be in its data's registers"),
+        ),
         Format::Lds | Format::Flat | Format::Global | Format::Buffer => checker.data_in_one_file(),
         _ => Ok(()),
     }

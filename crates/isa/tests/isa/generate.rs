@@ -99,6 +99,9 @@ fn tie(mut inst: Inst) -> Inst {
     for ((src, _), def) in tied.zip(inst.defs) {
         *src = def;
     }
+    if inst.op.info().returns_in_place() && inst.defs[0] != Operand::None {
+        inst.defs[0] = inst.srcs[1];
+    }
     inst
 }
 

@@ -6,6 +6,7 @@ use cranelift_amdgpu::GpuOp;
 use cranelift_amdgpu::cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_amdgpu::cranelift_codegen::ir::types::{I32, I64};
 use cranelift_amdgpu::cranelift_codegen::ir::{InstBuilder, Value};
+use cranelift_amdgpu::cranelift_codegen::packed_option::PackedOption;
 use smallvec::SmallVec;
 
 use super::Lowering;
@@ -19,12 +20,14 @@ const SEGMENT_NULL: u64 = u32::MAX as u64;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Address {
-    /// An `i32` if the home is LDS, even for a flat pointer.
+    /// An `i32` if the home is a buffer, or LDS, even for a flat pointer.
     pub base: Value,
     pub offset: i32,
     pub home: Home,
     /// Whether an address in LDS or on the stack may be that space's null.
     pub nullable: bool,
+    /// Set if the home is a buffer.
+    pub resource: PackedOption<Value>,
 }
 
 /// The memory that a pointer is known to point into.
@@ -34,6 +37,7 @@ pub enum Home {
     Global,
     Lds,
     Stack,
+    Buffer,
 }
 
 impl Home {
@@ -42,6 +46,7 @@ impl Home {
             space::FLAT => Self::Unknown,
             space::LDS => Self::Lds,
             space::PRIVATE => Self::Stack,
+            space::BUFFER | space::RESOURCE => Self::Buffer,
             _ => Self::Global,
         }
     }
@@ -50,7 +55,7 @@ impl Home {
 impl Address {
     /// The start of a variable or a stack slot.
     pub fn object(base: Value, home: Home) -> Self {
-        Self { base, offset: 0, home, nullable: false }
+        Self { base, offset: 0, home, nullable: false, resource: None.into() }
     }
 }
 
@@ -70,6 +75,12 @@ struct Offset<'a> {
 impl<'a> Lowering<'a, '_> {
     pub(super) fn space(&self, operand: &Operand) -> Result<u32> {
         match self.types.get(operand.ty) {
+            Type::Pointer(space::RESOURCE) => {
+                unsupported!(
+                    operand.at,
+                    "only the buffer intrinsics take a pointer in address space 8"
+                )
+            }
             Type::Pointer(space) => Ok(space),
             _ => Err(self.wrong_type(operand, "a pointer")),
         }
@@ -81,6 +92,9 @@ impl<'a> Lowering<'a, '_> {
     }
 
     pub(super) fn address(&mut self, pointers: Lowered, lane: usize, space: u32) -> Address {
+        if space == space::BUFFER {
+            return self.buffer_address(pointers);
+        }
         match self.scalar(pointers, lane) {
             Scalar::Address(address) => address,
             _ => Address {
@@ -100,7 +114,7 @@ impl<'a> Lowering<'a, '_> {
         let sum = self.effective_address(address);
         let flat = match address.home {
             _ if ty != TypeId::FLAT_POINTER => return sum,
-            Home::Unknown | Home::Global => return sum,
+            Home::Unknown | Home::Global | Home::Buffer => return sum,
             Home::Lds => self.emit.gpu(GpuOp::LdsToFlat, I64, &[sum]),
             Home::Stack => sum,
         };
@@ -124,7 +138,9 @@ impl<'a> Lowering<'a, '_> {
         to: u32,
     ) -> Result<Scalar> {
         let (source, target) = (Home::of(from), Home::of(to));
-        if source != target && source != Home::Unknown && target != Home::Unknown {
+        if source != target && source != Home::Unknown && target != Home::Unknown
+            || [source, target].contains(&Home::Buffer)
+        {
             unsupported!(self.emit.at, "a pointer can't be cast from address space {from} to {to}");
         }
         let null = |home| if matches!(home, Home::Lds | Home::Stack) { SEGMENT_NULL } else { 0 };
@@ -156,7 +172,11 @@ impl<'a> Lowering<'a, '_> {
         if !matches!(self.types.get(self.types.lanes(ty).1), Type::Pointer(_)) {
             return ty;
         }
-        let integer = if self.lane_bits(ty) == 32 { TypeId::I32 } else { TypeId::I64 };
+        let integer = match self.lane_bits(ty) {
+            32 => TypeId::I32,
+            128 => TypeId::I128,
+            _ => TypeId::I64,
+        };
         self.types.shaped_like(ty, integer)
     }
 
@@ -212,6 +232,17 @@ impl<'a> Lowering<'a, '_> {
         let ty = self.types.shaped_like(ty, pointer);
 
         let in_bounds = instruction.flags.contains(Flags::NO_SIGNED_WRAP);
+        if space == space::BUFFER {
+            if ty != pointer {
+                unsupported!(
+                    instruction.at,
+                    "vectors of pointers in address space 7 are not supported"
+                );
+            }
+            let address = self.buffer_address(pointers);
+            let address = self.advance(address, &offset, 0, in_bounds)?;
+            return Ok(self.buffer_pointer(Scalar::Address(address), self.scalar(pointers, 1)));
+        }
         let mut addresses = SmallVec::<[Scalar; 4]>::new();
         for lane in 0..self.count_scalars(ty)? {
             let mut address = self.address(pointers, lane, space);
@@ -271,7 +302,7 @@ impl<'a> Lowering<'a, '_> {
         lane: usize,
         in_bounds: bool,
     ) -> Result<Address> {
-        let width = if matches!(address.home, Home::Lds | Home::Stack) { 32 } else { 64 };
+        let width = if matches!(address.home, Home::Unknown | Home::Global) { 64 } else { 32 };
         let mut base = address.base;
         for index in offset.indices.iter().filter(|index| index.scale != 0) {
             let indices = self.operand(index.operand)?;

@@ -3,22 +3,20 @@
 
 use cranelift_amdgpu::cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_amdgpu::cranelift_codegen::ir::{InstBuilder, Value};
-use cranelift_amdgpu::{AtomicMemory, AtomicOp, GpuOp, Order};
+use cranelift_amdgpu::{AtomicMemory, AtomicOp, GpuOp, Order, Scope};
+use smallvec::smallvec;
 
 use super::Lowering;
+use super::address::Home;
+use super::memory::Place;
 use super::value::{Lowered, Scalar};
 use crate::error::{Result, bail, unsupported};
 use crate::syntax::{Atomicity, Flags, Instruction, Operand, RmwOp};
 use crate::types::{Type, TypeId};
 
 impl Lowering<'_, '_> {
-    /// Checks an atomic access of type `ty`. Returns its address, and the integer type as wide.
-    fn atomic_address(
-        &mut self,
-        pointer: &Operand,
-        ty: TypeId,
-        align: Option<u32>,
-    ) -> Result<(Value, TypeId)> {
+    /// Checks an atomic access of type `ty`. Returns the integer type as wide.
+    fn atomic_type(&mut self, ty: TypeId, align: Option<u32>) -> Result<TypeId> {
         let bits = self.count_scalars(ty)? as u32 * self.lane_bits(ty);
         if !matches!(bits, 8 | 16 | 32 | 64 | 128) || self.lane_bits(ty) < 8 {
             unsupported!(
@@ -34,9 +32,26 @@ impl Lowering<'_, '_> {
                 bits / 8
             );
         }
-        let address = self.pointer(pointer)?;
-        let integer = self.types.derive(|types| types.intern(Type::Int(bits)));
-        Ok((self.effective_address(address), integer))
+        Ok(self.types.derive(|types| types.intern(Type::Int(bits))))
+    }
+
+    fn atomic_place(&mut self, pointer: &Operand) -> Result<Place> {
+        Ok(Place { volatile: true, ..Place::new(self.pointer(pointer)?, 1) })
+    }
+
+    /// Emits the first of the operations for an address, and the second for a buffer.
+    fn update_at(
+        &mut self,
+        place: Place,
+        [plain, in_buffer]: [GpuOp; 2],
+        values: &[Value],
+    ) -> Value {
+        let (op, mut operands) = match self.buffer_operands(place) {
+            Some(operands) => (in_buffer, operands),
+            None => (plain, smallvec![self.effective_address(place.address)]),
+        };
+        operands.extend_from_slice(values);
+        self.emit.gpu(op, self.emit.type_of(values[0]), &operands)
     }
 
     fn encode(&mut self, value: Lowered, integer: TypeId) -> Value {
@@ -65,9 +80,18 @@ impl Lowering<'_, '_> {
         atomicity: Atomicity,
         pointer: &Operand,
     ) -> Result<Lowered> {
-        let (address, integer) = self.atomic_address(pointer, load.ty, load.align)?;
-        let op = GpuOp::AtomicLoad(atomicity.order, atomicity.scope);
-        let word = self.emit.gpu(op, self.clif_type(integer), &[address]);
+        let Atomicity { order, scope } = atomicity;
+        let (integer, place) =
+            (self.atomic_type(load.ty, load.align)?, self.atomic_place(pointer)?);
+        let word = if place.address.home == Home::Buffer {
+            self.fence_if(order == Order::SeqCst, order, scope);
+            let word = self.read(place, self.clif_type(integer));
+            self.fence_if(order != Order::Relaxed, Order::Acquire, scope);
+            word
+        } else {
+            let address = self.effective_address(place.address);
+            self.emit.gpu(GpuOp::AtomicLoad(order, scope), self.clif_type(integer), &[address])
+        };
         Ok(self.decode(word, integer, load.ty))
     }
 
@@ -78,11 +102,25 @@ impl Lowering<'_, '_> {
         operands: &[Operand],
     ) -> Result<()> {
         let value = self.operand(&operands[0])?;
-        let (address, integer) = self.atomic_address(&operands[1], value.ty, store.align)?;
+        let Atomicity { order, scope } = atomicity;
+        let (integer, place) =
+            (self.atomic_type(value.ty, store.align)?, self.atomic_place(&operands[1])?);
         let word = self.encode(value, integer);
-        self.emit
-            .gpu_effect(GpuOp::AtomicStore(atomicity.order, atomicity.scope), &[address, word]);
+        if place.address.home == Home::Buffer {
+            self.fence_if(order != Order::Relaxed, Order::Release, scope);
+            self.write(place, word);
+        } else {
+            let address = self.effective_address(place.address);
+            self.emit.gpu_effect(GpuOp::AtomicStore(order, scope), &[address, word]);
+        }
         Ok(())
+    }
+
+    /// In a buffer, an atomic load or store is a volatile one with fences.
+    fn fence_if(&mut self, is_needed: bool, order: Order, scope: Scope) {
+        if is_needed {
+            self.emit.gpu_effect(GpuOp::Fence(order, scope), &[]);
+        }
     }
 
     pub(super) fn compare_exchange(
@@ -91,12 +129,22 @@ impl Lowering<'_, '_> {
         atomicity: Atomicity,
         operands: &[Operand],
     ) -> Result<Lowered> {
-        let values = self.pair(&operands[1..])?;
+        let (values, place) = (self.pair(&operands[1..])?, self.atomic_place(&operands[0])?);
+        self.compare_exchange_at(place, atomicity, exchange.align, values)
+    }
+
+    pub(super) fn compare_exchange_at(
+        &mut self,
+        place: Place,
+        Atomicity { order, scope }: Atomicity,
+        align: Option<u32>,
+        values: [Lowered; 2],
+    ) -> Result<Lowered> {
         let ty = values[0].ty;
-        let (address, integer) = self.atomic_address(&operands[0], ty, exchange.align)?;
+        let integer = self.atomic_type(ty, align)?;
         let [expected, replacement] = values.map(|value| self.encode(value, integer));
-        let swap = GpuOp::AtomicCas(atomicity.order, atomicity.scope);
-        let found = self.emit.gpu(swap, self.clif_type(integer), &[address, expected, replacement]);
+        let swaps = [GpuOp::AtomicCas, GpuOp::BufferAtomicCas].map(|swap| swap(order, scope));
+        let found = self.update_at(place, swaps, &[expected, replacement]);
         let swapped = self.emit.ins().icmp(IntCC::Equal, found, expected);
         let parts =
             [self.decode(found, integer, ty), self.single(TypeId::I1, Scalar::Value(swapped))];
@@ -108,30 +156,45 @@ impl Lowering<'_, '_> {
     pub(super) fn atomic_rmw(
         &mut self,
         op: RmwOp,
-        Atomicity { order, scope }: Atomicity,
-        mut flags: Flags,
+        atomicity: Atomicity,
+        flags: Flags,
         align: Option<u32>,
         operands: &[Operand],
     ) -> Result<Lowered> {
+        let place = self.atomic_place(&operands[0])?;
+        self.atomic_rmw_at(place, op, atomicity, flags, align, &operands[1])
+    }
+
+    pub(super) fn atomic_rmw_at(
+        &mut self,
+        place: Place,
+        op: RmwOp,
+        Atomicity { order, scope }: Atomicity,
+        mut flags: Flags,
+        align: Option<u32>,
+        operand: &Operand,
+    ) -> Result<Lowered> {
         use AtomicOp::{Fadd, FlushingFadd, Fmax, Fmaximum, Fmin, Fminimum, Xchg};
-        let mut value = self.operand(&operands[1])?;
-        let (address, integer) = self.atomic_address(&operands[0], value.ty, align)?;
+        let mut value = self.operand(operand)?;
+        let integer = self.atomic_type(value.ty, align)?;
         let is_volatile = flags.contains(Flags::VOLATILE);
         let gpu_op = if is_volatile { GpuOp::VolatileAtomicRmw } else { GpuOp::AtomicRmwIn };
+        let updates = |op, flags| {
+            [gpu_op, GpuOp::BufferAtomicRmw].map(|it| it(op, order, scope, reach(flags)))
+        };
         let mut native = match op {
             RmwOp::Native(op) => op,
             RmwOp::FSub => Fadd,
         };
         if !matches!(native, Fadd | Fmax | Fmin | Fmaximum | Fminimum) {
             if native != Xchg && value.ty != integer {
-                return Err(self.wrong_type(&operands[1], "an integer"));
+                return Err(self.wrong_type(operand, "an integer"));
             }
             let word = self.encode(value, integer);
-            let update = gpu_op(native, order, scope, reach(flags));
-            let old = self.emit.gpu(update, self.clif_type(integer), &[address, word]);
+            let old = self.update_at(place, updates(native, flags), &[word]);
             return Ok(self.decode(old, integer, value.ty));
         }
-        self.float_type(&operands[1])?;
+        self.float_type(operand)?;
         if self.function.attributes.unsafe_float_atomics {
             flags |= Flags::COARSE_MEMORY | Flags::MAY_FLUSH;
         }
@@ -141,8 +204,8 @@ impl Lowering<'_, '_> {
         if native == Fadd && flags.contains(Flags::MAY_FLUSH) {
             native = FlushingFadd;
         }
-        let (update, packed) = (gpu_op(native, order, scope, reach(flags)), self.pack(value));
-        let old = self.emit.gpu(update, self.emit.type_of(packed), &[address, packed]);
+        let packed = self.pack(value);
+        let old = self.update_at(place, updates(native, flags), &[packed]);
         Ok(self.unpack(value.ty, old))
     }
 }

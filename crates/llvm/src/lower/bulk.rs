@@ -8,7 +8,7 @@ use super::Lowering;
 use super::address::{Address, Home};
 use super::memory::{Place, WIDEST_ACCESS, chunks};
 use super::value::container;
-use crate::error::{Result, bail};
+use crate::error::{Result, bail, unsupported};
 use crate::syntax::{Instruction, Operand, Term};
 use crate::types::{Type, TypeId, space};
 
@@ -69,6 +69,9 @@ impl Lowering<'_, '_> {
         match (length.term, source) {
             (Term::Bits(bytes @ ..=UNROLLED_BYTES), _) => self.copy_unrolled(target, source, bytes),
             (_, Source::Memory(from)) if bulk == Bulk::Move => {
+                if [target, from].iter().any(|place| place.address.home == Home::Buffer) {
+                    unsupported!(call.at, "a long `memmove` in address space 7 is not supported");
+                }
                 let step = match length.term {
                     Term::Bits(bytes) => 1 << (bytes | WIDEST_ACCESS).trailing_zeros(),
                     _ => 1,

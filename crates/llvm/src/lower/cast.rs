@@ -11,7 +11,7 @@ use super::integer::mask;
 use super::value::{Lanes, Lowered, Scalar, container};
 use crate::error::{Result, bail};
 use crate::syntax::{Cast, Operand};
-use crate::types::{Type, TypeId};
+use crate::types::{Type, TypeId, space};
 
 /// Integers, each with its width, that are together one string of bits from the lowest up.
 pub type BitString = SmallVec<[(Value, u32); 8]>;
@@ -131,6 +131,10 @@ impl Lowering<'_, '_> {
         use Class::{Float, Integer, Pointer};
         let value = self.operand(operand)?;
         let count = self.count_scalars(to)?;
+        let is_in_buffer = |ty| self.class(ty) == Pointer(space::BUFFER);
+        if is_in_buffer(value.ty) || is_in_buffer(to) {
+            return self.cast_buffer_pointer(cast, value, to);
+        }
         let same_shape = count == value.len as usize;
         let clif = self.clif_type(to);
         Ok(match (cast, self.class(value.ty), self.class(to)) {
@@ -169,7 +173,7 @@ impl Lowering<'_, '_> {
             (Cast::PtrToInt, Pointer(_), Integer(_)) => {
                 // An integer that goes into another address is not that address's base.
                 let bits = self.pointers_to_bits(value);
-                let bits = self.frozen(bits);
+                let bits = if self.lane_bits(bits.ty) > 64 { bits } else { self.frozen(bits) };
                 self.resize_integers(bits, to, false)
             }
             (Cast::IntToPtr, Integer(_), Pointer(_)) => {

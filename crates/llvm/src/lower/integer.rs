@@ -13,7 +13,7 @@ use super::promises::promising_op;
 use super::value::{Lanes, Lowered, Scalar, container};
 use crate::error::Result;
 use crate::syntax::{Flags, IntOp, Operand};
-use crate::types::{Type, TypeId};
+use crate::types::{Type, TypeId, space};
 
 /// The number whose low `bits` bits are set.
 pub fn mask(bits: u32) -> u128 {
@@ -186,6 +186,9 @@ impl Lowering<'_, '_> {
         operands: &[Operand],
     ) -> Result<Lowered> {
         let mut inputs = self.pair(operands)?;
+        if self.types.get(operands[0].ty) == Type::Pointer(space::BUFFER) {
+            return self.compare_buffer_pointers(condition, inputs);
+        }
         if matches!(self.types.get(self.types.lanes(operands[0].ty).1), Type::Pointer(_)) {
             inputs = inputs.map(|pointers| self.pointers_to_bits(pointers));
         }

@@ -121,6 +121,10 @@ impl Lowering<'_, '_> {
         let (argument, scalar) = match self.types.get(ty) {
             Type::Pointer(space) => match attributes.by_reference.or(attributes.by_value) {
                 Some(pointee) => self.referenced_argument(pointee, space, attributes.align)?,
+                None if matches!(space, space::BUFFER | space::RESOURCE) => {
+                    let (argument, place) = self.bytes_argument(ty, None)?;
+                    return Ok((argument, self.read_value(place, ty)?));
+                }
                 None if space == space::PRIVATE => {
                     let offset = self.clif_parameter(I32);
                     let offset = self.single(TypeId::I32, Scalar::Value(offset));
@@ -171,6 +175,9 @@ impl Lowering<'_, '_> {
         let (argument, place) = self.bytes_argument(pointee, align)?;
         let address = match space {
             space::LDS => unsupported!(self.emit.at, "an argument's bytes can't be in LDS"),
+            space::BUFFER | space::RESOURCE => {
+                unsupported!(self.emit.at, "an argument's bytes can't be in a buffer")
+            }
             space::PRIVATE => {
                 let size = self.layout(pointee)?.size;
                 let copy = self.stack_slot(size, place.align)?;

@@ -4,7 +4,7 @@ use cranelift_amdgpu::cranelift_codegen::ir::types::{I16, I32, I64};
 use cranelift_amdgpu::cranelift_codegen::ir::{
     self, InstBuilder, InstructionData, MemFlagsData, StackSlotData, StackSlotKind, Value,
 };
-use cranelift_amdgpu::{Axis, GpuOp};
+use cranelift_amdgpu::{Axis, BufferAccess, GpuOp};
 use smallvec::SmallVec;
 
 use super::Lowering;
@@ -26,11 +26,18 @@ pub struct Place {
     pub volatile: bool,
     /// Nothing writes it during the launch.
     pub constant: bool,
+    /// What a buffer intrinsic gives besides the address.
+    pub scalar_offset: Option<Value>,
+    pub cache: u8,
 }
 
 impl Place {
     pub fn new(address: Address, align: u64) -> Self {
-        Self { address, align, volatile: false, constant: false }
+        Self { address, align, volatile: false, constant: false, scalar_offset: None, cache: 0 }
+    }
+
+    fn buffer_access(self) -> BufferAccess {
+        if self.volatile { BufferAccess::Volatile } else { BufferAccess::Plain }
     }
 
     fn flags(self, ty: ir::Type) -> MemFlagsData {
@@ -144,6 +151,9 @@ impl Lowering<'_, '_> {
     }
 
     pub(super) fn read(&mut self, place: Place, ty: ir::Type) -> Value {
+        if let Some(operands) = self.buffer_operands(place) {
+            return self.emit.gpu(GpuOp::BufferLoad(place.buffer_access()), ty, &operands);
+        }
         if place.volatile {
             let address = self.effective_address(place.address);
             return self.emit.gpu(GpuOp::VolatileLoad, ty, &[address]);
@@ -152,6 +162,10 @@ impl Lowering<'_, '_> {
     }
 
     pub(super) fn write(&mut self, place: Place, value: Value) {
+        if let Some(mut operands) = self.buffer_operands(place) {
+            operands.push(value);
+            return self.emit.gpu_effect(GpuOp::BufferStore(place.buffer_access()), &operands);
+        }
         if place.volatile {
             let address = self.effective_address(place.address);
             return self.emit.gpu_effect(GpuOp::VolatileStore, &[address, value]);

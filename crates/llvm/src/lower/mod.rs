@@ -7,6 +7,7 @@
 
 mod address;
 mod atomic;
+mod buffer_pointer;
 mod builtin;
 mod bulk;
 mod call;

@@ -6,6 +6,8 @@
 //! | `iN` | the next integer type that holds it, with the spare bits zero; so `i1` is 0 or 1 |
 //! | `bfloat` | its bits in an `i16` |
 //! | `ptr addrspace(3)` | `i32` |
+//! | `ptr addrspace(7)` | two scalars: an `i32` offset, and a resource |
+//! | `ptr addrspace(8)` | `i128` |
 //! | any other pointer | `i64`; a private one is its flat address, and 32 bits only in memory |
 
 use std::ops::Range;
@@ -99,6 +101,9 @@ pub fn leaves(types: &Types<'_>, ty: TypeId) -> SmallVec<[(u64, TypeId); 4]> {
                     walk(types, member.ty, offset + member.offset, found);
                 }
             }
+            Type::Pointer(space::BUFFER) => {
+                found.extend([(offset, TypeId::I32), (offset + 4, TypeId::I128)]);
+            }
             _ => found.push((offset, ty)),
         }
     }
@@ -117,6 +122,7 @@ impl Lowering<'_, '_> {
             Type::Float => F32,
             Type::Double => F64,
             Type::Pointer(space::LDS) => I32,
+            Type::Pointer(space::RESOURCE) => I128,
             _ => I64,
         }
     }
@@ -142,6 +148,8 @@ impl Lowering<'_, '_> {
                 let limit = limits::INTEGER_BITS;
                 unsupported!(at, "`{shown}` is not supported: an integer has at most {limit} bits")
             }
+            Type::Pointer(space::RESOURCE) => return Ok(1),
+            Type::Pointer(space::BUFFER) => return Ok(2),
             Type::Pointer(space) => unsupported!(at, "address space {space} is not supported"),
             Type::Unsupported(name) => unsupported!(at, "`{name}` is not supported"),
             _ => {}

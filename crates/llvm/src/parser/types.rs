@@ -154,6 +154,9 @@ impl Parser<'_> {
         if let Type::Unsupported(name) = self.types.get(element) {
             unsupported!(at, "`{name}` is not supported");
         }
+        if self.types.get(element) == Type::Pointer(space::BUFFER) {
+            unsupported!(at, "vectors of pointers in address space 7 are not supported");
+        }
         if length == 0 || self.types.scalar_bits(element).is_none() {
             bail!(at, "there is no vector of {length} x `{}`", self.types.show(element));
         }

@@ -119,7 +119,7 @@ impl Pointers {
         let Subject { func, symbols, .. } = subject;
         self.origins.compute(subject);
         self.accesses.clear();
-        let mut written = 0;
+        let mut written = if symbols.needs.loads_to_lds { Reach::LDS } else { 0 };
         for &(_, inst) in &self.origins.operations {
             if let Some(memory) = MemoryInst::of(func, symbols, inst) {
                 let is_lds = func.dfg.value_type(memory.address) == types::I32;
@@ -157,6 +157,8 @@ impl Pointers {
         match (func.dfg.insts[inst], MemoryInst::of(func, symbols, inst), op) {
             (InstructionData::Load { .. }, ..) => (0, reach),
             (InstructionData::Store { .. }, ..) => (reach, 0),
+            (.., Some(GpuOp::LoadToLds(_) | GpuOp::BufferLoadToLds(_))) => (Reach::LDS, reach),
+            (.., Some(GpuOp::AsyncMark | GpuOp::AsyncWait)) => (Reach::LDS, Reach::LDS),
             (_, Some(memory), _) => {
                 let (acquired, released) = memory.atomic.map_or((0, 0), synchronises);
                 (acquired | memory.stored().map_or(0, |_| reach), released | reach)

@@ -201,6 +201,7 @@ impl Sweep<'_> {
                 GpuOp::Flat => Origin::inexact(all | Reach::FLAT_LDS),
                 GpuOp::Global if all & APERTURES == 0 => operand(0),
                 GpuOp::Global => Origin::inexact(all & !APERTURES),
+                GpuOp::BufferResource => operand(0),
                 GpuOp::IsLds | GpuOp::IsScratch => Origin::default(),
                 _ => Origin::inexact(all),
             },

@@ -59,7 +59,7 @@ fn kinds_of(inst: &Inst) -> Kinds {
         Op::s_getreg_b32 | Op::s_setreg_b32 | Op::s_setreg_imm32_b32 => HARDWARE_REGISTER,
         Op::s_denorm_mode => DENORMAL_MODE,
         Op::s_sendmsg => M0_USER,
-        _ if info.is(Flags::INDEXED) => M0_USER,
+        _ if info.is(Flags::INDEXED) || info.loads_to_lds() => M0_USER,
         _ if matches!(inst.form, Form::Dpp | Form::FullDpp) => DPP,
         _ => 0,
     };

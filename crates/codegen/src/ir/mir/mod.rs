@@ -143,8 +143,12 @@ pub(crate) fn is_relative_move(op: Op) -> bool {
 
 /// The source that is in the result's registers.
 #[inline]
-pub(crate) fn tied_source(op: Op) -> Option<usize> {
-    if op == Op::v_movreld_b32 { Some(2) } else { op.info().tied_source() }
+pub(crate) fn tied_source(op: Op, has_result: bool) -> Option<usize> {
+    match op {
+        Op::v_movreld_b32 => Some(2),
+        _ if op.info().returns_in_place() => has_result.then_some(1),
+        _ => op.info().tied_source(),
+    }
 }
 
 /// A run of [`Function::operands`].
@@ -240,11 +244,23 @@ pub(crate) struct Drain {
     pub scalar_loads: bool,
 }
 
+/// When the loads to LDS so far must have finished.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum LdsLoads {
+    /// Before the next access to LDS, or drain of it.
+    Guard,
+    /// When a `Wait` asks for the group that this ends.
+    Mark,
+    /// Now, but for so many of the last groups and what has followed them.
+    Wait(u8),
+}
+
 /// A step that becomes instructions only when the kernel is finished.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Pseudo {
     /// Waits for whichever of these operations may still be in flight.
     Drain(Drain),
+    LdsLoads(LdsLoads),
     /// Traps if the condition holds, and otherwise changes nothing.
     TrapIf(Condition),
     /// Puts the address of the code object's variable of this index, plus `mods.imm`, in a scalar

@@ -262,6 +262,7 @@ fn instruction(
             Kind::Entry => out.write_str("entry"),
             Kind::Tuple => out.write_str("tuple"),
             Kind::Pseudo(Pseudo::Drain(drain)) => drain.fmt(out),
+            Kind::Pseudo(Pseudo::LdsLoads(note)) => write!(out, "lds_loads {note:?}"),
             Kind::Pseudo(Pseudo::TrapIf(condition)) => write!(out, "trap_if {condition}"),
             Kind::Pseudo(Pseudo::AddressOf(variable)) => write!(out, "address_of {variable}"),
         }?;

@@ -218,7 +218,8 @@ fn check_inst(func: &Function, gpu: Gpu, inst: &Inst) -> Verdict {
         (Kind::Pseudo(Pseudo::AddressOf(_)), [Operand::Reg(pair)]) => {
             require((pair.bank, pair.width) == (Bank::Scalar, 2), "defines no scalar pair")
         }
-        (Kind::Entry, _) | (Kind::Pseudo(Pseudo::Drain(_) | Pseudo::TrapIf(_)), []) => Ok(()),
+        (Kind::Entry, _)
+        | (Kind::Pseudo(Pseudo::Drain(_) | Pseudo::LdsLoads(_) | Pseudo::TrapIf(_)), []) => Ok(()),
         _ => Err("has the wrong results".into()),
     }
 }
@@ -233,7 +234,7 @@ fn check_operand_types(gpu: Gpu, op: Op, defs: &[Operand], srcs: &[Operand]) -> 
             let ty = types.get(index).ok_or("has too many operands")?;
             let has_bank = match ty.place {
                 isa::Place::Any => true,
-                isa::Place::Sgpr | isa::Place::Scalar => part.bank == Bank::Scalar,
+                isa::Place::Sgpr | isa::Place::Scalar | isa::Place::M0 => part.bank == Bank::Scalar,
                 isa::Place::Vgpr | isa::Place::Data | isa::Place::Tied => part.bank == Bank::Vector,
                 _ => false,
             };

@@ -15,7 +15,7 @@ use crate::ir::symbols::Symbols;
 pub(super) enum Key {
     /// One that promises more can't stand for one that promises less.
     Plain(InstructionData, Type, NoWrap),
-    Operation(GpuOp, [Value; 3], Type),
+    Operation(GpuOp, [Value; 4], Type),
 }
 
 /// The derived one takes a step for each field and tag.
@@ -45,7 +45,7 @@ impl Key {
         let ty = result.map_or(types::INVALID, |&result| func.dfg.value_type(result));
         match func.dfg.insts[inst] {
             InstructionData::Call { func_ref, .. } => {
-                let (mut args, given) = ([Value::reserved_value(); 3], func.dfg.inst_args(inst));
+                let (mut args, given) = ([Value::reserved_value(); 4], func.dfg.inst_args(inst));
                 args[..given.len()].copy_from_slice(given);
                 Self::Operation(symbols.op(func_ref), args, ty)
             }

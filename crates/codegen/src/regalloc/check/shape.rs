@@ -126,7 +126,7 @@ fn check_inst(subject: Subject, item: &Item, defs: &[Pair], srcs: &[Pair]) -> Ve
     let (result, hazards) = (inst.defs[0], subject.gpu.hazards());
     require(!result.overlaps(inst.defs[1]), "the results overlap")?;
     check_files(inst)?;
-    if let Some(tied) = tied_source(inst.op) {
+    if let Some(tied) = tied_source(inst.op, inst.defs[0] != isa::Operand::None) {
         require(inst.srcs[tied] == result, "the tied source is not the result")?;
     }
     let overlaps = inst.srcs.map(|source| source.overlaps(result));

@@ -4,10 +4,12 @@
 //! A call's own types choose the overload. The suffixes of a name are ignored, because JITs spell
 //! them loosely.
 
+mod buffer;
 mod float;
 mod integer;
 mod launch;
 mod library_names;
+mod masked;
 mod matrix;
 mod names;
 mod opencl;
@@ -17,10 +19,12 @@ use cranelift_amdgpu::cranelift_codegen::ir::types::{I8, I32};
 use cranelift_amdgpu::cranelift_codegen::ir::{InstBuilder, TrapCode, Value};
 use cranelift_amdgpu::{AtomicOp, GpuOp, MatrixOp, Order, Scope};
 
+use self::buffer::BufferFn;
 use self::float::{FloatFn, MixedFn};
 use self::integer::{IntFn, Reduction};
 pub use self::launch::GLOBAL_OFFSETS;
 use self::launch::WorkItemFn;
+use self::masked::Masked;
 use self::matrix::Dot;
 use self::opencl::{Format, OpenClFn};
 use self::subgroup::SubgroupFn;
@@ -52,6 +56,8 @@ enum Builtin {
     PointerMask,
     Trap,
     Bulk(Bulk),
+    Buffer(BufferFn),
+    Masked(Masked),
     Float(FloatFn),
     /// The same, with the hardware's accuracy.
     NativeFloat(FloatFn),
@@ -129,6 +135,8 @@ impl Lowering<'_, '_> {
                 self.emit.ins().trapnz(always, TRAP);
             }
             Builtin::Bulk(bulk) => self.bulk(bulk, call, arguments)?,
+            Builtin::Buffer(function) => return self.buffer_function(function, call, arguments),
+            Builtin::Masked(access) => return self.masked_access(access, call, arguments),
             Builtin::VectorStore(format) => self.vector_store(format, arguments)?,
             Builtin::Effect(op) => self.emit.gpu_effect(op, &[]),
             // A workgroup fence waits for every counter, except for `vmcnt` on CDNA.
@@ -160,7 +168,9 @@ impl Lowering<'_, '_> {
                 self.single(ty, Scalar::Constant(if wants_minimum { 0 } else { most }))
             }
             Builtin::PointerMask => {
-                self.space(self.argument_at(arguments, 0)?)?;
+                if self.space(self.argument_at(arguments, 0)?)? == space::BUFFER {
+                    unsupported!(call.at, "`llvm.ptrmask` is not supported in address space 7");
+                }
                 let (ty, bits) = (arguments[0].ty, self.bits_type(arguments[0].ty));
                 let [pointer, mask] = self.arguments(arguments, [ty, bits])?;
                 let pointer = self.pointers_to_bits(pointer);

@@ -3,9 +3,11 @@
 use cranelift_amdgpu::{AtomicOp, Axis, GpuOp, MathFn, MatrixOp, ReduceOp};
 
 use super::Builtin;
+use super::buffer::BufferFn;
 use super::float::{FloatFn, MixedFn};
 use super::integer::{IntFn, Reduction, Sign};
 use super::library_names::{library, ockl, opencl};
+use super::masked::Masked;
 use super::matrix::Dot;
 use super::subgroup::SubgroupFn;
 use crate::lower::bulk::Bulk;
@@ -122,6 +124,9 @@ fn generic(name: &str) -> Option<Builtin> {
         "memcpy" | "memcpy.inline" => Builtin::Bulk(Bulk::Copy),
         "memmove" => Builtin::Bulk(Bulk::Move),
         "memset" | "memset.inline" => Builtin::Bulk(Bulk::Set),
+        _ if let Some(access) = name.strip_prefix("masked.") => {
+            Builtin::Masked(Masked::named(access)?)
+        }
 
         "minnum" | "minimumnum" => Float(FloatFn::MinNum),
         "maxnum" | "maximumnum" => Float(FloatFn::MaxNum),
@@ -225,6 +230,7 @@ fn amdgcn(name: &str) -> Option<Builtin> {
         | "s.incperflevel"
         | "s.decperflevel" => Builtin::Nothing,
 
+        _ if let Some(function) = BufferFn::named(name) => Builtin::Buffer(function),
         "atomic.inc" => OldAtomic(AtomicOp::Inc),
         "atomic.dec" => OldAtomic(AtomicOp::Dec),
         "ds.fadd" | "global.atomic.fadd" | "flat.atomic.fadd" => OldAtomic(AtomicOp::Fadd),
