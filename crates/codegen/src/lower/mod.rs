@@ -28,6 +28,7 @@ use crate::analysis::graph::{Graph, Node, Terminator};
 use crate::analysis::pointers::Pointers;
 use crate::analysis::ranges::{Range, Ranges};
 use crate::analysis::uniformity::Uniformity;
+use crate::ir::edit::constant;
 use crate::ir::mir::selection::{Decision, Selection};
 use crate::ir::mir::{Bank, Effect, List, Operand};
 use crate::ir::symbols::Symbols;
@@ -222,8 +223,14 @@ impl Lowering<'_> {
             None => func.dfg.insts[inst].opcode().to_string(),
         };
         let first = func.dfg.inst_results(inst).iter().chain(func.dfg.inst_args(inst)).next();
-        let types =
-            first.map_or(String::new(), |&value| format!(" of {}", func.dfg.value_type(value)));
+        let types = match (self.source.symbols.op_of(func, inst), func.dfg.inst_args(inst)) {
+            (Some(GpuOp::LoadToLds(_) | GpuOp::BufferLoadToLds(_)), &[.., size]) => {
+                format!(" of {} bytes", constant(func, size).unwrap_or_default())
+            }
+            _ => {
+                first.map_or(String::new(), |&value| format!(" of {}", func.dfg.value_type(value)))
+            }
+        };
         let gpu = self.source.gpu.name();
         Error::unsupported(format!("`{name}`{types} is not supported on {gpu}")).at(func, inst)
     }

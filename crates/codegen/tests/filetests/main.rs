@@ -94,6 +94,7 @@ macro_rules! filetests {
 filetests!(
     and_immediates,
     atomics,
+    buffers,
     control_flow,
     ext_mul,
     indexing,

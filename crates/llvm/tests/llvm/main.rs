@@ -1,6 +1,7 @@
 //! Tests of the LLVM IR front end. Most compile what it makes and run that on the emulator.
 
 mod atomics;
+mod buffers;
 mod conversions;
 mod errata;
 mod errors;
