@@ -70,6 +70,10 @@ pub fn module(
             kernel.with_argument(index, if is_input { pointer.with_readonly() } else { pointer });
     }
     kernel = kernel.with_argument(ALIAS_ARGUMENT, Argument::pointer());
+    if focus == Focus::Registers {
+        // A larger workgroup would leave no room for AGPRs.
+        kernel = kernel.with_max_workgroup_size(256);
+    }
     if knows_size {
         kernel = kernel.with_workgroup_size([workgroup_size, 1, 1]);
     }
