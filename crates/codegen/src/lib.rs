@@ -34,8 +34,8 @@ pub use code_object::{CodeObject, Resources};
 pub use compiler::Compiler;
 pub use error::{Error, ErrorKind};
 pub use gpu::{
-    AtomicMemory, AtomicOp, Axis, BufferAccess, Completion, GpuBuilder, GpuOp, IntegerOp, MathFn,
-    MatrixOp, Order, Overflow, ReduceOp, Scope,
+    AtomicMemory, AtomicOp, Axis, BufferAccess, Completion, Conversion, DotOp, GpuBuilder, GpuOp,
+    IntegerOp, MathFn, MatrixOp, Order, Overflow, ReduceOp, Scope, TransposedLoad,
 };
 pub use module::{Argument, ArgumentKind, Kernel, Mode, Module, Variable, VariableKind};
 pub use options::{OptLevel, Options};

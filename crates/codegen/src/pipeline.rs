@@ -233,7 +233,7 @@ impl ClifPasses {
             atomics::run(cx, &memory.pointers, &hardware)
         })?;
         changed |= steps.always("wide-types", |cx| wide::run(cx, target, &mut self.routines))?;
-        changed |= steps.always("composites", |cx| Ok(composites::run(cx)))?;
+        changed |= steps.always("composites", |cx| Ok(composites::run(cx, target)))?;
         changed |= steps.always("math", |cx| self.routines.run(cx))?;
         self.tidy(steps, changed)?;
         if needs.constant_operands {

@@ -17,17 +17,15 @@ pub(crate) struct IssueCosts {
     pub scalar: u32,
     pub vector: u32,
     double_precision: u32,
-    /// Multiply-adds of 16-bit elements in one cycle of a matrix unit.
-    matrix_rate: u32,
 }
 
 impl IssueCosts {
     pub fn new(features: &Features) -> Self {
         if features.wave_size == 64 {
             // Sixteen lanes run at a time, so a wave's turn comes every fourth cycle, whatever it issues.
-            Self { scalar: 4, vector: 4, double_precision: 4, matrix_rate: 256 }
+            Self { scalar: 4, vector: 4, double_precision: 4 }
         } else {
-            Self { scalar: 1, vector: 1, double_precision: 16, matrix_rate: 128 }
+            Self { scalar: 1, vector: 1, double_precision: 16 }
         }
     }
 
@@ -40,9 +38,5 @@ impl IssueCosts {
     /// One pass for the addresses, and one for each register of data.
     pub fn memory(&self, dwords: usize) -> u32 {
         self.vector * (1 + dwords as u32)
-    }
-
-    pub fn matrix(&self, multiply_adds: u32, element_bits: u32) -> u32 {
-        multiply_adds * element_bits / 16 / self.matrix_rate
     }
 }

@@ -33,6 +33,7 @@ impl Mode {
     pub const DENORMALS_SHIFT: u32 = 4;
     pub const DX10_CLAMP: u32 = 1 << 8;
     pub const IEEE: u32 = 1 << 9;
+    pub const FP16_OVFL: u32 = 1 << 23;
 
     pub fn has(self, bits: u32) -> bool {
         self.0 & bits != 0

@@ -8,7 +8,7 @@ use std::{env, fs};
 
 use row::{COLUMNS, Row};
 
-const FILES: [&str; 4] = ["scalar", "vector", "packed", "memory"];
+const FILES: &[&str] = &["scalar", "vector", "packed", "matrix", "small_floats", "memory"];
 
 fn main() {
     println!("cargo::rerun-if-changed=table");
@@ -51,7 +51,7 @@ fn infos(rows: &[Row]) -> String {
         source += &format!(
             "Info {{ name: {:?}, format: Format::{}, defs: &[{}], srcs: &[{}], \
              flags: Flags::NONE{flags}, swapped: {}, inverse: {}, to_exec: {}, condition: {}, \
-             dual_opcode: {:?}, opcodes: {opcodes:?}, spellings: &{:?} }},\n",
+             dual_opcode: {:?}, parts: {}, passes: {:?}, opcodes: {opcodes:?}, spellings: &{:?} }},\n",
             row.name,
             row.format,
             row.defs.join(", "),
@@ -67,6 +67,8 @@ fn infos(rows: &[Row]) -> String {
             ),
             option("", row.outcomes().map(|outcomes| format!("Condition({outcomes})"))),
             row.dual_opcode,
+            row.parts,
+            row.passes,
             row.spellings,
         );
     }

@@ -13,6 +13,8 @@ pub struct Row {
     pub spellings: [String; COLUMNS],
     pub flags: Vec<String>,
     pub dual_opcode: Option<u8>,
+    pub parts: u8,
+    pub passes: [u8; COLUMNS],
 }
 
 /// What a `[section]` means for its rows.
@@ -103,12 +105,23 @@ fn parse_row(line: &str, alternative: usize, section: &Section) -> Result<Row, S
         spellings: std::array::from_fn(|_| spell(name)),
         flags: section.flags.iter().map(|&flag| flag.into()).collect(),
         dual_opcode: None,
+        parts: 0,
+        passes: [0; COLUMNS],
     };
     for note in notes.split_whitespace() {
         match note.split_once('=') {
             None => row.flags.push(note.into()),
             Some(("dual", opcode)) => {
                 row.dual_opcode = Some(opcode.parse().map_err(|_| format!("bad {note}"))?);
+            }
+            Some(("parts", bits)) => {
+                row.parts = u8::from_str_radix(bits, 16).map_err(|_| format!("bad {note}"))?;
+            }
+            Some(("passes", figures)) => {
+                let columns = (0..COLUMNS).filter(|&column| row.opcodes[column].is_some());
+                for (column, figure) in columns.zip(figures.split('/')) {
+                    row.passes[column..].fill(figure.parse().map_err(|_| format!("bad {note}"))?);
+                }
             }
             Some((families, spelling)) => row.spellings[columns(families)?].fill(spell(spelling)),
         }

@@ -80,6 +80,8 @@ impl Decoder {
             self.short()
         } else if let Some(&(format, _, opcode)) = scalar::FORMATS.iter().find(|row| has(row.1)) {
             self.scalar(gpu.find_op(format, opcode.get(bits))?)
+        } else if has(full::packed_tag(gpu)) && full::PACKED_OPCODE.get(bits) == full::LOAD_SCALES {
+            self.scaled_product()
         } else if has(full::packed_tag(gpu)) {
             let find = |format| gpu.find_op(format, full::PACKED_OPCODE.get(bits));
             self.full(find(Format::Packed).or_else(|| find(Format::Mfma))?)
@@ -282,19 +284,36 @@ impl Decoder {
                 *def = self.register(field.get(bits), kind)?;
             }
         }
-        for ((src, &kind), code) in inst.srcs.iter_mut().zip(info.srcs).zip(codes) {
+        for (index, code) in codes.into_iter().enumerate().take(info.srcs.len()) {
+            let kind = info.source(index, mfma_fields(bits))?;
             if kind.place.has_field() {
-                *src = self.operand(code, kind)?;
+                inst.srcs[index] = self.operand(code, kind)?;
             }
         }
         self.full_modifiers(&mut inst);
         self.complete(inst)
     }
 
+    fn scaled_product(&mut self) -> Option<Inst> {
+        let (gpu, prefix, bits) = (self.gpu, self.bits, self.bits >> 64);
+        let op = gpu.find_op(Format::Mfma, full::SCALED_OPCODE | full::PACKED_OPCODE.get(bits));
+        let op = op.filter(|_| full::packed_tag(gpu).matches(bits))?;
+        // Where the bit is clear this sets it, and the product is then illegal.
+        let mut inst =
+            Self { gpu, bits: bits ^ full::USES_SCALES.put(true), dwords: 2 }.full(op)?;
+        self.dwords = 4;
+        for (index, field) in [(3, full::SRCS[0]), (4, full::SRCS[1])] {
+            inst.srcs[index] = self.operand(field.get(prefix), op.info().srcs[index])?;
+        }
+        inst.mods.op_sel = full::PACKED_OP_SEL.byte(prefix);
+        inst.mods.op_sel_hi = full::OP_SEL_HI_0_AND_1.byte(prefix);
+        Some(inst)
+    }
+
     fn full_modifiers(&self, inst: &mut Inst) {
         let (info, bits, mods) = (inst.op.info(), self.bits, &mut inst.mods);
         if info.format == Format::Mfma {
-            mods.imm = (full::CBSZ_AND_ABID.get(bits) | full::BLGP.get(bits) << 7) as i32;
+            mods.imm = mfma_fields(bits);
             for (src, in_agprs) in inst.srcs.iter_mut().zip(full::IN_AGPRS) {
                 move_to_agprs(src, in_agprs.is_set(bits));
             }
@@ -352,7 +371,7 @@ impl Decoder {
                 *src = self.register(number, kind)?;
             }
         }
-        if let (Format::Global, [Operand::Vector(address), _, Operand::Scalar(_), _]) =
+        if let (Format::Global, [Operand::Vector(address), _, Operand::Scalar(_), ..]) =
             (info.format, &mut inst.srcs)
         {
             address.count = 1;
@@ -396,6 +415,10 @@ impl Decoder {
         numbers[0] = numbers[0].filter(|_| has_vector_address);
         numbers
     }
+}
+
+fn mfma_fields(bits: Bits) -> i32 {
+    (full::CBSZ_AND_ABID.get(bits) | full::BLGP.get(bits) << 7) as i32
 }
 
 fn dpp_pattern(extension: Bits) -> Dpp {

@@ -16,6 +16,7 @@ impl Gpu {
         let bits = match (self.short_encoding_of(inst), self.memory_layout(format)) {
             (Some(encoding), _) => self.short_bits(inst, encoding),
             (_, Some(layout)) => self.memory_bits(inst, opcode, layout),
+            _ if inst.op.info().is_scaled() => self.scaled_product_bits(inst, opcode),
             _ if matches!(format, Format::Valu | Format::Packed | Format::Mfma) => {
                 self.full_bits(inst, opcode)
             }
@@ -60,6 +61,7 @@ impl Gpu {
             (Format::Valu, Form::Short) => 1,
             (Format::Valu, Form::Full) if info.is(Flags::SHORT_ONLY) => 1,
             (Format::Valu, Form::FullDpp) => 3,
+            (Format::Mfma, _) if info.is_scaled() => 4,
             (format, _) => self.memory_layout(format).map_or(2, |layout| layout.dwords),
         }
     }
@@ -206,6 +208,16 @@ impl Gpu {
         }
     }
 
+    fn scaled_product_bits(self, inst: &Inst, opcode: u32) -> Bits {
+        let prefix = full::packed_tag(self).bits()
+            | full::PACKED_OPCODE.put(full::LOAD_SCALES)
+            | full::SRCS[0].put(self.code(inst.srcs[3]))
+            | full::SRCS[1].put(self.code(inst.srcs[4]))
+            | full::PACKED_OP_SEL.put(inst.mods.op_sel)
+            | full::OP_SEL_HI_0_AND_1.put(inst.mods.op_sel_hi);
+        prefix | (self.full_bits(inst, opcode) | full::USES_SCALES.put(true)) << 64
+    }
+
     fn memory_bits(self, inst: &Inst, opcode: u32, layout: &Memory) -> Bits {
         let (info, set) = (inst.op.info(), self.features().instruction_set);
         let returns = info.has_optional_result() && inst.defs[0] != Operand::None;
@@ -287,7 +299,7 @@ fn scatter<const N: usize>(fields: [layout::Field; N], flags: u8) -> Bits {
 
 #[inline]
 fn append(out: &mut Vec<u8>, bits: Bits, dwords: usize, literal: Option<u32>) {
-    let bits = bits | Bits::from(literal.unwrap_or(0)) << (32 * dwords);
+    let bits = bits | Bits::from(literal.unwrap_or(0)).unbounded_shl(32 * dwords as u32);
     let end = out.len() + 4 * (dwords + usize::from(literal.is_some()));
     // A copy of fixed size, cut back, is faster than one of varying size.
     out.extend_from_slice(&bits.to_le_bytes());

@@ -28,23 +28,26 @@ pub struct Inst {
     pub op: Op,
     pub form: Form,
     pub defs: [Operand; 2],
-    pub srcs: [Operand; 4],
+    pub srcs: [Operand; Self::MAX_SOURCES],
     pub mods: Mods,
 }
 
 impl Inst {
+    /// A scaled matrix product has this many.
+    pub const MAX_SOURCES: usize = 5;
+
     /// An instruction in its full form, without modifiers. Operands not given are absent.
     ///
     /// # Panics
     ///
-    /// If there are more than two results or four sources.
+    /// If there are more than two results or five sources.
     #[inline]
     pub fn new(op: Op, defs: &[Operand], srcs: &[Operand]) -> Self {
         let mut inst = Self {
             op,
             form: Form::Full,
             defs: [Operand::None; 2],
-            srcs: [Operand::None; 4],
+            srcs: [Operand::None; Self::MAX_SOURCES],
             mods: Mods::default(),
         };
         inst.defs[..defs.len()].copy_from_slice(defs);
@@ -192,8 +195,8 @@ pub const EXEC: u8 = 126;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Mods {
     /// A memory offset, or a 16-bit immediate. Two-address LDS operations hold `offset0` in bits
-    /// 7:0 and `offset1` in bits 15:8. MFMA holds `cbsz` in bits 2:0, `abid` in 6:3 and `blgp` in
-    /// 9:7, and `v_bitop3` its truth table.
+    /// 7:0 and `offset1` in bits 15:8. MFMA holds its [`MfmaFields`](crate::MfmaFields), and
+    /// `v_bitop3` its truth table.
     pub imm: i32,
     /// One bit a source.
     pub neg: u8,

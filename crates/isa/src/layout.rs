@@ -1,6 +1,6 @@
 //! Where each field of each encoding lies. The encoder and the decoder both read it from here.
 //!
-//! An instruction is up to three dwords, held in one integer with the first dword lowest.
+//! An instruction is up to four dwords, held in one integer with the first dword lowest.
 
 use crate::{Format, Gpu, InstructionSet, M0, NULL};
 
@@ -151,6 +151,13 @@ pub mod full {
     pub const BLGP: Field = bits(63, 61);
     /// Whether A, B, and C with the result are in AGPRs.
     pub const IN_AGPRS: [Field; 3] = [bit(59), bit(60), bit(15)];
+
+    /// The opcode of the VOP3P prefix that holds a product's scales.
+    pub const LOAD_SCALES: u32 = 0x2c;
+    /// What the table adds to the opcode of a scaled product.
+    pub const SCALED_OPCODE: u32 = 0x80;
+    /// The lowest bit of `abid`, which tells a product to use the scales.
+    pub const USES_SCALES: Field = bit(11);
 
     pub fn vop3_tag(gpu: Gpu) -> Tag {
         tag(if gpu.features().instruction_set.is_cdna() { 0xd000_0000 } else { 0xd400_0000 }, 6)

@@ -54,6 +54,10 @@ pub struct Info {
     pub condition: Option<Condition>,
     /// The opcode as half of a dual-issue pair. Those from 16 up can only be the second half.
     pub dual_opcode: Option<u8>,
+    /// The bits of `op_sel` with which a conversion picks a part of its source, among the low two,
+    /// and of its result. Two bits number a byte, and one a half.
+    pub parts: u8,
+    pub(crate) passes: [u8; InstructionSet::COUNT],
     opcodes: [u16; InstructionSet::COUNT],
     spellings: &'static [&'static str; InstructionSet::COUNT],
 }
@@ -78,6 +82,17 @@ impl Info {
     /// Whether this is a vector comparison, class tests included.
     pub fn is_vector_compare(&self) -> bool {
         self.defs.first().is_some_and(|def| def.value == Value::Mask)
+    }
+
+    /// Whether this conversion writes a part of its result before it has read all its sources.
+    #[inline]
+    pub fn takes_several_passes(&self) -> bool {
+        self.parts != 0 && self.name.starts_with("v_cvt_scalef32_sr_pk")
+    }
+
+    /// Whether SDWA can write a part of its result.
+    pub(crate) fn has_sdwa_result(&self) -> bool {
+        !self.is_vector_compare() && self.parts == 0
     }
 
     /// Whether a source takes the `neg` and `abs` modifiers.
@@ -363,7 +378,8 @@ impl Gpu {
         let is_narrow = |operand: &OperandType| operand.value.dwords(32) == 1;
         let extends = || {
             !info.is(Flags::NO_EXTENSION | Flags::MATRIX)
-                && info.defs.iter().chain(info.srcs).all(is_narrow)
+                && (info.defs.iter().chain(info.srcs).all(is_narrow)
+                    || form == Form::Sdwa && info.parts != 0)
         };
         let is_short = || self.short_encoding(op).is_some();
         self.has(op)

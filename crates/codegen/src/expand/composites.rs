@@ -2,6 +2,7 @@
 //!
 //! Vectors have been split by now, except for pairs that packed instructions take.
 
+use amdgpu_isa::Op;
 use cranelift_codegen::cursor::FuncCursor;
 use cranelift_codegen::ir::types::{F16, F32};
 use cranelift_codegen::ir::{Inst, InstBuilder, InstructionData, Opcode, Type, Value};
@@ -10,15 +11,16 @@ use crate::ir::bfloat;
 use crate::ir::context::Context;
 use crate::ir::edit::{Emit, definition, operands, rewrite_each};
 use crate::ir::symbols::Symbols;
-use crate::{GpuOp, Mode};
+use crate::{GpuOp, Mode, Target};
 
-pub(crate) fn run(cx: &mut Context) -> bool {
+pub(crate) fn run(cx: &mut Context, target: Target) -> bool {
     let Context { func, symbols, kernel, .. } = cx;
     let modes = [Mode::Fuse, Mode::ApproximateDivision, Mode::ApproximateSqrt];
     let [fuses, divides_roughly, roots_roughly] = modes.map(|mode| kernel.has_mode(mode));
     if !(symbols.needs.composites || fuses || divides_roughly || roots_roughly) {
         return false;
     }
+    let rounds_to_bfloat = target.0.has(Op::v_cvt_pk_bf16_f32);
     let mut expander = Expander { symbols };
     rewrite_each(func, |cursor, inst| {
         let opcode = cursor.func.dfg.insts[inst].opcode();
@@ -29,7 +31,9 @@ pub(crate) fn run(cx: &mut Context) -> bool {
             (Opcode::Fdiv, _) if divides_roughly => expander.divide(cursor, args, ty),
             (Opcode::Sqrt, _) if roots_roughly => expander.square_root(cursor, args, ty),
             (_, Some(GpuOp::Bf16ToF32)) => Some(bfloat::to_f32(cursor, args[0])),
-            (_, Some(GpuOp::F32ToBf16)) => Some(bfloat::from_f32(cursor, args[0])),
+            (_, Some(GpuOp::F32ToBf16)) if !rounds_to_bfloat => {
+                Some(bfloat::from_f32(cursor, args[0]))
+            }
             _ => None,
         }
     })

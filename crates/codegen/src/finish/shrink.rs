@@ -64,9 +64,9 @@ fn two_source_fma(inst: &Inst) -> Option<Inst> {
         _ => return None,
     };
     let op = match inst.srcs {
-        [_, Operand::Vector(_), addend, _] if addend == inst.defs[0] => accumulating,
-        [_, _, Operand::Literal(_), _] => literal_addend?,
-        [_, Operand::Literal(_), _, _] => literal_factor?,
+        [_, Operand::Vector(_), addend, ..] if addend == inst.defs[0] => accumulating,
+        [_, _, Operand::Literal(_), ..] => literal_addend?,
+        [_, Operand::Literal(_), ..] => literal_factor?,
         _ => return None,
     };
     Some(Inst { op, ..*inst })

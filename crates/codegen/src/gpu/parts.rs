@@ -166,33 +166,6 @@ impl ReduceOp {
 }
 
 keywords! {
-    /// A matrix instruction, named for its result's type, its shape M×N×K and its inputs' type.
-    /// Each lane holds the elements that AMD's manual for the GPU assigns to it.
-    pub enum MatrixOp {
-        WmmaF32F16 = "wmma_f32_16x16x16_f16",
-        WmmaF32Bf16 = "wmma_f32_16x16x16_bf16",
-        WmmaF16F16 = "wmma_f16_16x16x16_f16",
-        WmmaBf16Bf16 = "wmma_bf16_16x16x16_bf16",
-        /// Takes three more constants: whether `a` is signed, whether `b` is, and whether to clamp.
-        WmmaI32Iu8 = "wmma_i32_16x16x16_iu8",
-        Mfma16x16x4F32 = "mfma_f32_16x16x4_f32",
-        Mfma32x32x2F32 = "mfma_f32_32x32x2_f32",
-        Mfma16x16x16F16 = "mfma_f32_16x16x16_f16",
-        Mfma32x32x8F16 = "mfma_f32_32x32x8_f16",
-        Mfma16x16x32F16 = "mfma_f32_16x16x32_f16",
-        Mfma32x32x16F16 = "mfma_f32_32x32x16_f16",
-        Mfma16x16x16Bf16 = "mfma_f32_16x16x16_bf16",
-        Mfma32x32x8Bf16 = "mfma_f32_32x32x8_bf16",
-        Mfma16x16x32Bf16 = "mfma_f32_16x16x32_bf16",
-        Mfma32x32x16Bf16 = "mfma_f32_32x32x16_bf16",
-        Mfma16x16x16I8 = "mfma_i32_16x16x16_i8",
-        Mfma32x32x8I8 = "mfma_i32_32x32x8_i8",
-        Mfma16x16x32I8 = "mfma_i32_16x16x32_i8",
-        Mfma32x32x16I8 = "mfma_i32_32x32x16_i8",
-    }
-}
-
-keywords! {
     /// A function of the built-in math library, with C's meaning and OpenCL's error bounds.
     pub enum MathFn {
         Exp = "exp",

@@ -32,6 +32,8 @@ pub(super) enum Operand {
     /// The type that the call chooses among [`Row::types`]: the same everywhere in one call.
     T,
     Is(Type),
+    /// A vector of 32 lanes of this type, for which Cranelift has no constant.
+    ThirtyTwo(Type),
     /// This type, with as many lanes as `T`.
     PerLane(Type),
     /// The type of `T`'s lanes.
@@ -47,6 +49,8 @@ pub(super) enum Operand {
 #[derive(Clone, Copy)]
 pub(super) struct Row {
     pub params: &'static [Operand],
+    /// So many constants at the end may be left out together, and are then 0.
+    pub optional: usize,
     pub result: Option<Operand>,
     /// The choices for `T`.
     pub types: &'static [Type],
@@ -78,6 +82,7 @@ impl Row {
             Operand::T => ty == bound && self.types.contains(&choice),
             Operand::Lane => ty == bound.lane_type() && bound.is_vector(),
             Operand::Is(wanted) => ty == wanted,
+            Operand::ThirtyTwo(lane) => lane.by(32) == Some(ty),
             Operand::PerLane(lane) => ty.lane_type() == lane && same_lanes,
             Operand::Integer => ty.lane_type().is_int() && ty.lane_bits() <= 64 && same_lanes,
             Operand::Address => ty == types::I32 || ty == types::I64,
@@ -89,6 +94,7 @@ impl Row {
         let word = |operand: &Operand| match operand {
             Operand::T => "T".to_owned(),
             Operand::Is(ty) | Operand::PerLane(ty) => ty.to_string(),
+            Operand::ThirtyTwo(lane) => format!("{lane}x32"),
             Operand::Lane => "a lane of T".to_owned(),
             Operand::Integer => "any integer".to_owned(),
             Operand::Address => "i32 or i64 address".to_owned(),
@@ -98,6 +104,9 @@ impl Row {
         let mut text = format!("({})", params.join(", "));
         if let Some(result) = &self.result {
             text += &format!(" -> {}", word(result));
+        }
+        if self.optional > 0 {
+            text += ", with or without the constants";
         }
         if !self.types.is_empty() {
             let choices: Vec<_> = self.types.iter().map(Type::to_string).collect();
@@ -151,7 +160,9 @@ impl GpuOp {
     }
 
     /// The result's type for these operands; `i32` where the caller is free to choose it.
-    pub(crate) fn result_type(self, params: &[Type]) -> Option<Type> {
+    /// It is for this project's front ends, as are the next two.
+    #[doc(hidden)]
+    pub fn result_type(self, params: &[Type]) -> Option<Type> {
         let row = self.row();
         let bound = row.bound_type(params.iter().copied()).unwrap_or(types::I32);
         let per_lane = |lane: Type| lane.by(bound.lane_count()).unwrap_or(lane);
@@ -159,9 +170,29 @@ impl GpuOp {
             Operand::T => bound,
             Operand::Lane => bound.lane_type(),
             Operand::Is(ty) => ty,
+            Operand::ThirtyTwo(lane) => lane.by(32)?,
             Operand::PerLane(lane) => per_lane(lane),
             Operand::Integer | Operand::Address | Operand::Constant => per_lane(types::I32),
         })
+    }
+
+    /// The type of so many bits that an operand can have.
+    #[doc(hidden)]
+    pub fn operand_type(self, index: usize, bits: u32) -> Option<Type> {
+        let row = self.row();
+        let fits = |ty: &Type| ty.bits() == bits;
+        match *row.params.get(index)? {
+            Operand::T => row.types.iter().copied().find(fits),
+            Operand::Is(ty) => Some(ty).filter(fits),
+            Operand::ThirtyTwo(lane) => lane.by(32).filter(fits),
+            _ => None,
+        }
+    }
+
+    /// How many operands need not be constants.
+    #[doc(hidden)]
+    pub fn value_operands(self) -> usize {
+        self.row().params.len() - self.constant_operands().count()
     }
 
     /// Checks the signature that a function declares for this operation.
@@ -171,9 +202,10 @@ impl GpuOp {
         let results = signature.returns.iter().map(|param| param.value_type);
         let bound = row.bound_type(params.clone()).or(results.clone().next());
         let bound = bound.unwrap_or(types::I32);
-        let counts_match =
-            params.len() == row.params.len() && results.len() == row.result.iter().len();
-        let mut pairs = row.params.iter().chain(&row.result).zip(params.chain(results));
+        let given =
+            row.params.len() - if params.len() < row.params.len() { row.optional } else { 0 };
+        let counts_match = params.len() == given && results.len() == row.result.iter().len();
+        let mut pairs = row.params[..given].iter().chain(&row.result).zip(params.chain(results));
         if counts_match && pairs.all(|(&operand, ty)| row.accepts(operand, bound, ty)) {
             return Ok(());
         }

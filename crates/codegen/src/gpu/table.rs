@@ -1,12 +1,13 @@
 //! The table of GPU operations: each one's name, signature, effect and uniformity.
 
 use super::parts::{
-    AtomicMemory, AtomicOp, Axis, BufferAccess, Completion, IntegerOp, MathFn, MatrixOp, Order,
-    Overflow, ReduceOp, Scope,
+    AtomicMemory, AtomicOp, Axis, BufferAccess, Completion, IntegerOp, MathFn, Order, Overflow,
+    ReduceOp, Scope,
 };
 use super::signature::Operand::{self, Address, Constant, Integer, Is, Lane, PerLane, T};
 use super::signature::Uniformity::{self, Divergent, Operands, Uniform};
 use super::signature::{Effect, Row};
+use super::{Conversion, DotOp, MatrixOp, TransposedLoad};
 use crate::keyword::Keyword;
 use cranelift_codegen::ir::{Type, types::*};
 use std::fmt;
@@ -253,7 +254,14 @@ operations! {
     Dot4U8 = "dot4_u8" => pure(&[Is(I8X4), Is(I8X4), Is(I32)], Is(I32));
     /// `(a, b, c) -> d`: `a × b + c` across the wave, all of whose lanes must be active. It has
     /// the [`MatrixOp`]'s name.
-    Matrix(op: MatrixOp) = "" => matrix(op);
+    Matrix(op: MatrixOp) = "" => op.row();
+    /// `(a, b, c) -> d`: one of the other dot products, plus an accumulator. Named after its instruction.
+    Dot(op: DotOp) = "" => op.row();
+    /// A conversion to or from floats of 8 or 4 bits, or a stochastic one, as in `%cvt_pk_fp8_f32`.
+    Convert(conversion: Conversion) = "cvt" => conversion.row();
+    /// `(address) -> T`: a load whose elements a group of lanes then transposes, as in `%load_tr16_b64`.
+    /// All lanes must be active.
+    LoadTransposed(load: TransposedLoad) = "load" => load.row();
     /// `(T) -> T` or `(T, T) -> T`. It has the [`MathFn`]'s name.
     Math(function: MathFn) = "" =>
         pure(if function.is_binary() { &[T, T] } else { &[T] }, T).over_lanes_of(FLOATS);
@@ -338,15 +346,27 @@ fn buffer(
     }
 }
 
-fn memory(params: &'static [Operand], result: Option<Operand>, uniformity: Uniformity) -> Row {
-    Row { params, result, types: &[], vectors: false, effect: Effect::Memory, uniformity }
+pub(super) fn memory(
+    params: &'static [Operand],
+    result: Option<Operand>,
+    uniformity: Uniformity,
+) -> Row {
+    Row {
+        params,
+        optional: 0,
+        result,
+        types: &[],
+        vectors: false,
+        effect: Effect::Memory,
+        uniformity,
+    }
 }
 
-fn lanes(params: &'static [Operand], result: Operand, uniformity: Uniformity) -> Row {
+pub(super) fn lanes(params: &'static [Operand], result: Operand, uniformity: Uniformity) -> Row {
     Row { effect: Effect::ReadsLanes, ..memory(params, Some(result), uniformity) }
 }
 
-fn pure(params: &'static [Operand], result: Operand) -> Row {
+pub(super) fn pure(params: &'static [Operand], result: Operand) -> Row {
     Row { effect: Effect::Pure, ..memory(params, Some(result), Operands) }
 }
 
@@ -366,33 +386,6 @@ fn atomic_types(op: AtomicOp) -> &'static [Type] {
 
 fn reduce_types(op: ReduceOp) -> &'static [Type] {
     if op.is_float() { FLOATS } else { INTEGERS }
-}
-
-/// WMMA has two input types because RDNA3 holds each input twice, and RDNA4 once.
-fn matrix(op: MatrixOp) -> Row {
-    use MatrixOp::*;
-    let (params, inputs): (&[Operand], &[Type]) = match op {
-        WmmaF32F16 => (&[T, T, Is(F32X8)], &[F16X16, F16X8]),
-        WmmaF32Bf16 => (&[T, T, Is(F32X8)], &[I16X16, I16X8]),
-        WmmaF16F16 => (&[T, T, T], &[F16X16, F16X8]),
-        WmmaBf16Bf16 => (&[T, T, T], &[I16X16, I16X8]),
-        WmmaI32Iu8 => (&[T, T, Is(I32X8), Constant, Constant, Constant], &[I8X16, I8X8]),
-        Mfma16x16x4F32 => (&[T, T, Is(F32X4)], &[F32]),
-        Mfma32x32x2F32 => (&[T, T, Is(F32X16)], &[F32]),
-        Mfma16x16x16F16 => (&[T, T, Is(F32X4)], &[F16X4]),
-        Mfma32x32x8F16 => (&[T, T, Is(F32X16)], &[F16X4]),
-        Mfma16x16x32F16 => (&[T, T, Is(F32X4)], &[F16X8]),
-        Mfma32x32x16F16 => (&[T, T, Is(F32X16)], &[F16X8]),
-        Mfma16x16x16Bf16 => (&[T, T, Is(F32X4)], &[I16X4]),
-        Mfma32x32x8Bf16 => (&[T, T, Is(F32X16)], &[I16X4]),
-        Mfma16x16x32Bf16 => (&[T, T, Is(F32X4)], &[I16X8]),
-        Mfma32x32x16Bf16 => (&[T, T, Is(F32X16)], &[I16X8]),
-        Mfma16x16x16I8 => (&[T, T, Is(I32X4)], &[I8X4]),
-        Mfma32x32x8I8 => (&[T, T, Is(I32X16)], &[I8X4]),
-        Mfma16x16x32I8 => (&[T, T, Is(I32X4)], &[I8X8]),
-        Mfma32x32x16I8 => (&[T, T, Is(I32X16)], &[I8X8]),
-    };
-    lanes(params, params[2], Divergent).over(inputs)
 }
 
 /// Reads a name that is `stem` followed by exactly what `fields` consumes.
@@ -442,6 +435,9 @@ mod tests {
         let mut ops = GpuOp::SAMPLES.to_vec();
         ops.extend(MathFn::ALL.iter().map(|&function| GpuOp::Math(function)));
         ops.extend(MatrixOp::ALL.iter().map(|&op| GpuOp::Matrix(op)));
+        ops.extend(DotOp::ALL.iter().map(|&op| GpuOp::Dot(op)));
+        ops.extend(Conversion::ALL.iter().map(|&op| GpuOp::Convert(op)));
+        ops.extend(TransposedLoad::ALL.iter().map(|&op| GpuOp::LoadTransposed(op)));
         ops.extend(ReduceOp::ALL.iter().map(|&op| GpuOp::ExclusiveScan(op)));
         ops.extend(Overflow::ALL.iter().map(|&overflow| GpuOp::NoWrap(IntegerOp::Ishl, overflow)));
         for &order in Order::ALL {

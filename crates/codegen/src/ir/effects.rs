@@ -83,7 +83,7 @@ pub(crate) fn is_convergent(func: &Function, symbols: &Symbols, inst: Inst) -> b
     use GpuOp::{Barrier, BarrierUnfenced, WaveBarrier};
     symbols.op_of(func, inst).is_some_and(|op| {
         op.effect() == gpu::Effect::ReadsLanes
-            || matches!(op, Barrier | BarrierUnfenced | WaveBarrier)
+            || matches!(op, Barrier | BarrierUnfenced | WaveBarrier | GpuOp::LoadTransposed(_))
     })
 }
 
@@ -101,6 +101,7 @@ pub(crate) fn cost(func: &Function, symbols: &Symbols, inst: Inst) -> u32 {
         Call => match symbols.op_of(func, inst) {
             Some(GpuOp::AtMost | GpuOp::Freeze | GpuOp::Flat | GpuOp::Global) => return 0,
             Some(GpuOp::Matrix(_) | GpuOp::BufferLoad(_)) => return 1,
+            Some(GpuOp::Convert(_) | GpuOp::LoadTransposed(_)) => return 1,
             // The hardware has these, but for denormals.
             Some(GpuOp::Math(MathFn::Exp2 | MathFn::Log2)) if !is_double => 4,
             Some(GpuOp::Math(_) | GpuOp::Reduce(_) | GpuOp::Scan(_) | GpuOp::ExclusiveScan(_)) => {

@@ -47,6 +47,7 @@ impl MemoryInst {
                 let first = if in_buffer.is_some() { 4 } else { 1 };
                 let (action, atomic) = match op {
                     GpuOp::VolatileLoad | GpuOp::BufferLoad(_) => (Action::Load, None),
+                    GpuOp::LoadTransposed(_) => (Action::Load, None),
                     GpuOp::LoadToLds(_) | GpuOp::BufferLoadToLds(_) => (Action::Load, None),
                     GpuOp::VolatileStore | GpuOp::BufferStore(_) => {
                         (Action::Store(args[first]), None)

@@ -264,9 +264,23 @@ impl Context for Lowering<'_> {
             this.builder.relative_move(*op, first, index.0, tuple);
         in_order(op: &Op, first: Src, second: Src) -> Src =
             this.builder.emit(&Recipe::new(Action::Machine(*op), &[first, second]), Effect::Ordered)[0];
-        product_sum(op: &Op, left: Src, right: Src, addend: Src, left_signed: bool, right_signed: bool, clamp: bool) -> Src = {
+        instruction_for(op: &GpuOp) -> Option<Found> = {
+            let gpu = this.source.gpu;
+            let op = match op {
+                GpuOp::Matrix(product) => product.instruction(gpu),
+                GpuOp::Dot(product) => product.instruction(gpu),
+                GpuOp::Convert(conversion) => conversion.instruction(gpu),
+                GpuOp::LoadTransposed(load) => load.instruction(gpu),
+                _ => None,
+            };
+            op.map(|op| Found::Op { op })
+        };
+        matrix_product(product: &GpuOp, op: &Op) -> Option<Src> = this.matrix_product(*product, *op);
+        convert(conversion: &GpuOp, op: &Op) -> Option<Src> = this.convert(*conversion, *op);
+        load_transposed(op: &Op, address: &Address) -> Src = this.load_transposed(*op, *address);
+        integer_dot(op: &Op, left: Src, right: Src, addend: Src, left_signed: bool, right_signed: bool, clamp: bool) -> Src = {
             let mods = Mods { neg: u8::from(left_signed) | u8::from(right_signed) << 1, clamp, ..Mods::default() };
-            this.builder.product_sum(*op, [left, right, addend], mods)
+            this.builder.build(Recipe { mods, ..Recipe::new(Action::Machine(*op), &[left, right, addend]) })
         };
     }
 

@@ -1,11 +1,11 @@
 //! Emits instructions whose results depend on which lanes are active, or that write inactive ones.
 
-use amdgpu_isa::{self as isa, Dpp, Flags, Form, Format, Gpu, Mods, Op};
+use amdgpu_isa::{Dpp, Form, Gpu, Mods, Op};
 
 use super::builder::{Action, Builder, Recipe};
 use super::legalise::Operands;
 use super::operands::{Place, Src};
-use crate::ir::mir::{Bank, Effect, Kind, Operand};
+use crate::ir::mir::{Bank, Effect, Kind};
 
 impl Builder<'_> {
     /// Its result may be dropped, but is neither shared nor moved to another node.
@@ -47,23 +47,6 @@ impl Builder<'_> {
         };
         let def = self.in_bank(Bank::Scalar, def);
         self.push(Kind::Machine(op, form), Effect::Ordered, &[def], &srcs, mods);
-    }
-
-    /// A dot or matrix product. A matrix instruction takes only VGPRs, or zero as its addend.
-    pub fn product_sum(&mut self, op: Op, args: [Src; 3], mut mods: Mods) -> Src {
-        if !op.is(Flags::MATRIX) {
-            return self.build(Recipe { mods, ..Recipe::new(Action::Machine(op), &args) });
-        }
-        let [left, right] = [args[0], args[1]].map(|arg| self.in_bank(Bank::Vector, arg));
-        let addend = if self.pool.get(args[2]).iter().all(|dword| dword.place == Place::Const(0)) {
-            Operand::Fixed(isa::Operand::ZERO)
-        } else {
-            self.in_bank(Bank::Vector, args[2])
-        };
-        if op.info().format == Format::Packed {
-            mods.op_sel_hi = 0b111;
-        }
-        self.push_machine(op, Effect::None, &[left, right, addend], mods)[0]
     }
 }
 

@@ -14,6 +14,7 @@ mod hidden_arguments;
 mod inputs;
 mod known;
 mod legalise;
+mod matrix;
 mod operands;
 mod quiet;
 mod rules;

@@ -309,7 +309,7 @@ fn describe(
     let resource = (format == Format::Buffer).then(|| srcs[2]);
     let key = Key { format, stores, registers, resource, cache };
     let data = if stores { srcs[1] } else { func.list(inst.defs)[0] };
-    let data = data.part().filter(|_| !forms.is_narrow(op));
+    let data = data.part().filter(|_| !forms.is_narrow(op) && !op.is(Flags::CROSS_LANE));
     (key, data.map(|data| Member { position, offset: inst.mods.imm, data, reach }))
 }
 

@@ -151,7 +151,8 @@ pub(crate) fn constant_operands(func: &Function, symbols: &Symbols) -> Result<()
     for inst in instructions(func) {
         let Some(op) = symbols.op_of(func, inst) else { continue };
         let args = func.dfg.inst_args(inst);
-        if let Some(index) = op.constant_operands().find(|&i| constant(func, args[i]).is_none()) {
+        let mut given = op.constant_operands().filter(|&index| index < args.len());
+        if let Some(index) = given.find(|&index| constant(func, args[index]).is_none()) {
             let message = format!("operand {index} of `%{op}` must be a constant");
             return Err(Error::unsupported(message).at(func, inst));
         }

@@ -104,7 +104,9 @@ impl Constraints {
             flexible_result,
             tied,
             accumulator: is_matrix.then_some(2),
-            writes_early: is_matrix || (is_mad64 && hazards.mad64_overlap),
+            writes_early: is_matrix
+                || info.takes_several_passes()
+                || (is_mad64 && hazards.mad64_overlap),
             // An even register is not the last of a group of eight.
             even_sources: even_sources
                 | u8::from(info.is(Flags::WIDE_SHIFT) && hazards.shift_amount_in_last_vgpr),

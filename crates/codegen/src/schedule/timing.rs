@@ -80,13 +80,13 @@ impl Timing {
     /// Nothing stalls here, but a hazard costs a no-op.
     fn cdna_vector(gpu: Gpu, op: Op, mods: Mods) -> Self {
         let (info, hazards) = (op.info(), gpu.hazards());
-        let (pipe, busy, wait_states) = if let Some(passes) = gpu.mfma_passes(op) {
+        let (pipe, busy, wait_states) = if let Some(passes) = gpu.matrix_passes(op, mods.imm) {
             (Pipe::Matrix, passes, passes + hazards.mfma.result)
         } else if info.defs.iter().any(|def| def.value == Value::Mask) && info.defs.len() == 1 {
             (Pipe::Vector, 0, hazards.valu_sgpr_to_valu)
         } else if info.is(Flags::TRANSCENDENTAL) {
             (Pipe::Vector, 0, hazards.trans_to_valu)
-        } else if info.format == Format::Packed && mods.op_sel_hi & 1 != 0 {
+        } else if info.format == Format::Packed && mods.op_sel_hi & 1 != 0 || info.parts > 3 {
             (Pipe::Vector, 0, hazards.partial_write_to_valu)
         } else {
             (Pipe::Vector, 0, 0)
@@ -100,7 +100,10 @@ impl Timing {
             && (info.dual_opcode.is_some() || op == Op::v_fma_f32)
             && form == Form::Full
             && mods == Mods::default();
-        if can_pair {
+        if let Some(passes) = gpu.matrix_passes(op, 0) {
+            let cycles = plain.issue.min(4 * u16::from(passes));
+            Self { issue: cycles, busy: cycles, latency: cycles + 4, ..plain }
+        } else if can_pair {
             Self { pipe: Pipe::Dual, ..plain }
         } else if info.is_vector_compare() && gpu.hazards().sgpr_rewrite {
             // The wait for a rewritten SGPR is long, and one covers all the masks before it.

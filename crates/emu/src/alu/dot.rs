@@ -2,7 +2,8 @@
 
 use amdgpu_isa::Mods;
 
-use super::number::Codec;
+use super::number::{Codec, Format};
+use super::small_float::SmallFloat;
 use super::{Alu, Denormals, field};
 use crate::mnemonic::{Kind, Mnemonic, Type};
 
@@ -31,4 +32,15 @@ pub(super) fn dot(name: Mnemonic, mods: &Mods) -> Option<Alu> {
         Alu { owns_modifiers: true, ..alu }
     };
     Some(alu.typed(name.result, Type::U32).source(2, name.result))
+}
+
+/// The dot product of 8-bit floats with this whole mnemonic.
+pub(crate) fn small_dot(mnemonic: &str, fnuz: bool) -> Option<Alu> {
+    let (left, right) = mnemonic.strip_prefix("v_dot4_f32_")?.split_once('_')?;
+    let (left, right) = (SmallFloat::named(left, fnuz)?, SmallFloat::named(right, fnuz)?);
+    let alu = Alu::plain(Mnemonic::parse(mnemonic), move |[lhs, rhs, sum]| {
+        let product = |at| left.widen(field(lhs, at, 8)) * right.widen(field(rhs, at, 8));
+        f32::narrow((0..4).map(product).fold(f32::widen(sum), |sum, term| sum + term))
+    });
+    Some(alu.typed(Type::F32, Type::U32).source(2, Type::F32).denormals(Denormals::Keep))
 }

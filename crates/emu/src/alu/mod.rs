@@ -14,6 +14,8 @@ mod dot;
 mod float;
 mod integer;
 pub(crate) mod number;
+mod small_convert;
+pub(crate) mod small_float;
 
 use amdgpu_isa::Mods;
 
@@ -21,7 +23,9 @@ use crate::mnemonic::{Mnemonic, Type};
 use crate::wave::MAX_LANES;
 use number::with_format;
 
+pub(crate) use dot::small_dot;
 pub(crate) use float::{Extreme, NanRule, extreme};
+pub(crate) use small_convert::small_convert;
 
 pub(crate) type Column = [u64; MAX_LANES];
 
@@ -33,6 +37,8 @@ pub(crate) struct Lanes {
     /// A bit a lane: a carry in, or a select's condition.
     pub conditions: u64,
     pub ieee_mode: bool,
+    /// Whether a finite value that is too large for a narrow float becomes the largest.
+    pub saturates: bool,
     pub results: Column,
     /// A bit a lane: a carry out, or a comparison's result.
     pub flags: u64,
@@ -48,6 +54,7 @@ impl Default for Lanes {
             sources,
             conditions: 0,
             ieee_mode: true,
+            saturates: false,
             results,
             flags: 0,
             words: [[0; 32]; 4],

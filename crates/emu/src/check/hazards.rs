@@ -54,8 +54,14 @@ impl<'a> Analysis<'a> for Recent<'a> {
     }
 
     fn check(&self, step: &'a Step, report: &mut Report) {
+        let follows_f64_mfma = self.earlier.iter().any(|Earlier { step, distance, .. }| {
+            *distance == 0
+                && step.op().is(Flags::MATRIX)
+                && Precision::of(step.op()) == Precision::Double
+        });
         for earlier in &self.earlier {
             let pair = Pair {
+                follows_f64_mfma,
                 gpu: self.gpu,
                 rules: self.gpu.hazards(),
                 has_later_errata: self.rules == Rules::All
@@ -123,8 +129,28 @@ struct Pair<'a> {
     rules: &'a Hazards,
     /// Whether to apply the rules for gfx942 and gfx950 that LLVM learnt after release 22.
     has_later_errata: bool,
+    /// Whether the second may come right after an MFMA of `f64`.
+    follows_f64_mfma: bool,
     first: &'a Step,
     second: &'a Step,
+}
+
+/// Of a matrix product's factors.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Precision {
+    Narrow,
+    Single,
+    Double,
+}
+
+impl Precision {
+    fn of(op: Op) -> Self {
+        match op.info().srcs.first().map(|factor| factor.value) {
+            Some(Value::F64) => Self::Double,
+            Some(Value::F32) => Self::Single,
+            _ => Self::Narrow,
+        }
+    }
 }
 
 /// The most that any of the rules that apply asks for.
@@ -170,8 +196,10 @@ impl Pair<'_> {
         })
     }
 
+    /// Their scales count too.
     fn feeds_a_or_b(&self) -> bool {
-        self.second.inst().srcs[..2].iter().any(|src| src.overlaps(self.first.inst().defs[0]))
+        let [a, b, _, scales @ ..] = self.second.inst().srcs;
+        [a, b].iter().chain(&scales).any(|src| src.overlaps(self.first.inst().defs[0]))
     }
 
     fn wait_states(&self) -> u8 {
@@ -217,7 +245,9 @@ impl Pair<'_> {
             ]);
         }
         let is_touched = is_read || self.second.writes_any_of(def);
-        let is_partial = first.mods.sdwa.dst != Part::Dword || first.mods.op_sel & 0b1000 != 0;
+        let is_partial = first.mods.sdwa.dst != Part::Dword
+            || first.mods.op_sel & (0b1000 | first.op.info().parts & 0b0100) != 0
+            || first.op.name().contains("_fp4_");
         let leaves_trans =
             first.op.is(Flags::TRANSCENDENTAL) && !second.op.is(Flags::TRANSCENDENTAL);
         // A chain of one dot product has a path of its own, for the accumulator only.
@@ -230,39 +260,63 @@ impl Pair<'_> {
             (waits_for_dot && !is_mfma, rules.dot_to_valu),
             (is_read && is_mfma, rules.valu_vgpr_to_mfma),
             (is_read && is_swap, rules.valu_vgpr_to_permlane_swap),
+            (
+                is_read && self.follows_f64_mfma && self.second.is_vector_access(),
+                rules.valu_over_f64_mfma_to_memory,
+            ),
         ])
     }
 
     /// A matrix product reads its C, and writes its result, over several passes.
     fn after_mfma(&self) -> u8 {
+        use InstructionSet::{Cdna2, Cdna3, Cdna4};
         let (first, second) = (self.first.inst(), self.second.inst());
-        let passes = self.gpu.mfma_passes(first.op).unwrap_or(0);
-        let is_f32 = first.op.info().srcs[0].value == Value::F32;
+        let set = self.gpu.features().instruction_set;
+        let passes = self.gpu.matrix_passes(first.op, first.mods.imm).unwrap_or(0);
+        let (ours, theirs) = (Precision::of(first.op), Precision::of(second.op));
         // How much longer than its passes the result takes to be read as C, and by anything else.
-        let (as_addend, otherwise) = match self.gpu.features().instruction_set {
-            InstructionSet::Cdna2 => (0, 3),
-            _ if is_f32 => (0, 2),
-            InstructionSet::Cdna3 => (1, 3),
+        let (as_addend, otherwise) = match (ours, set) {
+            (Precision::Double, _) if passes == 4 => (0, 2),
+            (Precision::Double, _) => (1, 3),
+            (_, Cdna2) => (u8::from(theirs == Precision::Double), 3),
+            (Precision::Single, _) => (0, 2),
+            (_, Cdna3) => (1, 3),
+            _ if passes == 2 => (1 + u8::from(theirs == Precision::Narrow), 3),
             _ => (2, 4),
         };
         let result = first.defs[0];
         if second.op.info().format == Format::Mfma {
             // Only a chain of one operation has a path of its own for the accumulator. A product
-            // of narrower factors needs none after one of `f32`.
-            let is_narrower = is_f32 && second.op.info().srcs[0].value != Value::F32;
-            let breaks_chain = self.has_later_errata && first.op != second.op && !is_narrower;
-            let overlaps_addend =
-                second.srcs[2].overlaps(result) && (second.srcs[2] != result || breaks_chain);
+            // of narrower factors needs none after one on the vector ALU.
+            let is_narrower = match set {
+                Cdna2 => ours == Precision::Double && theirs != ours,
+                _ => ours != Precision::Narrow && theirs == Precision::Narrow,
+            };
+            let breaks_chain = self.has_later_errata && first.op != second.op;
+            let is_exact = second.srcs[2] == result;
+            let overlaps_addend = second.srcs[2].overlaps(result) && (!is_exact || breaks_chain);
+            let is_too_short = passes == 2 && set != Cdna2
+                || first.op == Op::v_mfma_f64_4x4x4_4b_f64 && second.op == first.op;
             return strictest([
                 (self.feeds_a_or_b(), passes + otherwise),
-                (overlaps_addend, passes + as_addend),
+                (overlaps_addend && !is_narrower, passes + as_addend),
+                (is_exact && is_too_short, passes),
             ]);
         }
-        let is_touched = self.second.reads_any_of(result) || self.second.writes_any_of(result);
-        let reads_addend_late =
-            !is_f32 || self.gpu.features().instruction_set == InstructionSet::Cdna2;
+        let (is_read, is_written) =
+            (self.second.reads_any_of(result), self.second.writes_any_of(result));
+        if ours == Precision::Double {
+            let is_small = passes == 4;
+            return strictest([
+                (is_read && self.second.is_valu(), passes + otherwise),
+                (is_read && !self.second.is_valu(), if is_small { 9 } else { 18 }),
+                (is_written, if is_small { 6 } else { 11 }),
+                (matches!(second.op, Op::v_fma_f64 | Op::v_fmac_f64), 2),
+            ]);
+        }
+        let reads_addend_late = ours == Precision::Narrow || !matches!(set, Cdna3 | Cdna4);
         strictest([
-            (is_touched, passes + otherwise),
+            (is_read || is_written, passes + otherwise),
             (reads_addend_late && self.second.writes_any_of(first.srcs[2]), passes - 1),
         ])
     }

@@ -34,6 +34,9 @@ fn forbidden(gpu: Gpu, step: &Step, previous: Option<Op>) -> Option<&'static str
         op if op.is(Flags::MATRIX) && format == Format::Packed && overlaps(&inst.srcs[..2]) => {
             Some("has a result that overlaps A or B")
         }
+        op if op.name().contains("_sr_pk_") && overlaps(&inst.srcs[..3]) => {
+            Some("has a result that overlaps a source, which it reads twice")
+        }
         Op::s_sendmsg if features.dealloc_vgprs_message && inst.mods.imm == DEALLOCATE_VGPRS => {
             (previous != Some(Op::s_nop)).then_some("frees the VGPRs without an s_nop before it")
         }

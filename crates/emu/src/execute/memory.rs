@@ -8,6 +8,7 @@ use super::address::{Addressing, Space, Targets};
 use super::atomic;
 use super::operand::{Place, row_of, scalar_of};
 use super::transfer::{Direction, Group, Half, Transfer};
+use super::transpose::Transposition;
 use super::{Context, Machine, Prepared, Shared, cross_lane, unknown};
 use crate::alu::Column;
 use crate::arrivals::Arrival;
@@ -87,7 +88,11 @@ pub(super) fn prepare(machine: &Machine, inst: &Inst, name: Mnemonic) -> Checked
             let access = Access::new(machine, inst, addressing)?;
             let parts = 1 + usize::from(access.second.is_some());
             let cost = machine.costs.memory(parts * access.transfer.size.div_ceil(4));
-            Prepared::new(cost, move |context| access.run(context))
+            let transposition = Transposition::of(inst)?;
+            Prepared::new(cost, move |context| {
+                access.run(context)?;
+                transposition.map_or(Ok(()), |transposition| transposition.run(context.wave))
+            })
         }
     };
     Ok(prepared.counted(counting))
@@ -101,7 +106,7 @@ impl Access {
         let ty = words().find_map(Type::parse).ok_or_else(|| unknown(inst))?;
         let size = if has("pk") { 4 } else { ty.bits as usize / 8 };
         let shift = if has("hi") { 16 } else { 0 };
-        let (direction, rows) = if has("load") {
+        let (direction, rows) = if has("load") || has("read") {
             let row = row_of(inst.defs[0])?;
             let kept = if machine.gpu.d16_loads_preserve() { !(0xffff << shift) } else { 0 };
             (

@@ -15,6 +15,7 @@ mod operand;
 mod resource;
 mod scalar;
 mod transfer;
+mod transpose;
 mod vector;
 
 use amdgpu_isa::{Decoded, Features, Gpu, Inst, NULL, Operand};

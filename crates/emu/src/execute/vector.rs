@@ -4,12 +4,12 @@
 //! packed operation has a pass for each half, and a dual one or a swap has one for each result.
 //! All passes read before any writes.
 
-use amdgpu_isa::{EXEC, Form, Gpu, Inst, Mods, Operand, Part, Unused};
+use amdgpu_isa::{EXEC, Form, Format, Gpu, Inst, Mods, Operand, Part, Unused};
 
 use super::dpp::Permutation;
 use super::operand::{Destination, Field, Output, Place, Source, row_of, scalar_of};
 use super::{Context, Machine, Prepared, unknown};
-use crate::alu::{Alu, LANE_BITS, Lanes};
+use crate::alu::{Alu, LANE_BITS, Lanes, small_convert, small_dot};
 use crate::error::Checked;
 use crate::mnemonic::{Mnemonic, Type};
 use crate::wave::{Mode, RegisterCounts, SCALAR_REGISTERS, Wave};
@@ -129,7 +129,7 @@ fn swap(machine: &Machine, inst: &Inst, moved: Mnemonic) -> Checked<Vec<Pass>> {
         let ((to, to_high), (from, from_high)) = (operands[to], operands[1 - to]);
         let op_sel = u8::from(from_high) | u8::from(to_high) << RESULT;
         let defs = [to, Operand::None];
-        let srcs = [from, Operand::None, Operand::None, Operand::None];
+        let srcs = Inst::new(inst.op, &[], &[from]).srcs;
         Pass::new(machine, &Inst { defs, srcs, mods: Mods { op_sel, ..inst.mods }, ..*inst }, moved)
     };
     Ok(vec![copy(0)?, copy(1)?])
@@ -171,7 +171,11 @@ fn packed(machine: &Machine, inst: &Inst, name: Mnemonic, high: bool) -> Checked
 
 impl Pass {
     fn new(machine: &Machine, inst: &Inst, name: Mnemonic) -> Checked<Self> {
-        let alu = Alu::vector(name, &inst.mods).ok_or_else(|| unknown(inst))?;
+        let fnuz = machine.features.fnuz_floats;
+        let conversion = small_convert(inst.op.name(), fnuz);
+        let picks_parts = conversion.is_some();
+        let alu = conversion.or_else(|| small_dot(inst.op.name(), fnuz));
+        let alu = alu.or_else(|| Alu::vector(name, &inst.mods)).ok_or_else(|| unknown(inst))?;
         let mods =
             if alu.owns_modifiers { Mods { neg: 0, abs: 0, ..inst.mods } } else { inst.mods };
         let count = inst.srcs.iter().take_while(|&&operand| operand != Operand::None).count();
@@ -218,12 +222,37 @@ impl Pass {
             pass.sources[2] = pass.sources[2].field(Field::of(Type::U16, true));
         }
         pass.apply_extension(inst)?;
+        if picks_parts {
+            pass.pick_parts(inst, name);
+        }
         Ok(pass)
+    }
+
+    /// A conversion of small floats numbers a byte with two bits of `op_sel`, and a half with one.
+    fn pick_parts(&mut self, inst: &Inst, name: Mnemonic) {
+        let op_sel = u32::from(inst.mods.op_sel);
+        let part = |ty: Type, byte: u32, half: u32| {
+            let number = [byte, half, 0][(ty.bits as usize / 16).min(2)];
+            Field { shift: number * ty.bits, bits: ty.bits, signed: false }
+        };
+        if inst.form != Form::Sdwa {
+            // RDNA4 has the two bits the other way round.
+            let byte = if name.stem.starts_with("cvt_scale") {
+                op_sel & 3
+            } else {
+                (op_sel >> 1 & 1) | (op_sel & 1) << 1
+            };
+            self.sources[0] = self.sources[0].field(part(self.alu.sources[0], byte, op_sel & 1));
+        }
+        if let Some(destination) = &mut self.destination {
+            destination.field = part(self.alu.result, op_sel >> 2, op_sel >> 3);
+            destination.preserves = true;
+        }
     }
 
     /// A two-element dot product reads its factors as a packed operation does.
     fn read_as_pairs(&mut self, gpu: Gpu, inst: &Inst, name: Mnemonic) -> Checked {
-        let (mods, is_packed) = (inst.mods, name.stem == "dot2");
+        let (mods, is_packed) = (inst.mods, inst.op.info().format == Format::Packed);
         for (at, source) in self.sources.iter_mut().enumerate().take(2) {
             source.place = Place::of(inst.srcs[at], name.source)?;
             if name.source.is_float() {
@@ -312,6 +341,7 @@ impl Pass {
         lanes.count = count;
         lanes.conditions = self.conditions(wave);
         lanes.ieee_mode = wave.mode.has(Mode::IEEE);
+        lanes.saturates = wave.mode.has(Mode::FP16_OVFL);
         (self.alu.apply)(lanes);
         self.output.finish(wave.mode, self.alu.denormals, &mut lanes.results[..count])?;
         Ok(enabled)

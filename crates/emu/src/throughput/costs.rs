@@ -119,7 +119,7 @@ impl Cost {
         };
         let name = Mnemonic::parse(inst.op.name());
         match inst.op.unit() {
-            Unit::VectorAlu if turn == 1 => cost.rdna_vector(inst, name),
+            Unit::VectorAlu if turn == 1 => cost.rdna_vector(gpu, inst, name),
             Unit::VectorAlu => cost.cdna_vector(gpu, inst),
             Unit::ScalarMemory | Unit::Lds | Unit::VectorMemory => cost.access(gpu, inst),
             Unit::ScalarAlu | Unit::Control => cost.scalar(gpu, inst, name),
@@ -127,13 +127,11 @@ impl Cost {
         cost
     }
 
-    fn rdna_vector(&mut self, inst: &Inst, name: Mnemonic) {
+    fn rdna_vector(&mut self, gpu: Gpu, inst: &Inst, name: Mnemonic) {
         let (op, types) = (inst.op, [name.result, name.source]);
         self.port = Port::Vector;
-        (self.busy, self.side_busy, self.latency) = if op.is(Flags::MATRIX) {
-            let is_rdna4 = op.name().ends_with("rdna4");
-            let cycles =
-                32 >> u8::from(is_rdna4) >> u8::from(is_rdna4 && op.name().contains("iu8"));
+        (self.busy, self.side_busy, self.latency) = if let Some(passes) = gpu.matrix_passes(op, 0) {
+            let cycles = 4 * u64::from(passes);
             (cycles, 0, cycles + 4)
         } else if types.contains(&Type::F64) {
             (16, 0, if self.is_transcendental { 24 } else { 22 })
@@ -152,12 +150,13 @@ impl Cost {
 
     fn cdna_vector(&mut self, gpu: Gpu, inst: &Inst) {
         self.port = Port::Vector;
-        if let Some(passes) = gpu.mfma_passes(inst.op) {
+        if let Some(passes) = gpu.matrix_passes(inst.op, inst.mods.imm) {
             self.side_busy = 4 * u64::from(passes);
             self.latency = self.side_busy;
-            // From CDNA3 on, the vector ALU itself multiplies f32.
+            // The vector ALU itself multiplies f64, and from CDNA3 on f32.
+            let factor = inst.op.info().srcs[0].value;
             let shares_alu =
-                inst.op.info().srcs[0].value == Value::F32 && gpu.has(Op::v_mfma_i32_16x16x32_i8);
+                factor == Value::F64 || factor == Value::F32 && gpu.has(Op::v_mfma_i32_16x16x32_i8);
             self.busy = if shares_alu { self.side_busy } else { 8 };
         } else if self.is_transcendental {
             (self.busy, self.holds_wave, self.latency) = (16, 16, 16);

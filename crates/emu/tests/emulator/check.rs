@@ -95,7 +95,8 @@ fn hazards_need_their_cures() {
     let reciprocal = [Inst::new(Op::v_rcp_f32, &[vgpr(2)], &[vgpr(0)]), nop(1)];
     let wait = |field: AluWait| control(Op::s_waitcnt_depctr, field.imm());
     hazard("gfx1100", &reciprocal, wait(AluWait::VectorVgpr), &[set(vgpr(3), vgpr(2))]);
-    let overwrite = Inst { defs: [vgpr(2), NONE], srcs: [vgpr(0), NONE, NONE, NONE], ..shuffle };
+    let overwrite =
+        Inst { defs: [vgpr(2), NONE], srcs: [vgpr(0), NONE, NONE, NONE, NONE], ..shuffle };
     hazard("gfx1100", &reciprocal, wait(AluWait::VectorVgpr), &[overwrite]);
     assert_eq!(findings(gpu("gfx1151"), &[reciprocal[0], set(vgpr(3), vgpr(2))]), []);
 

@@ -55,6 +55,9 @@ pub struct Features {
     /// Whether 16-bit operations that have a short form clear the high half of their result. All
     /// others keep the half that they do not write.
     pub short_16_bit_zeroes_high: bool,
+    /// Whether `fp8` and `bf8` are the FNUZ formats, with one zero, one NaN and no infinity. If not,
+    /// they are OCP's.
+    pub fnuz_floats: bool,
     /// Whether `v_cmpx` writes a mask to SGPRs as well as to EXEC.
     pub cmpx_has_result: bool,
 
@@ -242,6 +245,14 @@ pub struct Hazards {
     pub mfma: MfmaHazards,
     /// The same for those with f32 factors.
     pub mfma_f32: MfmaHazards,
+    pub mfma_f64: MfmaHazards,
+    /// An MFMA of two passes accumulates into the result of the last.
+    pub short_mfma_chain: u8,
+    /// An `f64` MFMA follows another MFMA, and adds to a part of its result: beyond that one's passes.
+    pub mfma_to_f64_addend: u8,
+    /// If an `f64` MFMA lies between them, a memory operation doesn't wait for the vector ALU's
+    /// write of its source.
+    pub valu_over_f64_mfma_to_memory: u8,
     pub valu_vgpr_to_permlane_swap: u8,
     pub cmpx_to_permlane_swap: u8,
     pub float_atomic_to_denorm_mode: u8,
@@ -270,7 +281,7 @@ pub struct Hazards {
     pub wmma_to_wmma: bool,
 }
 
-/// The wait states after an MFMA, beyond its [passes](crate::Gpu::mfma_passes).
+/// The wait states after an MFMA, beyond its [passes](crate::Gpu::matrix_passes).
 #[derive(Debug)]
 pub struct MfmaHazards {
     /// Before anything touches its result, except as below.

@@ -73,6 +73,10 @@ const NO_HAZARDS: Hazards = Hazards {
     valu_exec_to_mfma: 0,
     mfma: MfmaHazards { result: 0, addend: 0, reads_addend_late: false },
     mfma_f32: MfmaHazards { result: 0, addend: 0, reads_addend_late: false },
+    mfma_f64: MfmaHazards { result: 0, addend: 0, reads_addend_late: false },
+    short_mfma_chain: 0,
+    mfma_to_f64_addend: 0,
+    valu_over_f64_mfma_to_memory: 0,
     valu_vgpr_to_permlane_swap: 0,
     cmpx_to_permlane_swap: 0,
     float_atomic_to_denorm_mode: 0,
@@ -112,6 +116,7 @@ const CDNA2: Features = Features {
     dual_shares_sources: false,
     true16: false,
     short_16_bit_zeroes_high: true,
+    fnuz_floats: false,
     cmpx_has_result: true,
     global_offsets: signed(13),
     flat_offsets: 0..=4095,
@@ -148,6 +153,9 @@ const CDNA2: Features = Features {
         valu_exec_to_mfma: 4,
         mfma: MfmaHazards { result: 3, addend: 0, reads_addend_late: true },
         mfma_f32: MfmaHazards { result: 3, addend: 0, reads_addend_late: true },
+        mfma_f64: MfmaHazards { result: 3, addend: 1, reads_addend_late: false },
+        mfma_to_f64_addend: 1,
+        valu_over_f64_mfma_to_memory: 2,
         shift_amount_in_last_vgpr: true,
         ..NO_HAZARDS
     },
@@ -165,6 +173,7 @@ const CDNA2: Features = Features {
 
 const CDNA3: Features = Features {
     instruction_set: InstructionSet::Cdna3,
+    fnuz_floats: true,
     scratch: Scratch {
         setup: ScratchSetup::Architected,
         without_address: true,
@@ -183,6 +192,9 @@ const CDNA3: Features = Features {
         wide_store_to_valu_write: 2,
         mfma: MfmaHazards { result: 3, addend: 1, reads_addend_late: true },
         mfma_f32: MfmaHazards { result: 2, addend: 0, reads_addend_late: false },
+        short_mfma_chain: 2,
+        mfma_to_f64_addend: 0,
+        valu_over_f64_mfma_to_memory: 0,
         ..CDNA2.hazards
     },
     ..CDNA2
@@ -190,6 +202,7 @@ const CDNA3: Features = Features {
 
 const CDNA4: Features = Features {
     instruction_set: InstructionSet::Cdna4,
+    fnuz_floats: false,
     lds_bytes: 160 << 10,
     hazards: Hazards {
         valu_vgpr_to_permlane_swap: 2,

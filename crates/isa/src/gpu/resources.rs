@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use crate::{EXEC, Flags, Format, Gpu, InstructionSet, Op, Operand, VCC};
+use crate::{EXEC, Flags, Format, Gpu, Op, Operand, VCC};
 
 /// The SIMDs over which one workgroup's waves spread.
 const SIMDS: u32 = 4;
@@ -137,14 +137,5 @@ impl Gpu {
 
     fn waves_in(self, workgroup_size: u32) -> u32 {
         workgroup_size.div_ceil(self.wave_size()).max(1)
-    }
-
-    /// How many passes through the matrix unit an MFMA takes, which decides its hazards.
-    pub fn mfma_passes(self, op: Op) -> Option<u8> {
-        let info = Some(op.info()).filter(|info| info.format == Format::Mfma)?;
-        let is_f32 = info.srcs[0].value == crate::Value::F32;
-        let is_slow = is_f32 || self.features().instruction_set == InstructionSet::Cdna2;
-        let is_32_by_32 = info.defs[0].value.dwords(64) == 16;
-        Some(4 << u8::from(is_slow) << u8::from(is_32_by_32))
     }
 }

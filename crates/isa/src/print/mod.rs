@@ -149,6 +149,7 @@ impl Printer<'_, '_> {
         let needs_names = op == Op::v_swap_b16 || self.inst.mods.op_sel != 0;
         features.true16
             && op.info().format == Format::Valu
+            && op.info().parts <= 1
             && (features.instruction_set < InstructionSet::Rdna4 || needs_names)
     }
 

@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::Printer;
 use crate::layout::TO_LDS;
-use crate::{CachePolicy, Dpp, Flags, Form, Format, Op, Operand, Waitcnt, cache};
+use crate::{CachePolicy, Dpp, Flags, Form, Format, MfmaFields, Op, Operand, Waitcnt, cache};
 
 impl Printer<'_, '_> {
     fn flag(&mut self, is_set: bool, name: &str) -> fmt::Result {
@@ -45,11 +45,7 @@ impl Printer<'_, '_> {
     pub(super) fn vector_modifiers(&mut self) -> fmt::Result {
         let (inst, info, mods) = (self.inst, self.inst.op.info(), self.inst.mods);
         match info.format {
-            Format::Mfma => {
-                self.number("cbsz", mods.imm & 7)?;
-                self.number("abid", mods.imm >> 3 & 15)?;
-                self.number("blgp", mods.imm >> 7)?;
-            }
+            Format::Mfma => self.mfma_fields()?,
             Format::Packed => self.packed_lists()?,
             _ => {
                 self.number("bitop3", mods.imm)?;
@@ -65,6 +61,36 @@ impl Printer<'_, '_> {
         }
     }
 
+    fn mfma_fields(&mut self) -> fmt::Result {
+        let (op, mods) = (self.inst.op, self.inst.mods);
+        let MfmaFields { cbsz, abid, blgp } = MfmaFields::unpack(mods.imm);
+        if op.info().is_scaled() {
+            self.list("op_sel", mods.op_sel, 3, 0)?;
+            self.list("op_sel_hi", mods.op_sel_hi, 3, 0)?;
+        }
+        self.number("cbsz", cbsz.into())?;
+        self.number("abid", abid.into())?;
+        if self.gpu.blgp_negates(op) {
+            self.list("neg", blgp, 3, 0)
+        } else {
+            self.number("blgp", blgp.into())
+        }
+    }
+
+    /// RDNA4 names a byte by its number. Otherwise a result's byte takes the place of a third source.
+    fn parts(&mut self) -> fmt::Result {
+        let (info, op_sel) = (self.inst.op.info(), self.inst.mods.op_sel);
+        match (info.parts, self.gpu.features().true16) {
+            (0b0011, true) => self.number("byte_sel", (op_sel >> 1 | (op_sel & 1) << 1).into()),
+            (0b1100, true) => self.number("byte_sel", (op_sel >> 2).into()),
+            (0b1100, false) => self.list("op_sel", op_sel, 4, 0),
+            _ => {
+                let sources = info.srcs.iter().filter(|src| src.place.has_field()).count();
+                self.list("op_sel", op_sel & 7 | op_sel >> 3 << sources, sources + 1, 0)
+            }
+        }
+    }
+
     /// The list has an entry for each source and then one for the result.
     fn op_sel(&mut self) -> fmt::Result {
         let (info, op_sel) = (self.inst.op.info(), self.inst.mods.op_sel);
@@ -74,6 +100,9 @@ impl Printer<'_, '_> {
         }
         if self.names_halves() {
             return Ok(());
+        }
+        if info.parts != 0 {
+            return self.parts();
         }
         let sources = info.srcs.len();
         self.list("op_sel", op_sel & 7 | op_sel >> 3 << sources, sources + 1, 0)
@@ -124,7 +153,7 @@ impl Printer<'_, '_> {
         const PARTS: [&str; 7] =
             ["BYTE_0", "BYTE_1", "BYTE_2", "BYTE_3", "WORD_0", "WORD_1", "DWORD"];
         let (info, sdwa) = (self.inst.op.info(), self.inst.mods.sdwa);
-        if !info.is_vector_compare() {
+        if info.has_sdwa_result() {
             let unused = ["PAD", "SEXT", "PRESERVE"][sdwa.unused as usize];
             write!(self.out, " dst_sel:{} dst_unused:UNUSED_{unused}", PARTS[sdwa.dst as usize])?;
         }

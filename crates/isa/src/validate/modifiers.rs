@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use super::{Reason, require};
 use crate::{CachePolicy, Dpp, Flags, Form, Format, Gpu, Inst, InstructionSet, Op, Operand};
-use crate::{Place, Sdwa, Unit, Value, cache};
+use crate::{MfmaFields, Place, Sdwa, Unit, Value, cache};
 
 pub fn check(gpu: Gpu, inst: &Inst, form: Form) -> Result<(), Reason> {
     let (info, mods) = (inst.op.info(), &inst.mods);
@@ -22,7 +22,12 @@ pub fn check(gpu: Gpu, inst: &Inst, form: Form) -> Result<(), Reason> {
     if mods.op_sel != 0 {
         only(mods.op_sel, op_sel_mask(gpu, inst, form), "op_sel")?;
     }
-    only(mods.op_sel_hi, if info.format == Format::Packed { 7 } else { 0 }, "op_sel_hi")?;
+    let scales = if info.is_scaled() { 0b011 } else { 0 };
+    only(mods.op_sel_hi, if info.format == Format::Packed { 7 } else { scales }, "op_sel_hi")?;
+    if info.takes_formats() {
+        let fields = MfmaFields::unpack(mods.imm);
+        require(fields.abid == 0 && fields.factor_dwords().is_some(), Reason::Immediate(mods.imm))?;
+    }
     let has_output_modifiers = matches!(form, Form::Full | Form::FullDpp | Form::Sdwa);
     only(mods.omod, if has_output_modifiers && info.accepts_omod() { 3 } else { 0 }, "omod")?;
     let sdwa_clamps = form == Form::Sdwa && !info.is_vector_compare();
@@ -90,6 +95,10 @@ fn sign_masks(op: Op, form: Form) -> (u8, u8) {
     match form {
         Form::Short => (0, 0),
         _ if info.format == Format::Packed && info.is(Flags::SIGN_MODIFIERS) => (0b011, 0),
+        _ if info.format == Format::Packed && info.is(Flags::MATRIX) => {
+            let has_bytes = info.srcs[0].value == Value::B64;
+            if has_bytes { (0b100, 0b100) } else { (0b111, 0b111) }
+        }
         Form::Dpp | Form::Sdwa => (signed & 0b011, signed & 0b011),
         _ if info.defs.len() == 2 => (signed, 0),
         _ => (signed, signed),
@@ -109,6 +118,11 @@ fn op_sel_mask(gpu: Gpu, inst: &Inst, form: Form) -> u8 {
         // Which half of each accumulator holds the matrix.
         Op::v_wmma_f16_16x16x16_f16 | Op::v_wmma_bf16_16x16x16_bf16 => 0b100,
         Op::v_swap_b16 => 0b1001,
+        _ if info.is_scaled() => 0b011,
+        // Where there is SDWA, that picks the part.
+        _ if info.parts != 0 && gpu.has_form(op, Form::Sdwa) => 0,
+        _ if info.parts != 0 && !info.srcs[0].value.is_16_bit() => u8::from(is_full) * info.parts,
+        _ if info.parts > 1 => info.parts,
         _ if info.format == Format::Packed => {
             gpu.op_sel_hi_mask(op) & sources_where(|index| index < info.srcs.len())
         }
@@ -167,6 +181,7 @@ fn has_parts(inst: &Inst) -> bool {
         index < 2 && index < info.srcs.len() && !info.accepts_sign_modifiers(index)
     });
     given.sext & !integers == 0
+        && (given.sext == 0 || info.parts == 0)
         && (info.srcs.len() > 1 || given.srcs[1] == plain.srcs[1])
-        && (!info.is_vector_compare() || (given.dst, given.unused) == (plain.dst, plain.unused))
+        && (info.has_sdwa_result() || (given.dst, given.unused) == (plain.dst, plain.unused))
 }

@@ -15,8 +15,8 @@ pub fn check(gpu: Gpu, inst: &Inst, form: Form) -> Result<(), Reason> {
         require(is_legal, Reason::Result(index as u8, def))?;
     }
     for (index, &src) in inst.srcs.iter().enumerate() {
-        let is_legal =
-            info.srcs.get(index).map_or(src == Operand::None, |&kind| checker.source(index, kind));
+        let kind = info.source(index, inst.mods.imm);
+        let is_legal = kind.map_or(src == Operand::None, |kind| checker.source(index, kind));
         require(is_legal, Reason::Source(index as u8, src))?;
     }
     match info.format {
@@ -169,7 +169,9 @@ impl Checker<'_> {
     #[inline]
     fn vectors_exist(&self, regs: Regs) -> bool {
         regs.range().end <= Gpu::VGPRS as usize
-            && regs.first & (self.gpu.vgpr_alignment(regs.count) - 1) == 0
+            && (regs.first & (self.gpu.vgpr_alignment(regs.count) - 1) == 0
+                || self.inst.op == Op::ds_read_b96_tr_b6
+                    && matches!(self.inst.defs[0], Operand::Vector(_)))
     }
 
     #[inline]
@@ -196,7 +198,7 @@ impl Checker<'_> {
             same_file || matches!(addend, Operand::Inline(_)),
             Reason::Combination("C and the result must be in one register file"),
         )?;
-        let is_small = self.inst.op.info().defs[0].value == Value::Tuple(4);
+        let is_small = self.inst.op.info().defs[0].value.dwords(64) <= 4;
         require(
             is_small || def == addend || !def.overlaps(addend),
             Reason::Combination("C must not partly overlap the result"),

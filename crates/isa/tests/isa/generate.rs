@@ -113,11 +113,23 @@ pub fn mutate(gpu: Gpu, mut inst: Inst, rng: &mut Rng) -> Inst {
         Some(kind) if rng.u8(..8) != 0 => kind.value.dwords(gpu.wave_size()),
         _ => rng.u8(1..3),
     };
+    let source = |index| info.source(index, mods.imm);
     let widths =
-        [0, 1, 2, 3].map(|index| (width(info.defs.get(index)), width(info.srcs.get(index))));
+        [0, 1, 2, 3, 4].map(|index| (width(info.defs.get(index)), width(source(index).as_ref())));
     match rng.usize(..22) {
         index @ 0..2 => inst.defs[index] = operand(widths[index].0, rng),
-        index @ 2..10 => inst.srcs[index % 4] = operand(widths[index % 4].1, rng),
+        2..10 => {
+            let index = rng.usize(..info.srcs.len().max(4));
+            inst.srcs[index] = operand(widths[index].1, rng);
+        }
+        // Formats and the widths of factors change together.
+        10 if info.takes_formats() => {
+            mods.imm = immediate(rng) & !0x78;
+            for (index, src) in inst.srcs[..2].iter_mut().enumerate() {
+                let count = info.source(index, mods.imm).map_or(1, |kind| kind.value.dwords(64));
+                *src = Operand::vgprs(2 * rng.u8(..100), count);
+            }
+        }
         10 => mods.imm = immediate(rng),
         11 => mods.neg ^= 1 << rng.u8(..4),
         12 => mods.abs ^= 1 << rng.u8(..4),

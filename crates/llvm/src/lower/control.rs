@@ -36,7 +36,7 @@ impl<'a> Lowering<'a, '_> {
     /// Splits a type for crossing an edge or a call. Lanes that share a register stay together,
     /// and so do the operands of matrix instructions.
     fn pieces(&self, ty: TypeId) -> SmallVec<[Piece; 4]> {
-        const MATRIX_BITS: usize = 512;
+        const MATRIX_BITS: usize = 1024;
         let mut pieces = SmallVec::new();
         for (_, leaf) in leaves(self.types, ty) {
             let (mut left, element) = self.types.lanes(leaf);

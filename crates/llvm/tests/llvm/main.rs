@@ -9,5 +9,6 @@ mod harness;
 mod host;
 mod integers;
 mod launch;
+mod matrix;
 mod programs;
 mod translation;

@@ -48,6 +48,8 @@ const DIV_FMAS: Kinds = 1 << 9;
 const M0_USER: Kinds = 1 << 10;
 const HARDWARE_REGISTER: Kinds = 1 << 11;
 const DENORMAL_MODE: Kinds = 1 << 12;
+const F64_MFMA: Kinds = 1 << 14;
+const F64_FMA: Kinds = 1 << 15;
 
 fn kinds_of(inst: &Inst) -> Kinds {
     let info = inst.op.info();
@@ -57,6 +59,8 @@ fn kinds_of(inst: &Inst) -> Kinds {
         Op::v_permlane16_swap_b32 | Op::v_permlane32_swap_b32 => LANE_SWAP,
         Op::v_div_fmas_f32 | Op::v_div_fmas_f64 => DIV_FMAS,
         Op::s_getreg_b32 | Op::s_setreg_b32 | Op::s_setreg_imm32_b32 => HARDWARE_REGISTER,
+        Op::v_mfma_f64_16x16x4_f64 | Op::v_mfma_f64_4x4x4_4b_f64 => F64_MFMA,
+        Op::v_fma_f64 | Op::v_fmac_f64 => F64_FMA,
         Op::s_denorm_mode => DENORMAL_MODE,
         Op::s_sendmsg => M0_USER,
         _ if info.is(Flags::INDEXED) || info.loads_to_lds() => M0_USER,
@@ -82,6 +86,7 @@ enum Access {
     Write(Operand),
     ReadOrWrite(Operand),
     LaneSelect(Operand),
+    /// As a factor or its scale.
     Factor(Operand),
     /// As the third source, unless the same operation accumulates exactly that.
     Addend(Operand, Op),
@@ -91,7 +96,8 @@ enum Access {
 
 impl Access {
     fn is_made_by(self, inst: &Inst) -> bool {
-        let is_factor = |regs| inst.srcs[0].overlaps(regs) || inst.srcs[1].overlaps(regs);
+        let is_factor =
+            |regs| [0, 1, 3, 4].into_iter().any(|index| inst.srcs[index].overlaps(regs));
         match self {
             Self::Any => true,
             Self::Read(regs) => reads(inst, regs),
@@ -234,7 +240,7 @@ impl Opener<'_> {
 
     fn after_vector_result(&mut self, inst: &Inst, result: Operand) {
         let hazards = self.gpu.hazards();
-        if let Some(passes) = self.gpu.mfma_passes(inst.op) {
+        if let Some(passes) = self.gpu.matrix_passes(inst.op, inst.mods.imm) {
             return self.after_mfma(inst, passes);
         }
         // DPP keeps the old result in the lanes that it does not write.
@@ -255,16 +261,39 @@ impl Opener<'_> {
     }
 
     fn after_mfma(&mut self, inst: &Inst, passes: u8) {
-        let has_f32_factors = inst.op.info().srcs[0].value == Value::F32;
-        let hazards = self.gpu.hazards();
-        let extra = if has_f32_factors { &hazards.mfma_f32 } else { &hazards.mfma };
+        let (hazards, factor) = (self.gpu.hazards(), inst.op.info().srcs[0].value);
+        let extra = match factor {
+            Value::F64 => &hazards.mfma_f64,
+            Value::F32 => &hazards.mfma_f32,
+            _ => &hazards.mfma,
+        };
         let (result, others) = (inst.defs[0], VALU | VECTOR_MEMORY | LDS);
         self.open(passes + extra.result, others, Access::ReadOrWrite(result));
         self.open(passes + extra.result, MFMA, Access::Factor(result));
         self.open(passes + extra.addend, MFMA, Access::Addend(result, inst.op));
+        self.open(passes + hazards.mfma_to_f64_addend, F64_MFMA, Access::Addend(result, inst.op));
         if extra.reads_addend_late && inst.srcs[2] != result {
             self.open(passes - 1, others, Access::Write(inst.srcs[2]));
         }
+        if passes == 2 {
+            self.open(hazards.short_mfma_chain, MFMA, Access::Read(result));
+        }
+        if factor == Value::F64 {
+            self.after_f64_mfma(inst, passes);
+        }
+    }
+
+    /// It runs on the vector ALU. The figures are the same on every GPU.
+    fn after_f64_mfma(&mut self, inst: &Inst, passes: u8) {
+        let (result, is_small) = (inst.defs[0], inst.op == Op::v_mfma_f64_4x4x4_4b_f64);
+        self.open(if is_small { 9 } else { 18 }, VECTOR_MEMORY | LDS, Access::Read(result));
+        self.open(2, F64_FMA, Access::Any);
+        if is_small {
+            self.open(passes, MFMA, Access::Read(result));
+        }
+        // The product itself is one of the wait states.
+        let rest = self.gpu.hazards().valu_over_f64_mfma_to_memory.saturating_sub(1);
+        self.open(rest, VECTOR_MEMORY | LDS, Access::Any);
     }
 }
 
@@ -277,6 +306,10 @@ fn writes_in_parts(inst: &Inst) -> bool {
         Form::Sdwa => inst.mods.sdwa.dst != Part::Dword,
         _ if info.format == Format::Packed => {
             inst.mods.op_sel_hi & 1 != 0 || info.tied_source().is_some()
+        }
+        // gfx950 forwards no part of what a scaled conversion narrows, wherever that goes.
+        _ if info.parts & HIGH_RESULT != 0 => {
+            inst.mods.op_sel & info.parts != 0 || info.name.starts_with("v_cvt_scale")
         }
         _ => inst.mods.op_sel & HIGH_RESULT != 0,
     }

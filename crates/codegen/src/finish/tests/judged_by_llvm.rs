@@ -1,6 +1,7 @@
 //! Finishes random instructions on few registers, so that they depend on each other in every way,
 //! and has LLVM look for a missing wait or hazard cure.
 
+use std::collections::HashSet;
 use std::fmt::Write;
 use std::process::Command;
 
@@ -47,14 +48,20 @@ fn llvm_adds_nothing_after_any_mfma() {
     let mfma = |op: Op, [result, left, addend]: [u8; 3]| {
         let [sum, factor] = [2, 0].map(|index| op.info().srcs[index].value.dwords(64));
         let [result, addend] = [result, addend].map(|first| registers(first, sum));
+        let scales = if op.info().is_scaled() { format!("v{left} v120") } else { String::new() };
         let [left, right] = [left, 120].map(|first| registers(first, factor));
-        format!("{} {result} = {left} {right} {addend}", op.name())
+        format!("{} {result} = {left} {right} {addend} {scales}", op.name())
     };
     assert_llvm_adds_nothing(Gpu::all().filter(|gpu| gpu.features().agprs), |gpu| {
-        let is_mfma = |&op: &Op| gpu.has(op) && gpu.mfma_passes(op).is_some();
-        let ops = Op::ALL.iter().copied().filter(is_mfma);
+        let mut ops: Vec<Op> =
+            Op::ALL.iter().copied().filter(|&op| gpu.has(op) && op.is(Flags::MATRIX)).collect();
+        // Those with the same operands and passes are alike.
+        let mut seen = HashSet::new();
+        ops.retain(|&op| seen.insert((op.info().srcs, gpu.matrix_passes(op, 0))));
+        let ops = ops.iter().copied();
         let others = "v_not_b32 v100 = v1; v_not_b32 v1 = v100; v_not_b32 v33 = v100
-            global_store_b32 v[100:101] v1; ds_load_b32 v1 = v100; ds_load_b32 v33 = v100";
+            global_store_b32 v[100:101] v1; ds_load_b32 v1 = v100; ds_load_b32 v33 = v100
+            v_fma_f64 v[100:101] = 0 0 0";
         let mut followers: Vec<String> = parse::lines(others).map(String::from).collect();
         for operands in [[0, 112, 0], [64, 112, 0], [64, 112, 2], [64, 0, 64]] {
             followers.extend(ops.clone().map(|op| mfma(op, operands)));
@@ -144,7 +151,8 @@ fn matrix_template(op: Op, one_accumulator: bool) -> String {
     let [result, left, right] =
         [info.defs[0], info.srcs[0], info.srcs[1]].map(|operand| operand.value.dwords(64));
     let sum = if one_accumulator { format!("v[0:{}]", result - 1) } else { format!("V{result}") };
-    format!("{} {sum} = V{left} V{right} {sum}", op.name())
+    let scales = if info.is_scaled() { " V1 V1" } else { "" };
+    format!("{} {sum} = V{left} V{right} {sum}{scales}", op.name())
 }
 
 fn fill_in(gpu: Gpu, rng: &mut Rng, word: &str) -> String {

@@ -141,11 +141,12 @@ pub(crate) fn is_relative_move(op: Op) -> bool {
     matches!(op, Op::v_movrels_b32 | Op::v_movreld_b32)
 }
 
-/// The source that is in the result's registers.
+/// The source that is in the result's registers. RDNA3's 16-bit sums fill only half of each, and the
+/// other halves are to be C's.
 #[inline]
 pub(crate) fn tied_source(op: Op, has_result: bool) -> Option<usize> {
     match op {
-        Op::v_movreld_b32 => Some(2),
+        Op::v_movreld_b32 | Op::v_wmma_f16_16x16x16_f16 | Op::v_wmma_bf16_16x16x16_bf16 => Some(2),
         _ if op.info().returns_in_place() => has_result.then_some(1),
         _ => op.info().tied_source(),
     }

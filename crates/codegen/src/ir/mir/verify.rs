@@ -207,7 +207,7 @@ fn check_inst(func: &Function, gpu: Gpu, inst: &Inst) -> Verdict {
             };
             require(fits && shape(1) == index, "has the wrong operands for a relative move")
         }
-        (Kind::Machine(op, _), _) => check_operand_types(gpu, op, defs, srcs),
+        (Kind::Machine(op, _), _) => check_operand_types(gpu, op, inst.mods.imm, defs, srcs),
         (Kind::Tuple, [Operand::Reg(whole)]) => {
             let width: u8 = srcs.iter().map(|source| source.width()).sum();
             require(width == whole.width, "has sources that do not fill its result")?;
@@ -225,13 +225,14 @@ fn check_inst(func: &Function, gpu: Gpu, inst: &Inst) -> Verdict {
 }
 
 /// Each virtual register has the bank and the width that the instruction table asks for.
-fn check_operand_types(gpu: Gpu, op: Op, defs: &[Operand], srcs: &[Operand]) -> Verdict {
+fn check_operand_types(gpu: Gpu, op: Op, imm: i32, defs: &[Operand], srcs: &[Operand]) -> Verdict {
     require(gpu.has(op), "is not an operation of this GPU")?;
     let info = op.info();
     for (operands, types, are_sources) in [(defs, info.defs, false), (srcs, info.srcs, true)] {
         for (index, operand) in operands.iter().enumerate() {
             let Some(part) = operand.part() else { continue };
-            let ty = types.get(index).ok_or("has too many operands")?;
+            let ty = if are_sources { info.source(index, imm) } else { types.get(index).copied() };
+            let ty = ty.ok_or("has too many operands")?;
             let has_bank = match ty.place {
                 isa::Place::Any => true,
                 isa::Place::Sgpr | isa::Place::Scalar | isa::Place::M0 => part.bank == Bank::Scalar,

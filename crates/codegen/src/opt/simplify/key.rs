@@ -16,6 +16,8 @@ pub(super) enum Key {
     /// One that promises more can't stand for one that promises less.
     Plain(InstructionData, Type, NoWrap),
     Operation(GpuOp, [Value; 4], Type),
+    /// The few operations with more operands are not merged, which keeps every key small.
+    Alone(Inst),
 }
 
 /// The derived one takes a step for each field and tag.
@@ -34,6 +36,7 @@ impl Hash for Key {
             Self::Plain(UnaryImm { imm, .. }, ..) => state.write_i64(imm.bits()),
             Self::Plain(data, ..) => Hash::hash(&data, state),
             Self::Operation(op, args, _) => (op, args).hash(state),
+            Self::Alone(inst) => inst.hash(state),
         }
     }
 }
@@ -46,7 +49,8 @@ impl Key {
         match func.dfg.insts[inst] {
             InstructionData::Call { func_ref, .. } => {
                 let (mut args, given) = ([Value::reserved_value(); 4], func.dfg.inst_args(inst));
-                args[..given.len()].copy_from_slice(given);
+                let Some(room) = args.get_mut(..given.len()) else { return Self::Alone(inst) };
+                room.copy_from_slice(given);
                 Self::Operation(symbols.op(func_ref), args, ty)
             }
             data => Self::Plain(data, ty, symbols.promises.no_wrap[inst]),

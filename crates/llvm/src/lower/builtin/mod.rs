@@ -17,7 +17,7 @@ mod subgroup;
 
 use cranelift_amdgpu::cranelift_codegen::ir::types::{I8, I32};
 use cranelift_amdgpu::cranelift_codegen::ir::{InstBuilder, TrapCode, Value};
-use cranelift_amdgpu::{AtomicOp, GpuOp, MatrixOp, Order, Scope};
+use cranelift_amdgpu::{AtomicOp, Conversion, GpuOp, MatrixOp, Order, Scope, TransposedLoad};
 
 use self::buffer::BufferFn;
 use self::float::{FloatFn, MixedFn};
@@ -86,6 +86,8 @@ enum Builtin {
     Subgroup(SubgroupFn),
     Dot(Dot),
     Matrix(MatrixOp),
+    Convert(Conversion),
+    LoadTransposed(TransposedLoad),
 }
 
 /// What each declared function of a module is, looked up once.
@@ -237,6 +239,8 @@ impl Lowering<'_, '_> {
             Builtin::OpenCl(function) => self.opencl_function(function, call.ty, arguments)?,
             Builtin::Dot(dot) => self.dot(dot, arguments)?,
             Builtin::Matrix(op) => self.matrix(op, arguments)?,
+            Builtin::Convert(conversion) => self.convert_small(conversion, call.ty, arguments)?,
+            Builtin::LoadTransposed(load) => self.load_transposed(load, call.ty, arguments)?,
             _ => self.collect(call.ty, std::iter::repeat_n(Scalar::Constant(0), count)),
         })
     }

@@ -1,6 +1,6 @@
 //! Finds a built-in function by its name, and lists the intrinsics of LLVM.
 
-use cranelift_amdgpu::{AtomicOp, Axis, GpuOp, MathFn, MatrixOp, ReduceOp};
+use cranelift_amdgpu::{AtomicOp, Axis, DotOp, GpuOp, MathFn, ReduceOp};
 
 use super::Builtin;
 use super::buffer::BufferFn;
@@ -310,36 +310,62 @@ pub fn reduce_op(name: &str, sign: Sign) -> Option<ReduceOp> {
 }
 
 pub fn matrix(name: &str) -> Option<Builtin> {
-    let dot = |lane_bits, sign| Some(Builtin::Dot(Dot::Integer { lane_bits, sign }));
-    Some(Builtin::Matrix(match name {
-        "fdot2" => return Some(Builtin::Dot(Dot::Half)),
-        "sdot2" => return dot(16, Some(Signed)),
-        "udot2" => return dot(16, Some(Unsigned)),
-        "sdot4" => return dot(8, Some(Signed)),
-        "udot4" => return dot(8, Some(Unsigned)),
-        "sudot4" => return dot(8, None),
-        "sdot8" => return dot(4, Some(Signed)),
-        "udot8" => return dot(4, Some(Unsigned)),
-        "sudot8" => return dot(4, None),
-        "wmma.f32.16x16x16.f16" => MatrixOp::WmmaF32F16,
-        "wmma.f32.16x16x16.bf16" => MatrixOp::WmmaF32Bf16,
-        "wmma.f16.16x16x16.f16" => MatrixOp::WmmaF16F16,
-        "wmma.bf16.16x16x16.bf16" => MatrixOp::WmmaBf16Bf16,
-        "wmma.i32.16x16x16.iu8" => MatrixOp::WmmaI32Iu8,
-        "mfma.f32.16x16x4f32" => MatrixOp::Mfma16x16x4F32,
-        "mfma.f32.32x32x2f32" => MatrixOp::Mfma32x32x2F32,
-        "mfma.f32.16x16x16f16" => MatrixOp::Mfma16x16x16F16,
-        "mfma.f32.32x32x8f16" => MatrixOp::Mfma32x32x8F16,
-        "mfma.f32.16x16x32.f16" => MatrixOp::Mfma16x16x32F16,
-        "mfma.f32.32x32x16.f16" => MatrixOp::Mfma32x32x16F16,
-        "mfma.f32.16x16x16bf16.1k" => MatrixOp::Mfma16x16x16Bf16,
-        "mfma.f32.32x32x8bf16.1k" => MatrixOp::Mfma32x32x8Bf16,
-        "mfma.f32.16x16x32.bf16" => MatrixOp::Mfma16x16x32Bf16,
-        "mfma.f32.32x32x16.bf16" => MatrixOp::Mfma32x32x16Bf16,
-        "mfma.i32.16x16x16i8" => MatrixOp::Mfma16x16x16I8,
-        "mfma.i32.32x32x8i8" => MatrixOp::Mfma32x32x8I8,
-        "mfma.i32.16x16x32.i8" => MatrixOp::Mfma16x16x32I8,
-        "mfma.i32.32x32x16.i8" => MatrixOp::Mfma32x32x16I8,
-        _ => return None,
+    let dot = |lane_bits, sign| Dot::Integer { lane_bits, sign };
+    Some(Builtin::Dot(match name {
+        "fdot2" => Dot::Float(GpuOp::Dot2F16),
+        "fdot2.f32.bf16" | "fdot2c.f32.bf16" => Dot::Float(GpuOp::Dot(DotOp::F32Bf16)),
+        "fdot2.f16.f16" => Dot::Float(GpuOp::Dot(DotOp::F16F16)),
+        "fdot2.bf16.bf16" => Dot::Float(GpuOp::Dot(DotOp::Bf16Bf16)),
+        "sdot2" => dot(16, Some(Signed)),
+        "udot2" => dot(16, Some(Unsigned)),
+        "sdot4" => dot(8, Some(Signed)),
+        "udot4" => dot(8, Some(Unsigned)),
+        "sudot4" => dot(8, None),
+        "sdot8" => dot(4, Some(Signed)),
+        "udot8" => dot(4, Some(Unsigned)),
+        "sudot8" => dot(4, None),
+        _ => {
+            return match GpuOp::from_name(&operation_name(name)?)? {
+                op @ GpuOp::Dot(_) => Some(Builtin::Dot(Dot::Float(op))),
+                GpuOp::Matrix(op) => Some(Builtin::Matrix(op)),
+                GpuOp::Convert(conversion) => Some(Builtin::Convert(conversion)),
+                GpuOp::LoadTransposed(load) => Some(Builtin::LoadTransposed(load)),
+                _ => None,
+            };
+        }
     }))
+}
+
+/// What CLIF would call an intrinsic that is named after its instruction.
+fn operation_name(intrinsic: &str) -> Option<String> {
+    let name = match intrinsic.split_once('.')? {
+        ("cvt", _) => intrinsic.into(),
+        ("dot4", rest) if rest.starts_with("f32") => intrinsic.into(),
+        ("wmma", _) => intrinsic.trim_end_matches(".tied").into(),
+        ("mfma", _) => modern_mfma_name(intrinsic).unwrap_or(intrinsic.into()),
+        ("ds", rest) => format!("load.{}", rest.strip_prefix("read.")?),
+        ("global", "load.tr.b64") => "load.global.tr8.b64".into(),
+        ("global", "load.tr.b128") => "load.global.tr16.b128".into(),
+        _ => return None,
+    };
+    Some(name.replace('.', "_"))
+}
+
+/// The first MFMAs have neither a dot before their last type nor their number of blocks. That follows
+/// from how many factors a wave's 64 lanes hold.
+fn modern_mfma_name(intrinsic: &str) -> Option<String> {
+    let (name, is_wide) = intrinsic.strip_suffix(".1k").map_or((intrinsic, false), |it| (it, true));
+    let (head, last) = name.rsplit_once('.')?;
+    let (shape, element) = last.split_at(last.find(['f', 'b', 'i'])?);
+    let (side, terms) = (shape.split_once('x')?.0, shape.rsplit_once('x')?.1);
+    let per_lane = match element {
+        "f32" | "f64" => 1,
+        "bf16" if !is_wide => 2,
+        _ => 4,
+    };
+    let elements = side.parse::<u32>().ok()?.checked_mul(terms.parse().ok()?)?;
+    Some(match u32::checked_div(64 * per_lane, elements)? {
+        1 => format!("{head}.{shape}.{element}"),
+        blocks => format!("{head}.{shape}.{blocks}b.{element}"),
+    })
 }
