@@ -35,7 +35,7 @@ pub use compiler::Compiler;
 pub use error::{Error, ErrorKind};
 pub use gpu::{
     AtomicMemory, AtomicOp, Axis, BufferAccess, Completion, Conversion, DotOp, GpuBuilder, GpuOp,
-    IntegerOp, MathFn, MatrixOp, Order, Overflow, ReduceOp, Scope, TransposedLoad,
+    Instruction, IntegerOp, MathFn, MatrixOp, Order, Overflow, ReduceOp, Scope, TransposedLoad,
 };
 pub use module::{Argument, ArgumentKind, Kernel, Mode, Module, Variable, VariableKind};
 pub use options::{OptLevel, Options};

@@ -164,6 +164,7 @@ fn describe<'a>(
         workitem_dimensions: inputs.workitem_dimensions,
         denormals_32: denormals(Mode::FlushF32Denormals),
         denormals_16_64: denormals(Mode::FlushF16F64Denormals),
+        fp16_overflow: kernel.has_mode(Mode::SaturateSmallFloats),
         arguments,
         kernarg_align: inputs.kernargs.align,
         hidden,

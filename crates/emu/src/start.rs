@@ -233,7 +233,8 @@ fn initial_mode(features: &Features, descriptor: &Descriptor) -> Mode {
     // Without the bits, a GPU acts as if IEEE mode were off and DX10 clamping on.
     let ieee = flag(features.ieee_mode_bits && descriptor.ieee_mode(), Mode::IEEE);
     let clamp = flag(!features.ieee_mode_bits || descriptor.dx10_clamp(), Mode::DX10_CLAMP);
-    Mode(descriptor.round_modes() | denormals << Mode::DENORMALS_SHIFT | ieee | clamp)
+    let flags = ieee | clamp | flag(descriptor.fp16_overflow(), Mode::FP16_OVFL);
+    Mode(descriptor.round_modes() | denormals << Mode::DENORMALS_SHIFT | flags)
 }
 
 /// Those that take an SGPR, in order.

@@ -24,6 +24,12 @@ impl Op {
         self.info().is(flags)
     }
 
+    /// Whether it is a `v_permlane16` or `v_permlanex16`, with scalar or vector selectors.
+    pub fn permutes_rows(self) -> bool {
+        matches!(self, Self::v_permlane16_b32 | Self::v_permlanex16_b32)
+            || matches!(self, Self::v_permlane16_var_b32 | Self::v_permlanex16_var_b32)
+    }
+
     /// The unit that executes it.
     #[inline]
     pub fn unit(self) -> Unit {

@@ -25,7 +25,7 @@ pub struct Syntax<'text> {
     pub expressions: Vec<Instruction>,
     pub operands: Vec<Operand>,
     pub wide_integers: Vec<u128>,
-    /// The contents of `c"..."` constants, still escaped.
+    /// The contents of `c"..."` constants and of inline assembly, still escaped.
     pub strings: Vec<&'text str>,
     /// Where a branch with `llvm.loop.unroll` metadata stands, in order, and the count for `%unroll`.
     pub unroll_hints: Vec<(Position, u32)>,
@@ -232,6 +232,11 @@ pub enum Term {
     Splat(u32),
     /// An index into the strings.
     String(u32),
+    /// Inline assembly: the index of its text in the strings, which its constraints follow.
+    Assembly {
+        text: u32,
+        is_volatile: bool,
+    },
     /// An index into the expressions.
     Expression(u32),
 }
@@ -275,6 +280,8 @@ bitflags! {
         const OWN_MEMORY = 1 << 12;
         /// `!amdgpu.ignore.denormal.mode`.
         const MAY_FLUSH = 1 << 13;
+        /// `!mmra` says that a fence orders only LDS.
+        const ONLY_LDS = 1 << 14;
     }
 }
 

@@ -38,6 +38,7 @@ pub(crate) mod rsrc1 {
     pub const DENORMALS_16_64: Field = Field::new(18, 2);
     pub const DX10_CLAMP: Field = Field::new(21, 1);
     pub const IEEE_MODE: Field = Field::new(23, 1);
+    pub const FP16_OVERFLOW: Field = Field::new(26, 1);
     pub const WGP_MODE: Field = Field::new(29, 1);
     pub const MEMORY_ORDERED: Field = Field::new(30, 1);
     pub const FORWARD_PROGRESS: Field = Field::new(31, 1);
@@ -182,6 +183,11 @@ impl Descriptor {
     /// The denormal mode of f16 and f64.
     pub fn denormals_16_64(&self) -> Denormals {
         Denormals::from_bits(rsrc1::DENORMALS_16_64.get(self.rsrc1))
+    }
+
+    /// Whether results that overflow f16 saturate.
+    pub fn fp16_overflow(&self) -> bool {
+        rsrc1::FP16_OVERFLOW.get(self.rsrc1) != 0
     }
 
     /// Whether clamping turns NaN into 0, on GPUs where that is a mode.

@@ -16,7 +16,7 @@ use super::code::{Block, Code, Role, Step, writes};
 use super::indexed;
 use super::order::Orderer;
 use crate::ir::mir::allocated::{Exit, Item, Kernel};
-use crate::ir::mir::{BlockId, Condition, Drain, Pseudo, is_relative_move};
+use crate::ir::mir::{BlockId, Condition, Drain, Pseudo, is_relative_move, is_row_swap};
 
 /// What the runtime's trap handler takes as a fault of the kernel.
 const FATAL_TRAP: i32 = 2;
@@ -92,6 +92,11 @@ impl Writer<'_> {
                     let address = mem::replace(&mut inst.srcs[1], m0);
                     self.push(Inst::new(Op::s_mov_b32, &[m0], &[address]), Role::Plain);
                     self.push(inst, Role::Plain);
+                }
+                Item::Inst(inst) if is_row_swap(inst.op) => {
+                    let pair = inst.defs[0].vector_range().expect("it was given two VGPRs");
+                    let rows = [0, 1].map(|index| Operand::vgprs((pair.start + index) as u8, 1));
+                    self.push(Inst::new(inst.op, &rows, &rows), Role::Plain);
                 }
                 Item::Inst(inst) => self.push(inst, Role::Plain),
                 Item::Pseudo { pseudo, def, imm } => self.pseudo(pseudo, def, imm),

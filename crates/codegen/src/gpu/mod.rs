@@ -10,6 +10,7 @@ mod instructions;
 mod builder;
 mod conversions;
 mod matrix;
+mod named;
 mod parts;
 mod signature;
 mod table;
@@ -18,6 +19,7 @@ pub use builder::GpuBuilder;
 pub(crate) use builder::has_types;
 pub use conversions::Conversion;
 pub use matrix::{DotOp, MatrixOp, TransposedLoad};
+pub use named::Instruction;
 pub use parts::{
     AtomicMemory, AtomicOp, Axis, BufferAccess, Completion, IntegerOp, MathFn, Order, Overflow,
     ReduceOp, Scope,

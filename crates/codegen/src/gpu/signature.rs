@@ -197,6 +197,9 @@ impl GpuOp {
 
     /// Checks the signature that a function declares for this operation.
     pub(crate) fn check_signature(self, signature: &Signature) -> Result<(), String> {
+        if matches!(self, Self::Instruction(instruction) if !instruction.is_arithmetic()) {
+            return Err(format!("`%{self}` does more than compute one result from its operands"));
+        }
         let row = self.row();
         let params = signature.params.iter().map(|param| param.value_type);
         let results = signature.returns.iter().map(|param| param.value_type);

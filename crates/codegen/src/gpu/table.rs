@@ -1,5 +1,6 @@
 //! The table of GPU operations: each one's name, signature, effect and uniformity.
 
+use super::Instruction;
 use super::parts::{
     AtomicMemory, AtomicOp, Axis, BufferAccess, Completion, IntegerOp, MathFn, Order, Overflow,
     ReduceOp, Scope,
@@ -295,6 +296,29 @@ operations! {
     /// `(T, lane, index: i32) -> T`: `insertlane` in the same way.
     InsertAt = "insert_at" => pure(&[T, Lane, Is(I32)], T).over_lanes_of(&[I32, F32]);
 
+    /// `() -> i32`: the wave's position in its workgroup.
+    WaveId = "wave_id" => input(I32, Uniform);
+    /// `()`: the first half of `barrier_unfenced`, which says that the wave has arrived.
+    BarrierSignal = "barrier_signal" => memory(&[], None, Uniform);
+    /// `()`: the second half, which waits until all waves have. The two must alternate.
+    BarrierWait = "barrier_wait" => memory(&[], None, Uniform);
+    /// `()`: a fence of the workgroup's LDS, which leaves accesses to other memory in flight.
+    LdsFence = "lds_fence" => memory(&[], None, Uniform);
+    /// `(first: i32, second: i32) -> i64`: `v_permlane16_swap_b32`, which exchanges the odd rows of
+    /// 16 lanes of `first`, the result's low half, with the even rows of `second`.
+    Permlane16Swap = "permlane16_swap" => lanes(&[Is(I32), Is(I32)], Is(I64), Divergent);
+    /// The same with rows of 32 lanes.
+    Permlane32Swap = "permlane32_swap" => lanes(&[Is(I32), Is(I32)], Is(I64), Divergent);
+    /// `(old: T, source: T, lane: i32, fetch_inactive, bound_ctrl) -> T`: `permlane16` in which each
+    /// lane has its own selector.
+    Permlane16Var = "permlane16_var" => lanes(PERMLANE_VAR, T, Divergent).over_lanes_of(SCALARS);
+    /// The same for `permlanex16`.
+    Permlanex16Var = "permlanex16_var" => lanes(PERMLANE_VAR, T, Divergent).over_lanes_of(SCALARS);
+    /// `(f64, segment: i32) -> f64`: `v_trig_preop_f64`, the bits of 2/π that reduce this angle.
+    TrigPreop = "trig_preop" => pure(&[Is(F64), Is(I32)], Is(F64));
+    /// One arithmetic instruction of the GPU. It has the [`Instruction`]'s name.
+    Instruction(instruction: Instruction) = "" => instruction.row();
+
     /// `(base: i64, stride: i16, bytes: i32, flags: i32) -> i128`: a buffer resource, laid out as in
     /// AMD's manuals. The stride takes the place of the address's top 16 bits.
     BufferResource = "buffer_resource" => pure(&[Is(I64), Is(I16), Is(I32), Is(I32)], Is(I128));
@@ -330,6 +354,7 @@ const INTEGERS: &[Type] = &[I8, I16, I32, I64];
 const ALL_INTEGERS: &[Type] = &[I8, I16, I32, I64, I128];
 const FLOATS: &[Type] = &[F16, F32, F64];
 const SCALARS: &[Type] = &[I8, I16, I32, I64, I128, F16, F32, F64];
+const PERMLANE_VAR: &[Operand] = &[T, T, Is(I32), Constant, Constant];
 const PERMLANE: &[Operand] = &[T, T, Is(I32), Is(I32), Constant, Constant];
 const IN_BUFFER: &[Operand] = &[Is(I128), Is(I32), Is(I32), Constant, T, T];
 
@@ -398,18 +423,18 @@ fn read_name<'a>(
     fields(&mut rest).filter(|_| rest.is_empty())
 }
 
-/// Takes one field's word off `rest`, which is the end of `name`.
+/// Takes the longest word of one field off `rest`, which is the end of `name`.
 fn read_part<Part: Keyword>(name: &str, rest: &mut &str) -> Option<Part> {
     let text = if rest.len() == name.len() { Some(*rest) } else { rest.strip_prefix('_') };
-    for &part in Part::ALL {
-        if let Some(after) = text.and_then(|text| text.strip_prefix(part.word()))
-            && (after.is_empty() || after.starts_with('_'))
-        {
-            *rest = after;
-            return Some(part);
-        }
-    }
-    Part::IMPLIED
+    let matches = Part::ALL.iter().filter_map(|&part| {
+        let after = text?.strip_prefix(part.word())?;
+        (after.is_empty() || after.starts_with('_')).then_some((part, after))
+    });
+    let Some((part, after)) = matches.min_by_key(|(_, after)| after.len()) else {
+        return Part::IMPLIED;
+    };
+    *rest = after;
+    Some(part)
 }
 
 fn write_part<Part: Keyword>(
@@ -440,6 +465,7 @@ mod tests {
         ops.extend(TransposedLoad::ALL.iter().map(|&op| GpuOp::LoadTransposed(op)));
         ops.extend(ReduceOp::ALL.iter().map(|&op| GpuOp::ExclusiveScan(op)));
         ops.extend(Overflow::ALL.iter().map(|&overflow| GpuOp::NoWrap(IntegerOp::Ishl, overflow)));
+        ops.extend(Instruction::ALL.iter().map(|&instruction| GpuOp::Instruction(instruction)));
         for &order in Order::ALL {
             for &scope in Scope::ALL {
                 ops.push(GpuOp::Fence(order, scope));

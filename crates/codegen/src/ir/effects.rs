@@ -80,10 +80,11 @@ impl Effect {
 
 /// Whether it matters which lanes run it together.
 pub(crate) fn is_convergent(func: &Function, symbols: &Symbols, inst: Inst) -> bool {
-    use GpuOp::{Barrier, BarrierUnfenced, WaveBarrier};
+    use GpuOp::{Barrier, BarrierSignal, BarrierUnfenced, BarrierWait, WaveBarrier};
     symbols.op_of(func, inst).is_some_and(|op| {
         op.effect() == gpu::Effect::ReadsLanes
-            || matches!(op, Barrier | BarrierUnfenced | WaveBarrier | GpuOp::LoadTransposed(_))
+            || matches!(op, Barrier | BarrierUnfenced | BarrierSignal | BarrierWait | WaveBarrier)
+            || matches!(op, GpuOp::LoadTransposed(_))
     })
 }
 

@@ -19,7 +19,7 @@ use super::{Lowering, dwords_of};
 use crate::analysis::pointers::Space;
 use crate::ir::isle::{BlockArray2, ValueArray2, ValueArray3, ValueSlice, clif_terms, terms};
 use crate::ir::mir::{Bank, Condition, Drain, Effect, Kind, LdsLoads, Operand, Pseudo};
-use crate::{AtomicOp, Axis, GpuOp, Mode, Order};
+use crate::{AtomicOp, Axis, GpuOp, Instruction, Mode, Order};
 
 impl Context for Lowering<'_> {
     clif_terms!(this => this.source.func);
@@ -129,6 +129,7 @@ impl Context for Lowering<'_> {
             !matches!(this.source.symbols.symbol(global).input(), Some(GpuOp::WorkitemId(Axis::Y | Axis::Z)))
         });
         workgroup_register(axis: i64) -> Src = this.inputs.workgroup_id(&mut this.builder, axis as usize);
+        wave_register() -> Src = this.inputs.register(&mut this.builder, Input::Ttmp(8));
         kernarg_pointer() -> Sgpr = {
             let pointer = this.inputs.register(&mut this.builder, Input::Sgpr(InputSgpr::KernargPointer));
             Sgpr(this.builder.pool.with_fact(pointer, Known::multiple_of(16)))
@@ -252,8 +253,14 @@ impl Context for Lowering<'_> {
         };
         permute_row(op: &Op, old: Src, src: Src, picks: Src, inactive: bool, zero: bool) -> Src = {
             let mods = Mods { op_sel: u8::from(inactive) | u8::from(zero) << 1, ..Mods::default() };
-            this.builder.across_lanes(*op, &[src, picks.slice(0, 1), picks.slice(1, 1), old], mods)
+            let args = match picks.len {
+                1 => [src, picks, old, Src::ABSENT],
+                _ => [src, picks.slice(0, 1), picks.slice(1, 1), old],
+            };
+            this.builder.across_lanes(*op, &args, mods)
         };
+        swap_rows(op: &Op, pair: Src) -> Src = this.builder.swap_rows(*op, pair);
+        named_instruction(instruction: Instruction) -> Option<Src> = this.lower_named(instruction.0);
         dpp_move(src: Src, dpp: Dpp) -> Src = this.builder.dpp_move(src, dpp);
         temporary(number: i64) -> Src = this.builder.whole_wave_register(number as u8);
         assign(op: &Op, def: Src, first: Src, second: Src, third: Src, fourth: Src) -> () =
@@ -364,7 +371,7 @@ impl Context for Lowering<'_> {
 }
 
 impl Lowering<'_> {
-    fn current(&self) -> Inst {
+    pub(super) fn current(&self) -> Inst {
         self.inst.expect("an instruction is being lowered")
     }
 

@@ -25,6 +25,15 @@ impl Builder<'_> {
         result
     }
 
+    /// Its operands are [not those of the table](crate::ir::mir::is_row_swap).
+    pub fn swap_rows(&mut self, op: Op, pair: Src) -> Src {
+        let pair = self.in_bank(Bank::Vector, pair);
+        let (def, result) = self.new_value(Bank::Vector, 2);
+        self.push(Kind::Machine(op, Form::Full), Effect::None, &[def], &[pair], Mods::default());
+        self.pin(result);
+        result
+    }
+
     pub fn pin(&mut self, result: Src) {
         self.out.pinned.insert(self.pool.part(result).expect("a result is one register").vreg);
     }

@@ -15,6 +15,7 @@ mod inputs;
 mod known;
 mod legalise;
 mod matrix;
+mod named;
 mod operands;
 mod quiet;
 mod rules;

@@ -16,7 +16,10 @@ use crate::ir::isle::log;
 use crate::ir::isle::{BlockArray2, ValueArray2, ValueArray3, ValueSlice};
 use crate::ir::mir::LdsLoads;
 use crate::ir::mir::selection::TwoAddress;
-use crate::{AtomicOp, Axis, BufferAccess, Completion, DotOp, GpuOp, Mode, Order, ReduceOp, Scope};
+use crate::{
+    AtomicOp, Axis, BufferAccess, Completion, DotOp, GpuOp, Instruction, Mode, Order, ReduceOp,
+    Scope,
+};
 
 pub(super) use generated::*;
 

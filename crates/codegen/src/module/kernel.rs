@@ -29,6 +29,9 @@ keywords! {
         UncheckedConversion = "unchecked_conversion",
         /// Lanes may sum the floats that they add atomically to one address, and add that sum.
         ReassociateAtomics = "reassociate_atomics",
+        /// A finite result that overflows `f16` or an 8-bit float becomes the largest finite value.
+        /// One that is computed from constants may still be infinite.
+        SaturateSmallFloats = "saturate_small_floats",
     }
 }
 

@@ -14,7 +14,7 @@ use crate::ir::context::Context;
 use crate::ir::edit::{Emit, constant, rewrite_each};
 use crate::ir::promises::{NoWrap, UnrollHint};
 use crate::ir::symbols::{Symbol, Symbols};
-use crate::{Error, GpuOp, IntegerOp, Kernel, Mode, Overflow, Target};
+use crate::{Axis, Error, GpuOp, IntegerOp, Kernel, Mode, Overflow, Target};
 
 pub(crate) fn run(cx: &mut Context, target: Target) -> Result<bool, Error> {
     let Context { func, symbols, graph, kernel, .. } = cx;
@@ -25,7 +25,8 @@ pub(crate) fn run(cx: &mut Context, target: Target) -> Result<bool, Error> {
         kernel.workgroup_size().unwrap_or([kernel.max_workgroup_size(); 3]);
     promises.wave_size = target.wave_size();
     let globals = FxHashMap::default();
-    let mut pass = Rewriter { symbols, graph, kernel, globals, outcome: Ok(()) };
+    let is_given_wave_id = target.0.features().workgroup_ids_in_ttmp;
+    let mut pass = Rewriter { symbols, graph, kernel, is_given_wave_id, globals, outcome: Ok(()) };
     rewrite_each(func, |cursor, inst| pass.visit(cursor, inst));
     pass.outcome.map(|()| true)
 }
@@ -34,6 +35,7 @@ struct Rewriter<'a> {
     symbols: &'a mut Symbols,
     graph: &'a Graph,
     kernel: &'a Kernel,
+    is_given_wave_id: bool,
     /// One declaration for each symbol, so that its uses are equal.
     globals: FxHashMap<Symbol, GlobalValue>,
     outcome: Result<(), Error>,
@@ -62,15 +64,9 @@ impl Rewriter<'_> {
 
     fn operation(&mut self, cursor: &mut FuncCursor, inst: Inst, op: GpuOp) -> Option<Value> {
         let dfg = &cursor.func.dfg;
-        let size = |axis| self.kernel.workgroup_size().map(|shape| i64::from(shape[axis as usize]));
         let (args, ty) = (dfg.inst_args(inst), || dfg.value_type(dfg.first_result(inst)));
         Some(match (op, args) {
-            (GpuOp::WaveSize, _) => cursor.integer(I32, self.symbols.promises.wave_size.into()),
-            (GpuOp::WorkgroupSize(axis), _) if let Some(size) = size(axis) => {
-                cursor.integer(I32, size)
-            }
-            (GpuOp::WorkitemId(axis), _) if size(axis) == Some(1) => cursor.integer(I32, 0),
-            (_, []) if op.is_nullary() => self.symbol_value(cursor, Symbol::Input(op), ty()),
+            (_, []) if op.is_nullary() => self.input(cursor, op, ty()),
             // Every supported GPU fuses at full speed.
             (GpuOp::Fmuladd, &[left, right, addend]) => cursor.ins().fma(left, right, addend),
             (GpuOp::FlatToLds | GpuOp::FlatToScratch, &[flat]) => cursor.ins().ireduce(I32, flat),
@@ -98,6 +94,30 @@ impl Rewriter<'_> {
             }
             _ => return None,
         })
+    }
+
+    fn input(&mut self, cursor: &mut FuncCursor, op: GpuOp, ty: Type) -> Value {
+        let size = |axis| self.kernel.workgroup_size().map(|shape| i64::from(shape[axis as usize]));
+        match op {
+            GpuOp::WaveSize => cursor.integer(I32, self.symbols.promises.wave_size.into()),
+            GpuOp::WorkgroupSize(axis) if let Some(size) = size(axis) => cursor.integer(I32, size),
+            GpuOp::WorkitemId(axis) if size(axis) == Some(1) => cursor.integer(I32, 0),
+            GpuOp::WaveId if !self.is_given_wave_id => self.count_waves_before(cursor),
+            _ => self.symbol_value(cursor, Symbol::Input(op), ty),
+        }
+    }
+
+    /// Work-items fill waves in the order of their IDs, with X changing fastest.
+    fn count_waves_before(&mut self, cursor: &mut FuncCursor) -> Value {
+        let mut position = self.input(cursor, GpuOp::WorkitemId(Axis::Z), I32);
+        for axis in [Axis::Y, Axis::X] {
+            let size = self.input(cursor, GpuOp::WorkgroupSize(axis), I32);
+            let start = cursor.ins().imul(position, size);
+            let id = self.input(cursor, GpuOp::WorkitemId(axis), I32);
+            position = cursor.ins().iadd(start, id);
+        }
+        let first = cursor.op(self.symbols, GpuOp::ReadFirstLane, &[position], I32);
+        cursor.ins().ushr_imm_u(first, i64::from(self.symbols.promises.wave_size.ilog2()))
     }
 
     /// Changes the call in place, which keeps its result.

@@ -165,7 +165,7 @@ impl Pair<'_> {
         if !self.first.is_valu() || !self.second.is_valu() {
             return None;
         }
-        let is_permlane = matches!(second, Op::v_permlane16_b32 | Op::v_permlanex16_b32);
+        let is_permlane = second.permutes_rows();
         let feeds_matrix =
             first.is(Flags::MATRIX) && second.is(Flags::MATRIX) && self.feeds_a_or_b();
         // DPP reads its old result, for the lanes that it does not write.

@@ -37,13 +37,17 @@ pub(super) fn vector(machine: &Machine, inst: &Inst, name: Mnemonic) -> Checked<
                 Ok(())
             })
         }
-        "permlane16" | "permlanex16" => {
+        _ if inst.op.permutes_rows() => {
             let (source, row) = (row_of(inst.srcs[0])?, row_of(inst.defs[0])?);
             let (low, high, op_sel) = (place(1)?, place(2)?, inst.mods.op_sel);
-            let other_row = if name.stem == "permlanex16" { 16 } else { 0 };
+            let other_row = if name.stem.starts_with("permlanex") { 16 } else { 0 };
+            let is_per_lane = name.stem.ends_with("_var");
             Prepared::new(cost, move |Context { wave, .. }| {
                 let selectors = low.read(wave, false, 0) | high.read(wave, false, 0) << 32;
-                let origin = |lane: usize| (selectors >> (lane % 16 * 4)) as usize & 15;
+                let origin = |lane: usize| match is_per_lane {
+                    true => low.read(wave, false, lane) as usize & 15,
+                    false => (selectors >> (lane % 16 * 4)) as usize & 15,
+                };
                 let permutation = Permutation {
                     reads_inactive: op_sel & 1 != 0,
                     zero_fills: op_sel & 2 != 0,

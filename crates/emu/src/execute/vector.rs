@@ -9,6 +9,7 @@ use amdgpu_isa::{EXEC, Form, Format, Gpu, Inst, Mods, Operand, Part, Unused};
 use super::dpp::Permutation;
 use super::operand::{Destination, Field, Output, Place, Source, row_of, scalar_of};
 use super::{Context, Machine, Prepared, unknown};
+use crate::alu::number::Codec;
 use crate::alu::{Alu, LANE_BITS, Lanes, small_convert, small_dot};
 use crate::error::Checked;
 use crate::mnemonic::{Mnemonic, Type};
@@ -343,8 +344,27 @@ impl Pass {
         lanes.ieee_mode = wave.mode.has(Mode::IEEE);
         lanes.saturates = wave.mode.has(Mode::FP16_OVFL);
         (self.alu.apply)(lanes);
+        if lanes.saturates && self.alu.result == Type::F16 {
+            self.saturate_halves(lanes);
+        }
         self.output.finish(wave.mode, self.alu.denormals, &mut lanes.results[..count])?;
         Ok(enabled)
+    }
+
+    /// An infinity stays if it comes from one, or is the exact result at zero.
+    fn saturate_halves(&self, lanes: &mut Lanes) {
+        const INFINITY: u64 = 0x7c00;
+        let results = lanes.results[..lanes.count].iter_mut().enumerate();
+        for (lane, result) in results.filter(|(_, result)| **result & 0x7fff == INFINITY) {
+            let floats = self.sources.iter().zip(&lanes.sources);
+            let floats: Vec<_> = floats
+                .filter_map(|(source, column)| Some((Codec::of(source.ty)?.widen)(column[lane])))
+                .collect();
+            let is_pole = matches!(floats[..], [0.0]);
+            if !is_pole && floats.iter().all(|float| float.is_finite()) {
+                *result -= 1;
+            }
+        }
     }
 
     fn commit(&self, wave: &mut Wave, enabled: u64, lanes: &Lanes) -> Checked {

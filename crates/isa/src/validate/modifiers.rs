@@ -114,7 +114,7 @@ fn op_sel_mask(gpu: Gpu, inst: &Inst, form: Form) -> u8 {
     let is_full = matches!(form, Form::Full | Form::FullDpp);
     match op {
         // Fetch inactive lanes, and bound control.
-        Op::v_permlane16_b32 | Op::v_permlanex16_b32 => 0b011,
+        _ if op.permutes_rows() => 0b011,
         // Which half of each accumulator holds the matrix.
         Op::v_wmma_f16_16x16x16_f16 | Op::v_wmma_bf16_16x16x16_bf16 => 0b100,
         Op::v_swap_b16 => 0b1001,

@@ -66,11 +66,14 @@ impl Lowering<'_, '_> {
         self.bits_to_pointers(bits, ty)
     }
 
-    pub(super) fn fence(&mut self, Atomicity { order, scope }: Atomicity) -> Result<()> {
+    pub(super) fn fence(&mut self, atomicity: Atomicity, flags: Flags) -> Result<()> {
+        let Atomicity { order, scope } = atomicity;
         if order == Order::Relaxed {
             bail!(self.emit.at, "a fence must be `acquire`, `release`, `acq_rel` or `seq_cst`");
         }
-        self.emit.gpu_effect(GpuOp::Fence(order, scope), &[]);
+        let only_lds = flags.contains(Flags::ONLY_LDS);
+        let fence = if only_lds { GpuOp::LdsFence } else { GpuOp::Fence(order, scope) };
+        self.emit.gpu_effect(fence, &[]);
         Ok(())
     }
 

@@ -14,7 +14,7 @@ use super::value::{Lowered, Scalar};
 use super::variable::resolve;
 use crate::error::{Result, error_of_kind, over_limit, unsupported};
 use crate::lexer::plain_name;
-use crate::syntax::{Function, GlobalKind, Instruction, Operand, Parameter};
+use crate::syntax::{Function, GlobalKind, Instruction, Operand, Parameter, Term};
 use crate::types::{Type, TypeId, space};
 
 impl Lowering<'_, '_> {
@@ -78,6 +78,9 @@ impl Lowering<'_, '_> {
         operands: &[Operand],
     ) -> Result<Option<Lowered>> {
         let (callee, arguments) = (&operands[0], &operands[1..]);
+        if let Term::Assembly { text, is_volatile } = callee.term {
+            return self.assembly(text, is_volatile, call.ty, arguments);
+        }
         let Some((global, 0)) = resolve(self.syntax, self.types, callee) else {
             unsupported!(callee.at, "indirect calls are not supported");
         };

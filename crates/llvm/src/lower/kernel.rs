@@ -68,13 +68,7 @@ impl Lowering<'_, '_> {
             }
             _ => {}
         }
-        if attributes.flush_f32_denormals.or(attributes.flush_denormals) == Some(true) {
-            kernel = kernel.with_mode(Mode::FlushF32Denormals);
-        }
-        if attributes.flush_denormals == Some(true) {
-            kernel = kernel.with_mode(Mode::FlushF16F64Denormals);
-        }
-        Ok(kernel)
+        Ok(self.modes.iter().fold(kernel, Kernel::with_mode))
     }
 
     /// Whether the kernel computes with floats, and always under `nnan`.

@@ -2,10 +2,12 @@
 //!
 //! LLVM IR is in SSA form already, so one pass over the blocks in reverse postorder builds each
 //! function directly. A vector or an aggregate becomes a list of scalars (see [`value`]).
-//! It optimises nothing, but makes no slot that it can plainly do without (see [`locals`]). LLVM's promises about integers are passed on to the compiler (see
-//! [`promises`]), and its licences for floats are used here, since CLIF has them only for a kernel.
+//! It optimises nothing, but makes no slot that it can plainly do without (see [`locals`]). LLVM's
+//! promises about integers are passed on to the compiler (see [`promises`]), and its licences for
+//! floats are used here, since CLIF has them only for a kernel.
 
 mod address;
+mod assembly;
 mod atomic;
 mod buffer_pointer;
 mod builtin;
@@ -20,6 +22,7 @@ mod integer;
 mod kernel;
 mod locals;
 mod memory;
+mod mode;
 mod promises;
 mod value;
 mod variable;
@@ -34,6 +37,7 @@ use self::control::BlockState;
 use self::emit::Emitter;
 use self::graph::Graph;
 use self::locals::Locals;
+use self::mode::FloatModes;
 use self::value::{Binding, DistantUse, Lowered, Scalar};
 use crate::error::{Result, error_of_kind, over_limit};
 use crate::limits;
@@ -152,6 +156,7 @@ struct Lowering<'a, 'text> {
     distant_uses: Vec<DistantUse>,
     /// Where a kernel's arguments end.
     kernarg_bytes: u64,
+    modes: FloatModes,
 }
 
 impl<'a, 'text> Lowering<'a, 'text> {
@@ -177,11 +182,12 @@ impl<'a, 'text> Lowering<'a, 'text> {
             bindings: vec![None; function.locals.len()],
             distant_uses: Vec::with_capacity(function.locals.len()),
             kernarg_bytes: 0,
+            modes: FloatModes::new(&function.attributes),
         })
     }
 
     /// Translates the blocks, once the parameters are bound.
-    fn body(mut self) -> Result<ir::Function> {
+    fn body(&mut self) -> Result<ir::Function> {
         self.create_blocks()?;
         let blocks = &self.syntax.blocks[self.function.blocks.range()];
         for position in 0..self.graph.order.len() {
@@ -202,7 +208,7 @@ impl<'a, 'text> Lowering<'a, 'text> {
             self.check_version_4_reads()?;
         }
         self.shared.budget -= self.spent();
-        Ok(self.emit.func)
+        Ok(std::mem::replace(&mut self.emit.func, ir::Function::new()))
     }
 
     fn spent(&self) -> usize {
@@ -266,7 +272,7 @@ impl<'a, 'text> Lowering<'a, 'text> {
         match instruction.opcode {
             Opcode::Store(None) => self.store(instruction, operands),
             Opcode::Store(Some(atomicity)) => self.atomic_store(instruction, atomicity, operands),
-            Opcode::Fence(atomicity) => self.fence(atomicity),
+            Opcode::Fence(atomicity) => self.fence(atomicity, instruction.flags),
             Opcode::Br => self.branch(operands),
             Opcode::Switch => self.switch(operands),
             Opcode::Ret => self.ret(operands.first()),

@@ -289,6 +289,7 @@ impl Lowering<'_, '_> {
                     self.collect(ty, bytes.iter().map(|&byte| Scalar::Constant(byte.into())))
                 );
             }
+            Term::Assembly { .. } => return Err(self.types.wrong_constant(operand)),
             Term::Splat(index) => {
                 let lane = &self.syntax.operands[index as usize];
                 self.expect_type(lane, self.types.lanes(ty).1)?;

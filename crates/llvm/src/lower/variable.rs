@@ -233,6 +233,7 @@ impl Image<'_, '_> {
         let (lanes, lane) = types.lanes(constant.ty);
         let lane_bits = u64::from(types.scalar_bits(lane).unwrap_or(0));
         match constant.term {
+            Term::Assembly { .. } => return Err(self.types.wrong_constant(constant)),
             Term::Zero | Term::Undefined => {}
             Term::Bits(bits) => self.set_bits(first_bit, bits.into()),
             Term::Wide(index) => self.set_bits(first_bit, syntax.wide_integers[index as usize]),

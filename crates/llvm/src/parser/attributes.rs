@@ -22,6 +22,7 @@ pub enum Reference {
     WorkgroupSize(u32),
     Range(u32),
     Accuracy(u32),
+    FencedSpaces(u32),
     /// By the branch's position.
     Loop(Position),
 }
@@ -105,6 +106,10 @@ impl Parser<'_> {
                     let count = unroll_count(text, cursor, &definitions);
                     self.syntax.unroll_hints.extend(count.map(|count| (branch, count)));
                 }
+                Reference::FencedSpaces(instruction) => {
+                    let flags = &mut self.syntax.instructions[instruction as usize].flags;
+                    flags.set(Flags::ONLY_LDS, is_lds_tag(cursor));
+                }
                 Reference::Accuracy(instruction) => {
                     let ulps = node(cursor).and_then(|[ulps]| ulps.parse::<f32>().ok());
                     let loose = ulps.is_some_and(|ulps| ulps >= 2.5);
@@ -186,6 +191,16 @@ fn code_object_version(text: &str, definitions: &[(&str, Position)]) -> Option<u
     })
 }
 
+/// Whether a node is `!{!"amdgpu-synchronize-as", !"local"}`. Any other tags only relax a fence.
+fn is_lds_tag(mut cursor: Cursor<'_>) -> bool {
+    let tokens = std::iter::from_fn(|| {
+        cursor.advance();
+        (!matches!(cursor.token, Token::CloseBrace | Token::End)).then_some(cursor.text)
+    });
+    let strings: Vec<_> = tokens.take(LONGEST_FLAG).filter(|text| text.ends_with('"')).collect();
+    matches!(strings[..], ["\"amdgpu-synchronize-as\"" | "\"amdgpu-as\"", "\"local\""])
+}
+
 /// The largest value of a half-open range, unless it wraps or is too large to be of use.
 fn range_max(low: &str, high: &str) -> Option<u32> {
     let (low, high): (u32, u32) = (low.parse().ok()?, high.parse().ok()?);
@@ -214,6 +229,7 @@ fn read_group(cursor: &mut Cursor<'_>) -> Result<FunctionAttributes> {
     let mut attributes = FunctionAttributes::default();
     cursor.advance();
     cursor.expect(Token::Equals)?;
+    attributes.read_bare(cursor.rest_of_line());
     cursor.expect(Token::OpenBrace)?;
     loop {
         cursor.seek_attribute_with_value();
@@ -262,6 +278,20 @@ impl FunctionAttributes {
             _ => {}
         }
         Ok(())
+    }
+
+    /// Finds the attributes that newer versions write without `=`. Both only allow faster code.
+    fn read_bare(&mut self, group: &str) {
+        let group = group.split_once('}').map_or("", |(group, _)| group);
+        self.uniform_workgroups = group.contains("\"uniform-work-group-size\" ");
+        let modes = group.split_once(" denormal_fpenv(").and_then(|(_, rest)| rest.split_once(')'));
+        for modes in modes.into_iter().flat_map(|(list, _)| list.split(',')) {
+            let (field, modes) = match modes.split_once("float:") {
+                Some((_, modes)) => (&mut self.flush_f32_denormals, modes),
+                None => (&mut self.flush_denormals, modes),
+            };
+            *field = Some(modes.split('|').all(|mode| mode.trim() == "preservesign"));
+        }
     }
 
     fn merge(&mut self, group: Self) {

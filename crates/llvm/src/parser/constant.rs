@@ -61,7 +61,7 @@ impl Parser<'_> {
             "null" if matches!(self.types.get(ty), Type::Pointer(_)) => Term::Zero,
             "true" if ty == TypeId::I1 => Term::Bits(1),
             "false" if ty == TypeId::I1 => Term::Bits(0),
-            "asm" => unsupported!(at, "inline assembly is not supported"),
+            "asm" => return self.assembly(),
             word @ ("blockaddress" | "dso_local_equivalent" | "no_cfi" | "ptrauth") => {
                 unsupported!(at, "`{word}` is not supported")
             }
@@ -89,6 +89,19 @@ impl Parser<'_> {
         Ok(term)
     }
 
+    /// `asm`, its flags, its text and its constraints.
+    fn assembly(&mut self) -> Result<Term> {
+        self.cursor.advance();
+        let flags = ["sideeffect", "alignstack"].map(|flag| self.cursor.eat_word(flag));
+        if let word @ ("inteldialect" | "unwind") = self.cursor.text {
+            unsupported!(self.cursor.at, "`{word}` inline assembly is not supported");
+        }
+        self.syntax.strings.push(self.cursor.string()?);
+        self.cursor.expect(Token::Comma)?;
+        self.syntax.strings.push(self.cursor.string()?);
+        Ok(Term::Assembly { text: self.syntax.strings.len() as u32 - 2, is_volatile: flags[0] })
+    }
+
     fn literal(&mut self, ty: TypeId) -> Result<Term> {
         let word = self.cursor.text;
         let term = match self.types.get(ty) {
@@ -105,7 +118,7 @@ impl Parser<'_> {
                 Term::Wide(self.syntax.wide_integers.len() as u32 - 1)
             }),
             Type::Unsupported(name) => unsupported!(self.cursor.at, "`{name}` is not supported"),
-            _ => float(word, ty).map(Term::Bits),
+            _ => self.float(ty)?.map(Term::Bits),
         };
         let Some(term) = term else {
             let expected = format!("a value of type `{}`", self.types.show(ty));
@@ -170,32 +183,5 @@ fn integer(word: &str) -> Option<u128> {
     match word.strip_prefix("u0x") {
         Some(digits) => u128::from_str_radix(digits, 16).ok(),
         None => word.parse().ok().or_else(|| word.parse::<i128>().ok().map(|value| value as u128)),
-    }
-}
-
-/// The encoding of a float. Hexadecimal without a letter spells a double, whatever the type.
-fn float(word: &str, ty: TypeId) -> Option<u64> {
-    let sixteen_bits = |digits| u16::from_str_radix(digits, 16).ok().map(u64::from);
-    let value = match word.strip_prefix("0x") {
-        Some(digits) => match (digits.split_at_checked(1)?, ty) {
-            (("H", digits), TypeId::HALF) | (("R", digits), TypeId::BFLOAT) => {
-                return sixteen_bits(digits);
-            }
-            _ => f64::from_bits(u64::from_str_radix(digits, 16).ok()?),
-        },
-        None => word.parse().ok()?,
-    };
-    let bits = value.to_bits();
-    match ty {
-        TypeId::DOUBLE => Some(bits),
-        // A conversion on the host would be free to change a NaN's payload.
-        TypeId::FLOAT if value.is_nan() => {
-            let payload = (bits >> 29) & 0x7f_ffff;
-            Some((bits >> 63) << 31 | 0x7f80_0000 | if payload == 0 { 1 << 22 } else { payload })
-        }
-        TypeId::FLOAT => Some((value as f32).to_bits().into()),
-        TypeId::HALF => Some(half::f16::from_f64(value).to_bits().into()),
-        TypeId::BFLOAT => Some(half::bf16::from_f64(value).to_bits().into()),
-        _ => None,
     }
 }

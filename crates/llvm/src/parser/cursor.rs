@@ -49,6 +49,10 @@ impl<'text> Cursor<'text> {
         &self.source[self.end..]
     }
 
+    pub fn rest_of_line(&self) -> &'text str {
+        first_line(self.rest())
+    }
+
     /// Reads `ptr addrspace(1)` and its like in one step, since they are a tenth of clang's text.
     #[inline]
     pub fn eat_pointer_type(&mut self) -> Option<u32> {
@@ -240,7 +244,7 @@ impl<'text> Cursor<'text> {
 
     /// Like [`Self::skip_line`], but makes no tokens of a line that is plainly complete.
     pub fn skip_definition(&mut self) -> Result<()> {
-        let line = first_line(self.rest());
+        let line = self.rest_of_line();
         let plainly_complete = line
             .trim_ascii_end()
             .trim_end_matches(|it: char| it.is_ascii_digit())

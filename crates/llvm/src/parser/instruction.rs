@@ -145,8 +145,8 @@ fn rmw_op(word: &str) -> Option<RmwOp> {
         "umax" => AtomicOp::Umax,
         "umin" => AtomicOp::Umin,
         "fadd" => AtomicOp::Fadd,
-        "fmax" => AtomicOp::Fmax,
-        "fmin" => AtomicOp::Fmin,
+        "fmax" | "fmaximumnum" => AtomicOp::Fmax,
+        "fmin" | "fminimumnum" => AtomicOp::Fmin,
         "uinc_wrap" => AtomicOp::Inc,
         "udec_wrap" => AtomicOp::Dec,
         "fmaximum" => AtomicOp::Fmaximum,
@@ -343,6 +343,9 @@ impl Parser<'_> {
         };
         self.attachment(match kind {
             "!range" if self.depth == 0 => Some(Reference::Range(index)),
+            "!mmra" if matches!(instruction.opcode, Opcode::Fence(_)) => {
+                Some(Reference::FencedSpaces(index))
+            }
             "!llvm.loop" => Some(Reference::Loop(instruction.at)),
             "!fpmath" if self.depth == 0 => Some(Reference::Accuracy(index)),
             _ => None,

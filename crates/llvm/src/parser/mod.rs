@@ -7,6 +7,7 @@
 mod attributes;
 mod constant;
 mod cursor;
+mod float;
 mod function;
 mod instruction;
 mod loop_hints;
@@ -102,7 +103,8 @@ impl<'text> Parser<'text> {
         self.cursor.expect(Token::Equals)?;
         let at = self.cursor.at;
         let value = self.cursor.string()?;
-        if is_triple && !value.is_empty() && !value.starts_with("amdgcn") {
+        let is_ours = value.starts_with("amdgcn") || value.starts_with("amdgpu");
+        if is_triple && !value.is_empty() && !is_ours {
             bail!(at, "this file is for the target `{value}`, not for `amdgcn`");
         }
         Ok(())

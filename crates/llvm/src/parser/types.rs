@@ -39,8 +39,9 @@ fn is_foreign_type(word: &str) -> bool {
     matches!(word, "fp128" | "x86_fp80" | "ppc_fp128" | "x86_mmx" | "x86_amx" | "token")
 }
 
+/// A byte type such as `b32` is an integer that may hold a pointer, as any of ours may.
 fn integer_width(word: &str) -> Option<u32> {
-    word.strip_prefix('i')?.parse().ok().filter(|bits| (1..=MAX_INTEGER_BITS).contains(bits))
+    word.strip_prefix(['i', 'b'])?.parse().ok().filter(|bits| (1..=MAX_INTEGER_BITS).contains(bits))
 }
 
 impl Parser<'_> {

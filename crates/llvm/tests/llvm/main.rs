@@ -1,5 +1,6 @@
 //! Tests of the LLVM IR front end. Most compile what it makes and run that on the emulator.
 
+mod assembly;
 mod atomics;
 mod buffers;
 mod conversions;
@@ -12,3 +13,4 @@ mod launch;
 mod matrix;
 mod programs;
 mod translation;
+mod waves;

@@ -53,6 +53,7 @@ pub(super) fn write(out: &mut impl Write, gpu: Gpu, kernel: &Kernel) -> fmt::Res
         (true, "float_denorm_mode_16_64", descriptor.denormals_16_64() as u32),
         (features.ieee_mode_bits, "dx10_clamp", descriptor.dx10_clamp().into()),
         (features.ieee_mode_bits, "ieee_mode", descriptor.ieee_mode().into()),
+        (true, "fp16_overflow", descriptor.fp16_overflow().into()),
         (features.wgp_mode, "workgroup_processor_mode", descriptor.wgp_mode().into()),
         (features.wgp_mode, "memory_ordered", descriptor.memory_ordered().into()),
         (features.wgp_mode, "forward_progress", descriptor.forward_progress().into()),

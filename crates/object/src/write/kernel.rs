@@ -44,6 +44,8 @@ pub struct KernelSpec<'a> {
     pub denormals_32: Denormals,
     /// The denormal mode of f16 and f64.
     pub denormals_16_64: Denormals,
+    /// Whether results that overflow f16 saturate.
+    pub fp16_overflow: bool,
     /// The explicit arguments, by ascending offset.
     pub arguments: &'a [Argument],
     /// The largest alignment among them.
@@ -131,6 +133,7 @@ impl KernelSpec<'_> {
             | rsrc1::SGPR_GRANULES.place(sgpr_granules - 1)
             | rsrc1::DENORMALS_32.place(self.denormals_32 as u32)
             | rsrc1::DENORMALS_16_64.place(self.denormals_16_64 as u32)
+            | rsrc1::FP16_OVERFLOW.place(self.fp16_overflow)
             | rsrc1::DX10_CLAMP.place(ieee_modes)
             | rsrc1::IEEE_MODE.place(ieee_modes)
             | rsrc1::WGP_MODE.place(wgp)

@@ -158,7 +158,9 @@ impl Pointers {
             (InstructionData::Load { .. }, ..) => (0, reach),
             (InstructionData::Store { .. }, ..) => (reach, 0),
             (.., Some(GpuOp::LoadToLds(_) | GpuOp::BufferLoadToLds(_))) => (Reach::LDS, reach),
-            (.., Some(GpuOp::AsyncMark | GpuOp::AsyncWait)) => (Reach::LDS, Reach::LDS),
+            (.., Some(GpuOp::AsyncMark | GpuOp::AsyncWait | GpuOp::LdsFence)) => {
+                (Reach::LDS, Reach::LDS)
+            }
             (_, Some(memory), _) => {
                 let (acquired, released) = memory.atomic.map_or((0, 0), synchronises);
                 (acquired | memory.stored().map_or(0, |_| reach), released | reach)

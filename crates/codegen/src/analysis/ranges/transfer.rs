@@ -162,6 +162,7 @@ fn input(symbols: &Symbols, op: GpuOp) -> Range {
     match op {
         GpuOp::WorkitemId(axis) => Range::between(0, extent(axis) - 1),
         GpuOp::WorkgroupSize(axis) => Range::between(1, extent(axis)),
+        GpuOp::WaveId => Range::between(0, 31),
         GpuOp::LaneId => Range::between(0, i64::from(symbols.promises.wave_size) - 1),
         _ => Range::ANY,
     }

@@ -93,9 +93,7 @@ impl Recent {
                 {
                     pause.filler = Some(Filler::Nop);
                 }
-                (Trigger::Cmpx, [Operand::Vector(source), ..])
-                    if matches!(inst.op, Op::v_permlane16_b32 | Op::v_permlanex16_b32) =>
-                {
+                (Trigger::Cmpx, [Operand::Vector(source), ..]) if inst.op.permutes_rows() => {
                     pause.filler = Some(Filler::Move(source.first));
                 }
                 _ => {}

@@ -141,6 +141,12 @@ pub(crate) fn is_relative_move(op: Op) -> bool {
     matches!(op, Op::v_movrels_b32 | Op::v_movreld_b32)
 }
 
+/// The two registers that it exchanges lanes between are one operand, in and out, until layout.
+#[inline]
+pub(crate) fn is_row_swap(op: Op) -> bool {
+    matches!(op, Op::v_permlane16_swap_b32 | Op::v_permlane32_swap_b32)
+}
+
 /// The source that is in the result's registers. RDNA3's 16-bit sums fill only half of each, and the
 /// other halves are to be C's.
 #[inline]

@@ -207,6 +207,12 @@ fn check_inst(func: &Function, gpu: Gpu, inst: &Inst) -> Verdict {
             };
             require(fits && shape(1) == index, "has the wrong operands for a relative move")
         }
+        (Kind::Machine(op, _), _) if super::is_row_swap(op) => {
+            let pair = (Bank::Vector, 2);
+            let is_pair =
+                |list: &[_]| matches!(list, [Operand::Reg(it)] if (it.bank, it.width) == pair);
+            require(is_pair(defs) && is_pair(srcs), "has the wrong operands for a swap")
+        }
         (Kind::Machine(op, _), _) => check_operand_types(gpu, op, inst.mods.imm, defs, srcs),
         (Kind::Tuple, [Operand::Reg(whole)]) => {
             let width: u8 = srcs.iter().map(|source| source.width()).sum();

@@ -71,6 +71,10 @@ enum Builtin {
     StaticLdsSize,
     /// An operation on nothing that returns nothing.
     Effect(GpuOp),
+    /// Half of a barrier, whose argument says which.
+    SplitBarrier(GpuOp),
+    SetRegister,
+    TrigPreop,
     /// `s.waitcnt`.
     WaitCounts,
     /// Whether a flat pointer is in some address space.
@@ -131,16 +135,25 @@ impl Lowering<'_, '_> {
         match builtin {
             Builtin::Nothing if call.ty == TypeId::VOID => {}
             Builtin::LifetimeStart => self.start_lifetime(arguments)?,
-            // CLIF's `trap` ends its block, and this call doesn't.
-            Builtin::Trap => {
-                let always = self.emit.constant(I8, 1);
-                self.emit.ins().trapnz(always, TRAP);
-            }
+            Builtin::Trap => self.trap(),
             Builtin::Bulk(bulk) => self.bulk(bulk, call, arguments)?,
             Builtin::Buffer(function) => return self.buffer_function(function, call, arguments),
             Builtin::Masked(access) => return self.masked_access(access, call, arguments),
             Builtin::VectorStore(format) => self.vector_store(format, arguments)?,
             Builtin::Effect(op) => self.emit.gpu_effect(op, &[]),
+            Builtin::SplitBarrier(op) => {
+                if self.immediate_at(arguments, 0)? as i16 != -1 {
+                    unsupported!(
+                        callee.at,
+                        "`@{name}` is supported only for the workgroup's barrier, -1"
+                    );
+                }
+                self.emit.gpu_effect(op, &[]);
+            }
+            Builtin::SetRegister => {
+                let field = self.immediate_at(arguments, 0)?;
+                self.set_register(field, self.argument_at(arguments, 1)?)?;
+            }
             // A workgroup fence waits for every counter, except for `vmcnt` on CDNA.
             Builtin::WaitCounts => {
                 if self.immediate_at(arguments, 0)? & CDNA_VMCNT != CDNA_VMCNT {
@@ -152,6 +165,12 @@ impl Lowering<'_, '_> {
             _ => return self.builtin_value(builtin, call, arguments).map(Some),
         }
         Ok(None)
+    }
+
+    /// CLIF's `trap` ends its block, and LLVM's doesn't.
+    pub(super) fn trap(&mut self) {
+        let always = self.emit.constant(I8, 1);
+        self.emit.ins().trapnz(always, TRAP);
     }
 
     fn builtin_value(
@@ -190,7 +209,7 @@ impl Lowering<'_, '_> {
             Builtin::Int(function) => self.integer_function(function, call.ty, arguments)?,
             Builtin::Reduce(reduction) => self.reduce_vector(reduction, arguments)?,
             Builtin::Input(op) => {
-                if op == GpuOp::LaneId {
+                if matches!(op, GpuOp::LaneId | GpuOp::WaveId) {
                     self.check_wave_size()?;
                 }
                 let value = self.emit.input(op, I32);
@@ -204,6 +223,11 @@ impl Lowering<'_, '_> {
                     self.emit.input(op, self.clif_type(ty))
                 };
                 self.single(ty, Scalar::Address(Address::object(base, Home::Global)))
+            }
+            Builtin::TrigPreop => {
+                let operands = self.scalar_arguments(arguments, [TypeId::DOUBLE, TypeId::I32])?;
+                let bits = self.emit.gpu_like(GpuOp::TrigPreop, &operands);
+                self.unpack(TypeId::DOUBLE, bits)
             }
             Builtin::StaticLdsSize => {
                 let size = self.static_lds_size();

@@ -205,6 +205,7 @@ fn amdgcn(name: &str) -> Option<Builtin> {
         "workgroup.id.x" => Input(GpuOp::WorkgroupId(Axis::X)),
         "workgroup.id.y" => Input(GpuOp::WorkgroupId(Axis::Y)),
         "workgroup.id.z" => Input(GpuOp::WorkgroupId(Axis::Z)),
+        "wave.id" => Input(GpuOp::WaveId),
         "wavefrontsize" => Input(GpuOp::WaveSize),
         "dispatch.ptr" => InputPointer(GpuOp::DispatchPtr),
         "implicitarg.ptr" => InputPointer(GpuOp::ImplicitArgPtr),
@@ -214,6 +215,9 @@ fn amdgcn(name: &str) -> Option<Builtin> {
         "is.private" => Builtin::IsIn(GpuOp::IsScratch),
 
         "s.barrier" => Effect(GpuOp::BarrierUnfenced),
+        "s.barrier.signal" => Builtin::SplitBarrier(GpuOp::BarrierSignal),
+        "s.barrier.wait" => Builtin::SplitBarrier(GpuOp::BarrierWait),
+        "s.setreg" => Builtin::SetRegister,
         "wave.barrier" => Effect(GpuOp::WaveBarrier),
         "s.waitcnt" => Builtin::WaitCounts,
         "s.wait.loadcnt" | "s.wait.storecnt" | "s.wait.dscnt" | "s.wait.kmcnt" => {
@@ -246,6 +250,7 @@ fn amdgcn(name: &str) -> Option<Builtin> {
         "cos" => unary(GpuOp::NativeCos),
         "fract" => unary(GpuOp::Fract),
         "frexp.mant" => unary(GpuOp::FrexpMant),
+        "trig.preop" => Builtin::TrigPreop,
         "fmed3" => Float(FloatFn::Median),
         "fdiv.fast" => Float(FloatFn::Divide),
         "fmul.legacy" => Float(FloatFn::LegacyProduct),
@@ -286,8 +291,13 @@ fn subgroup(name: &str) -> Option<SubgroupFn> {
         "ds.bpermute" => SubgroupFn::Permute(GpuOp::DsBpermute),
         "mov.dpp" => SubgroupFn::MoveDpp,
         "update.dpp" => SubgroupFn::UpdateDpp,
-        "permlane16" => SubgroupFn::PermuteRow(GpuOp::Permlane16),
-        "permlanex16" => SubgroupFn::PermuteRow(GpuOp::Permlanex16),
+        "permlane16" => SubgroupFn::PermuteRow(GpuOp::Permlane16, 2),
+        "permlanex16" => SubgroupFn::PermuteRow(GpuOp::Permlanex16, 2),
+        "permlane16.var" => SubgroupFn::PermuteRow(GpuOp::Permlane16Var, 1),
+        "permlanex16.var" => SubgroupFn::PermuteRow(GpuOp::Permlanex16Var, 1),
+        "permlane16.swap" => SubgroupFn::SwapRows(GpuOp::Permlane16Swap, 16),
+        "permlane32.swap" => SubgroupFn::SwapRows(GpuOp::Permlane32Swap, 32),
+        "permlane64" => SubgroupFn::OtherHalf,
         _ => return None,
     })
 }

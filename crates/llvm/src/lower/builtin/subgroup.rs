@@ -31,7 +31,11 @@ pub enum SubgroupFn {
     Permute(GpuOp),
     MoveDpp,
     UpdateDpp,
-    PermuteRow(GpuOp),
+    /// With its number of selectors.
+    PermuteRow(GpuOp, usize),
+    /// With the length of a row.
+    SwapRows(GpuOp, u32),
+    OtherHalf,
     Reduce(ReduceOp),
     /// Whether it is inclusive, unless the second argument says.
     Scan(ReduceOp, Option<bool>),
@@ -161,8 +165,39 @@ impl Lowering<'_, '_> {
                     arguments.first().into_iter().chain(arguments).copied().collect();
                 self.move_lanes::<2>(GpuOp::Dpp, &with_old, 0, 4)
             }
-            PermuteRow(op) => self.move_lanes::<2>(op, arguments, 2, 2),
+            PermuteRow(op, selectors) => self.move_lanes::<2>(op, arguments, selectors, 2),
+            SwapRows(op, length) => self.swap_rows(op, length, arguments),
+            // A wave of 32 has no other half, and keeps its values.
+            OtherHalf => {
+                let value = *self.argument_at(arguments, 0)?;
+                let distance = Term::Bits((self.shared.target.wave_size() - 32).into());
+                let distance = Operand { ty: TypeId::I32, term: distance, ..value };
+                self.move_lanes::<1>(GpuOp::ShuffleXor, &[value, distance], 1, 0)
+            }
         }
+    }
+
+    fn swap_rows(&mut self, op: GpuOp, length: u32, arguments: &[Operand]) -> Result<Lowered> {
+        let values = self.scalar_arguments(arguments, [TypeId::I32; 2])?;
+        let both = self.emit.gpu(op, I64, &values);
+        let high = self.emit.ins().ushr_imm_u(both, 32);
+        let mut results = [both, high].map(|half| self.emit.resize(half, I32));
+        // With `bound_ctrl` and without `fi`, a lane takes 0 from an inactive one.
+        if self.immediate_at(arguments, 2)? == 0 && self.immediate_at(arguments, 3)? != 0 {
+            let (emit, length) = (&mut self.emit, i64::from(length));
+            let (always, zero) = (emit.constant(I8, 1), emit.constant(I32, 0));
+            let (active, lane) =
+                (emit.gpu(GpuOp::Ballot, I64, &[always]), emit.input(GpuOp::LaneId, I32));
+            let partner = emit.ins().bxor_imm_u(lane, length);
+            let shifted = emit.ins().ushr(active, partner);
+            let is_there = emit.wrap(shifted, 1);
+            let is_odd = emit.ins().band_imm_u(lane, length);
+            let [first, second] = results.map(|taken| emit.ins().select(is_there, taken, zero));
+            results = [[first, values[0]], [values[1], second]]
+                .map(|[odd, even]| emit.ins().select(is_odd, odd, even));
+        }
+        let results = results.map(|result| self.unpack(TypeId::I32, result));
+        Ok(self.pair_of(results))
     }
 
     fn ballot(&mut self, condition: Lowered, result: TypeId) -> Lowered {
