@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use amdgpu_isa::{Gpu, Op, OperandType, Place, Unit, Value};
+use amdgpu_isa::{Flags, Gpu, Op, OperandType, Place, Unit, Value};
 use cranelift_amdgpu::{ErrorKind, Instruction};
 
 use crate::harness::{compile, compile_with_llvm, run, try_compile};
@@ -42,6 +42,7 @@ fn kernel(gpu: Gpu, ops: &[Op]) -> String {
         let mut arguments = Vec::new();
         for (row, source) in op.info().srcs.iter().enumerate() {
             let (bank, bits) = shape(source);
+            let bits = if op.is(Flags::MIXED) { 32 } else { bits };
             arguments.push(format!("i{bits} %{bank}{row}.i{bits}"));
             if source.place == Place::Tied {
                 constraints += ",0";

@@ -1,6 +1,6 @@
 //! One line of inline assembly.
 
-use amdgpu_isa::{Format, Gpu, Info, Op, Place, Value as Holds};
+use amdgpu_isa::{Flags, Format, Gpu, Info, Op, Place, Value as Holds};
 use cranelift_amdgpu::cranelift_codegen::ir::types::{I8, I32, I64};
 use cranelift_amdgpu::cranelift_codegen::ir::{InstBuilder, Value};
 use cranelift_amdgpu::{Error, ErrorKind, GpuOp, Instruction, Order, Scope};
@@ -90,7 +90,8 @@ impl Lowering<'_, '_> {
         info: &Info,
         index: usize,
     ) -> Result<Value> {
-        let holds = info.srcs[index].value;
+        // Without `op_sel_hi`, every source of a mixed operation is single.
+        let holds = if info.is(Flags::MIXED) { Holds::F32 } else { info.srcs[index].value };
         if let Some(bits) = constant(state, text, holds) {
             return Ok(self.emit.constant(if holds.dwords(64) > 1 { I64 } else { I32 }, bits));
         }
