@@ -93,7 +93,7 @@ impl<'a> Lowering<'a, '_> {
 
     pub(super) fn address(&mut self, pointers: Lowered, lane: usize, space: u32) -> Address {
         if space == space::BUFFER {
-            return self.buffer_address(pointers);
+            return self.buffer_address(pointers, lane);
         }
         match self.scalar(pointers, lane) {
             Scalar::Address(address) => address,
@@ -218,7 +218,7 @@ impl<'a> Lowering<'a, '_> {
     ) -> Result<Lowered> {
         let pointer = self.types.lanes(operands[0].ty).1;
         let space = self.space(&Operand { ty: pointer, ..operands[0] })?;
-        let pointers = self.operand(&operands[0])?;
+        let pointers = self.pointers(&operands[0])?;
         let offset = self.element_offset(instruction.ty, &operands[1..])?;
 
         // Any vector among the operands makes a vector of addresses.
@@ -233,15 +233,16 @@ impl<'a> Lowering<'a, '_> {
 
         let in_bounds = instruction.flags.contains(Flags::NO_SIGNED_WRAP);
         if space == space::BUFFER {
-            if ty != pointer {
-                unsupported!(
-                    instruction.at,
-                    "vectors of pointers in address space 7 are not supported"
-                );
+            let mut scalars = SmallVec::<[Scalar; 4]>::new();
+            for lane in 0..self.types.lanes(ty).0 {
+                let address = self.buffer_address(pointers, lane);
+                let address = self.advance(address, &offset, lane, in_bounds)?;
+                let resource = Scalar::Value(address.resource.expect("it is in a buffer"));
+                scalars.extend([Scalar::Address(address), resource]);
+                self.check_budget()?;
             }
-            let address = self.buffer_address(pointers);
-            let address = self.advance(address, &offset, 0, in_bounds)?;
-            return Ok(self.buffer_pointer(Scalar::Address(address), self.scalar(pointers, 1)));
+            let ty = self.held_as(ty);
+            return Ok(self.collect(ty, scalars.into_iter()));
         }
         let mut addresses = SmallVec::<[Scalar; 4]>::new();
         for lane in 0..self.count_scalars(ty)? {

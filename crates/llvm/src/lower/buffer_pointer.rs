@@ -1,16 +1,20 @@
 //! Pointers in address space 7: an offset into a buffer, and that buffer's resource.
+//!
+//! A vector of them is held as an array, since a vector's lanes are single scalars everywhere else.
+//! So it fails every use that doesn't go through [`Lowering::pointers`].
 
 use cranelift_amdgpu::cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_amdgpu::cranelift_codegen::ir::types::I32;
 use cranelift_amdgpu::cranelift_codegen::ir::{InstBuilder, Value};
+use cranelift_amdgpu::{Error, ErrorKind};
 use smallvec::{SmallVec, smallvec};
 
 use super::Lowering;
 use super::address::{Address, Home};
 use super::memory::Place;
 use super::value::{Lowered, Scalar};
-use crate::error::{Result, unsupported};
-use crate::syntax::Cast;
+use crate::error::{Position, Result, error_of_kind, unsupported};
+use crate::syntax::{Cast, Operand};
 use crate::types::{Type, TypeId, space};
 
 impl Address {
@@ -25,7 +29,35 @@ impl Lowering<'_, '_> {
         self.collect(ty, [offset, resource].into_iter())
     }
 
-    pub(super) fn buffer_address(&mut self, pointer: Lowered) -> Address {
+    pub(super) fn is_vector_of_buffer_pointers(&self, ty: TypeId) -> bool {
+        matches!(self.types.get(ty), Type::Vector(_, lane) if self.types.get(lane) == Type::Pointer(space::BUFFER))
+    }
+
+    #[cold]
+    pub(super) fn refuse_vector_of_buffer_pointers(&self, at: Position) -> Error {
+        let message = "vectors of pointers in address space 7 are supported only from \
+                       `getelementptr` to a gather or a scatter";
+        error_of_kind(ErrorKind::Unsupported, at, message)
+    }
+
+    pub(super) fn held_as(&mut self, ty: TypeId) -> TypeId {
+        if !self.is_vector_of_buffer_pointers(ty) {
+            return ty;
+        }
+        let (count, pointer) = self.types.lanes(ty);
+        self.types.derive(|types| types.intern(Type::Array(count as u64, pointer)))
+    }
+
+    /// An operand that is a pointer or a vector of them, in any address space.
+    #[inline]
+    pub(super) fn pointers(&mut self, operand: &Operand) -> Result<Lowered> {
+        let ty = self.held_as(operand.ty);
+        self.operand(&Operand { ty, ..*operand })
+    }
+
+    /// A single pointer stands for all lanes.
+    pub(super) fn buffer_address(&mut self, pointers: Lowered, lane: usize) -> Address {
+        let pointer = pointers.part(pointers.ty, if pointers.len == 2 { 0 } else { 2 * lane }, 2);
         if let Scalar::Address(address @ Address { home: Home::Buffer, .. }) =
             self.scalar(pointer, 0)
         {

@@ -152,6 +152,9 @@ impl Lowering<'_, '_> {
             Type::Pointer(space::BUFFER) => return Ok(2),
             Type::Pointer(space) => unsupported!(at, "address space {space} is not supported"),
             Type::Unsupported(name) => unsupported!(at, "`{name}` is not supported"),
+            _ if self.is_vector_of_buffer_pointers(ty) => {
+                return Err(self.refuse_vector_of_buffer_pointers(at));
+            }
             _ => {}
         }
         let scalars = self.layout(ty)?.scalars;
@@ -234,6 +237,9 @@ impl Lowering<'_, '_> {
 
     #[cold]
     fn bad_use(&self, operand: &Operand, local: LocalId) -> cranelift_amdgpu::Error {
+        if self.is_vector_of_buffer_pointers(operand.ty) {
+            return self.refuse_vector_of_buffer_pointers(operand.at);
+        }
         let (name, wanted) = (self.syntax[local].name, self.types.show(operand.ty));
         let message = match (self.binding(operand), self.syntax[local].definition) {
             (Some(Binding { value, .. }), _) => {

@@ -155,10 +155,8 @@ impl Parser<'_> {
         if let Type::Unsupported(name) = self.types.get(element) {
             unsupported!(at, "`{name}` is not supported");
         }
-        if self.types.get(element) == Type::Pointer(space::BUFFER) {
-            unsupported!(at, "vectors of pointers in address space 7 are not supported");
-        }
-        if length == 0 || self.types.scalar_bits(element).is_none() {
+        let is_fat = self.types.get(element) == Type::Pointer(space::BUFFER);
+        if length == 0 || self.types.scalar_bits(element).is_none() && !is_fat {
             bail!(at, "there is no vector of {length} x `{}`", self.types.show(element));
         }
         Ok(self.types.intern(Type::Vector(length, element)))

@@ -91,7 +91,7 @@ fn unsupported_instructions() {
         ("%x = load <§2 x fp128>, ptr addrspace(1) %p", "fp128"),
         ("%x = call i7 @llvm.amdgcn.wave.reduce.add(i7 §1, i32 0)", "8 to 64 bits"),
         ("%x = §zext i32 %n to i256", "at most 128 bits"),
-        ("%x = §inttoptr i32 %n to ptr addrspace(7)", "address space 7"),
+        ("%x = §inttoptr i32 %n to ptr addrspace(7)", "to `ptr addrspace(7)`"),
         ("%x = §addrspacecast ptr addrspace(1) %p to ptr addrspace(3)", "address space 1 to 3"),
         ("fence syncscope(§\"galaxy\") acquire", "galaxy"),
         ("%x = §atomicrmw add ptr addrspace(1) %p, i32 1 monotonic, align 2", "aligned"),

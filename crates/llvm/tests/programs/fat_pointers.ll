@@ -59,5 +59,14 @@ done:
   %last = getelementptr i32, ptr addrspace(1) %out, i32 15
   store <2 x i32> %words, ptr addrspace(1) %last, align 4
 ; expect: 1 0
+
+  %ones = insertelement <4 x i32> <i32 3, i32 9, i32 0, i32 poison>, i32 %one, i32 3
+  %sources = getelementptr i32, ptr addrspace(7) %small, <4 x i32> %ones
+  %mask = icmp ne <4 x i32> %ones, zeroinitializer
+  %gathered = call <4 x i32> @llvm.masked.gather.v4i32.v4p7(<4 x ptr addrspace(7)> align 4 %sources, <4 x i1> %mask, <4 x i32> splat (i32 5))
+  %reversed = getelementptr i32, ptr addrspace(7) %large, <4 x i32> <i32 3, i32 2, i32 1, i32 0>
+  %targets = getelementptr i32, <4 x ptr addrspace(7)> %reversed, i32 11
+  call void @llvm.masked.scatter.v4i32.v4p7(<4 x i32> %gathered, <4 x ptr addrspace(7)> align 4 %targets, <4 x i1> splat (i1 true))
+; expect: 11 5 0 13
   ret void
 }

@@ -80,7 +80,7 @@ impl Lowering<'_, '_> {
         };
         self.expect_type(pointer, pointer_type)?;
         let space = self.space(&Operand { ty: one_pointer, ..*pointer })?;
-        let (mask, pointers) = (self.operand(mask)?, self.operand(pointer)?);
+        let (mask, pointers) = (self.operand(mask)?, self.pointers(pointer)?);
         let place_of = |this: &mut Self, lane| Place {
             constant: space == space::CONSTANT,
             ..Place::new(this.address(pointers, lane, space), align)
