@@ -37,6 +37,7 @@ RENAMES: list[tuple[str, str | Callable[[re.Match[str]], str]]] = [
     (r"_VE$", ""),
     (r"^(V_\w+?)\1", r"\1"),
     (r"^(S_(BUFFER_)?LOAD)_B(\d+)", scalar_load_name),
+    (r"^(V_CVT_F32_[FB][PF]8)_e64", r"\1_OP_SEL_e64"),
     (r"_dpp16", "_dpp"),
     (r"_V_\w+?(?=_(t16|fake16))", ""),
 ]

@@ -27,6 +27,9 @@ const TEMPLATES: &str = "
     global_store_b128 V2 V4; global_atomic_add_u32 V1 = V2 V1; global_atomic_add_u32 V2 V1
     flat_load_b32 V1 = V2; flat_store_b32 V2 V1; scratch_load_b32 V1 = V1
     ds_load_b32 V1 = V1; ds_load_b64 V2 = V1; ds_store_b32 V1 V1; ds_bpermute_b32 V1 = V1 V1
+    v_cvt_pk_f32_fp8 V2 = V1; v_cvt_pk_fp8_f32 T = V1 V1 T op_sel=8; v_cvt_sr_bf8_f32 T = V1 V1 T op_sel=4
+    v_cvt_scalef32_pk_fp4_f32 T = V1 V1 V1 T; v_cvt_scalef32_pk_f16_fp8 V1 = V1 V1 op_sel=1
+    v_dot4_f32_fp8_bf8 V1 = V1 V1 V1; ds_read_b64_tr_b16 V2 = V1; global_load_tr_b128 V4 = V2
     buffer_gl0_inv; buffer_wbl2; buffer_wbinvl1_vol; global_inv; global_wb
     drain loads; drain stores lds; trap_if scc";
 
