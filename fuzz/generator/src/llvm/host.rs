@@ -7,7 +7,7 @@ use std::process::{Child, Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
 
-use super::build::DYNAMIC_LDS;
+use super::build::{DYNAMIC_LDS, with_host_buffers};
 use super::inputs::Inputs;
 use crate::{Failure, Setup};
 
@@ -92,7 +92,9 @@ fn for_host(text: &str) -> String {
             line.replace("amdgpu_kernel ", "").replace("@llvm.amdgcn.", "@host.")
         }
     };
-    with_external_lds(text).lines().enumerate().map(|line| respell(line) + "\n").collect()
+    let text: String =
+        with_external_lds(text).lines().enumerate().map(|line| respell(line) + "\n").collect();
+    with_host_buffers(&text)
 }
 
 /// Only the GPU's back end knows that a variable defined with no size has the launch's.

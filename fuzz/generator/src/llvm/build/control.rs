@@ -18,7 +18,7 @@ impl Builder<'_, '_> {
 
     fn statement(&mut self, depth: u32) {
         self.is_uniform = false;
-        let kind = self.choices.below(if depth == 0 { 21 } else { 34 });
+        let kind = self.choices.below(if depth == 0 { 23 } else { 36 });
         if kind == 0 || self.statements_left == 0 {
             return;
         }
@@ -42,11 +42,13 @@ impl Builder<'_, '_> {
             18 => self.fence(),
             19 => self.float_pairs(),
             20 => self.access_in_empty_loop(),
-            21..=23 => self.nested(|builder| builder.alternatives(depth - 1)),
-            24..=27 => self.counted_loop(depth - 1),
-            28 => self.fuelled_loop(depth - 1),
-            29 | 30 => self.with_array(depth - 1),
-            31 | 32 => self.visit(depth - 1),
+            21 => self.buffer_accesses(),
+            22 => self.masked_access(),
+            23..=25 => self.nested(|builder| builder.alternatives(depth - 1)),
+            26..=29 => self.counted_loop(depth - 1),
+            30 => self.fuelled_loop(depth - 1),
+            31 | 32 => self.with_array(depth - 1),
+            33 | 34 => self.visit(depth - 1),
             _ => self.call_helper(depth - 1),
         }
     }

@@ -10,12 +10,14 @@ impl Builder<'_, '_> {
         let is_invariant = place.extent.access == Access::Invariant;
         let (volatile, rest) = self.access_details(ty, place);
         let invariant = self.flag(", !invariant.load !0", is_invariant && volatile.is_empty());
+        let place = self.maybe_fat(place);
         self.emit(ty, format!("load {volatile}{ty}, {place}{rest}{invariant}"))
     }
 
     /// The value must have no NaN and no padding.
     pub(super) fn store(&mut self, value: &Value, place: &Value) {
         let (volatile, rest) = self.access_details(value.ty, place);
+        let place = self.maybe_fat(place);
         self.function.line(format!("store {volatile}{value}, {place}{rest}"));
     }
 

@@ -6,6 +6,7 @@
 
 mod aggregates;
 mod atomics;
+mod buffers;
 mod conditions;
 mod control;
 mod floats;
@@ -20,6 +21,7 @@ mod types;
 mod values;
 mod variables;
 
+pub use self::buffers::with_host_buffers;
 use self::conditions::Comparison;
 use self::function::{Function, Known, Label, Scope};
 pub use self::objects::DYNAMIC_LDS;
