@@ -9,7 +9,7 @@ use crate::ir::symbols::{Callee, Symbols};
 use crate::ir::verify::verify;
 use crate::keyword::Keyword;
 use crate::module::{MAX_WORKGROUP_SIZE, function_name};
-use crate::{Error, ErrorKind, Kernel, Module, Options, Variable};
+use crate::{Error, ErrorKind, GpuOp, Kernel, Module, Options, Variable};
 use cranelift_codegen::entity::EntitySet;
 use cranelift_codegen::ir::{Function, Inst, InstBuilder, InstructionData, Opcode};
 use rustc_hash::FxHashMap;
@@ -27,12 +27,16 @@ pub(crate) struct Names<'m> {
     /// `None` where several functions have the name, which matters only if it is called.
     functions: FxHashMap<Cow<'m, str>, Option<(usize, &'m Function)>>,
     variables: FxHashMap<&'m str, (usize, &'m Variable)>,
+    /// So many functions come first.
+    kernels: usize,
 }
 
 impl<'m> Names<'m> {
     pub fn function(&self, name: &str) -> Result<Option<(usize, &'m Function)>, String> {
         let ambiguous = || format!("several functions are named `%{name}`");
-        self.functions.get(name).map(|found| found.ok_or_else(ambiguous)).transpose()
+        let found = self.functions.get(name).map(|found| found.ok_or_else(ambiguous)).transpose()?;
+        // The host chooses a kernel's name, and one called `exp` must still be able to use `%exp`.
+        Ok(found.filter(|&(index, _)| index >= self.kernels || GpuOp::from_name(name).is_none()))
     }
 
     pub fn variable(&self, name: &str) -> Option<(usize, &'m Variable)> {
@@ -57,7 +61,7 @@ enum Step {
 
 impl<'m> Linker<'m> {
     pub fn new(module: &'m Module, options: &'m Options) -> Result<Self, Error> {
-        let mut names = Names::default();
+        let mut names = Names { kernels: module.kernels.len(), ..Names::default() };
         for (index, func) in module.functions().enumerate() {
             let is_kernel = index < module.kernels.len();
             let entry = names.functions.entry(function_name(func));
@@ -67,11 +71,6 @@ impl<'m> Linker<'m> {
                 return Err(Error::new("another kernel has this name").in_function(func));
             }
         }
-        // The host chooses a kernel's name, and one called `exp` must still be able to use `%exp`.
-        names.functions.retain(|name, found| {
-            let is_kernel = found.is_some_and(|(index, _)| index < module.kernels.len());
-            !is_kernel || crate::GpuOp::from_name(name).is_none()
-        });
         for (index, variable) in module.variables.iter().enumerate() {
             if names.variables.insert(&variable.name, (index, variable)).is_some() {
                 return Err(variable_error(variable, "is declared twice"));
