@@ -150,6 +150,22 @@ struct ClifAmdgpuError *clif_amdgpu_compile_llvm(struct ClifAmdgpuCompiler *comp
                                                  size_t size,
                                                  struct ClifAmdgpuCodeObject **out);
 
+// Like `clif_amdgpu_compile_clif`, for only the kernels with these `count` names.
+struct ClifAmdgpuError *clif_amdgpu_compile_clif_kernels(struct ClifAmdgpuCompiler *compiler,
+                                                         const char *text,
+                                                         size_t size,
+                                                         const char *const *names,
+                                                         size_t count,
+                                                         struct ClifAmdgpuCodeObject **out);
+
+// Like `clif_amdgpu_compile_llvm`, for only the kernels with these `count` names.
+struct ClifAmdgpuError *clif_amdgpu_compile_llvm_kernels(struct ClifAmdgpuCompiler *compiler,
+                                                         const char *text,
+                                                         size_t size,
+                                                         const char *const *names,
+                                                         size_t count,
+                                                         struct ClifAmdgpuCodeObject **out);
+
 // The ELF file, as `hipModuleLoadData` takes it. It lives as long as the code object.
 const uint8_t *clif_amdgpu_code_object_bytes(const struct ClifAmdgpuCodeObject *object);
 

@@ -2,7 +2,7 @@
 
 use std::ffi::{CString, c_char};
 
-use cranelift_amdgpu::{Compiler, Error, Module, OptLevel, Options, Target};
+use cranelift_amdgpu::{Compiler, Module, OptLevel, Options, Target};
 
 use crate::error::{ClifAmdgpuError, guard};
 use crate::pointers::{c_string, exclusive, free, give, slice, string};
@@ -96,7 +96,7 @@ pub unsafe extern "C" fn clif_amdgpu_compile_clif(
     size: usize,
     out: *mut *mut ClifAmdgpuCodeObject,
 ) -> *mut ClifAmdgpuError {
-    unsafe { compile(compiler, text, size, out, |text, _| Module::parse(text)) }
+    unsafe { compile(compiler, Language::Clif, (text, size), None, out) }
 }
 
 /// Compiles `size` bytes of LLVM IR text.
@@ -107,21 +107,66 @@ pub unsafe extern "C" fn clif_amdgpu_compile_llvm(
     size: usize,
     out: *mut *mut ClifAmdgpuCodeObject,
 ) -> *mut ClifAmdgpuError {
-    unsafe { compile(compiler, text, size, out, cranelift_amdgpu_llvm::translate) }
+    unsafe { compile(compiler, Language::Llvm, (text, size), None, out) }
+}
+
+/// Like `clif_amdgpu_compile_clif`, for only the kernels with these `count` names.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn clif_amdgpu_compile_clif_kernels(
+    compiler: *mut ClifAmdgpuCompiler,
+    text: *const c_char,
+    size: usize,
+    names: *const *const c_char,
+    count: usize,
+    out: *mut *mut ClifAmdgpuCodeObject,
+) -> *mut ClifAmdgpuError {
+    unsafe { compile(compiler, Language::Clif, (text, size), Some((names, count)), out) }
+}
+
+/// Like `clif_amdgpu_compile_llvm`, for only the kernels with these `count` names.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn clif_amdgpu_compile_llvm_kernels(
+    compiler: *mut ClifAmdgpuCompiler,
+    text: *const c_char,
+    size: usize,
+    names: *const *const c_char,
+    count: usize,
+    out: *mut *mut ClifAmdgpuCodeObject,
+) -> *mut ClifAmdgpuError {
+    unsafe { compile(compiler, Language::Llvm, (text, size), Some((names, count)), out) }
+}
+
+enum Language {
+    Clif,
+    Llvm,
 }
 
 unsafe fn compile(
     handle: *mut ClifAmdgpuCompiler,
-    text: *const c_char,
-    size: usize,
+    language: Language,
+    (text, size): (*const c_char, usize),
+    names: Option<(*const *const c_char, usize)>,
     out: *mut *mut ClifAmdgpuCodeObject,
-    parse: fn(&str, &Target) -> Result<Module, Error>,
 ) -> *mut ClifAmdgpuError {
     guard(|| unsafe {
         let ClifAmdgpuCompiler { target, options, compiler: idle } = exclusive(handle, "compiler")?;
         let text = String::from_utf8_lossy(slice(text.cast(), size, "text")?);
+        let read = |(names, count)| -> Result<Vec<_>, _> {
+            slice(names, count, "names")?.iter().map(|&name| string(name, "names")).collect()
+        };
+        let names = names.map(read).transpose()?;
+        let module = match (language, &names) {
+            (Language::Clif, _) => Module::parse(&text),
+            (Language::Llvm, Some(names)) => {
+                cranelift_amdgpu_llvm::translate_kernels(&text, target, names)
+            }
+            (Language::Llvm, None) => cranelift_amdgpu_llvm::translate(&text, target),
+        };
         let mut compiler = idle.take().unwrap_or_else(|| Compiler::new(*target, options.clone()));
-        let compiled = parse(&text, target).and_then(|module| compiler.compile(&module));
+        let compiled = module.and_then(|module| match &names {
+            Some(names) => compiler.compile_kernels(&module, names),
+            None => compiler.compile(&module),
+        });
         *idle = Some(compiler);
         let compiled = compiled.map_err(|error| ClifAmdgpuError::in_text(error, &text))?;
 

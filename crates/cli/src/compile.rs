@@ -34,6 +34,9 @@ pub struct Arguments {
     /// .hsaco in the current folder, and text goes to standard output.
     #[arg(short, long, value_name = "OUT")]
     output: Option<PathBuf>,
+    /// Compile only this kernel, whatever the others hold. It may be repeated.
+    #[arg(long = "kernel", value_name = "NAME")]
+    kernels: Vec<String>,
     /// What to write.
     #[arg(long, default_value = "hsaco")]
     emit: Emit,
@@ -48,7 +51,7 @@ pub struct Arguments {
 }
 
 pub fn main(arguments: &Arguments) -> Result<()> {
-    let source = Source::read(&arguments.file)?;
+    let source = Source { kernels: arguments.kernels.clone(), ..Source::read(&arguments.file)? };
     let mut compiler = arguments.compiler.compiler(&arguments.target);
     if let Some(pass) = &arguments.dump_after {
         dump(pass, &arguments.target, &source, &mut compiler)?;
@@ -70,7 +73,8 @@ pub fn main(arguments: &Arguments) -> Result<()> {
 /// What came before a failing pass is printed too, since that is when it is wanted most.
 fn dump(wanted: &str, target: &Target, source: &Source, compiler: &mut Compiler) -> Result<()> {
     let (mut text, mut passes) = (String::new(), Vec::new());
-    let compiled = compiler.compile_with_dumps(&source.parse(target)?, &mut |pass, function| {
+    let (module, names) = (source.parse(target)?, source.chosen());
+    let compiled = compiler.compile_with_dumps(&module, names.as_deref(), &mut |pass, function| {
         if wanted == pass || wanted == "all" {
             text += &format!("; after {pass}\n{function}\n");
         }

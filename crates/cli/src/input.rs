@@ -25,6 +25,8 @@ pub fn is_code_object(path: &Path, bytes: &[u8]) -> bool {
 pub struct Source {
     pub path: PathBuf,
     pub text: String,
+    /// The kernels to compile. Without any, all are.
+    pub kernels: Vec<String>,
 }
 
 impl Source {
@@ -35,13 +37,21 @@ impl Source {
     pub fn new(path: &Path, bytes: &[u8]) -> Result<Self> {
         let name = path.display();
         ensure!(!is_code_object(path, bytes), "{name} is a code object, not a .clif or .ll file");
-        Ok(Self { path: path.to_owned(), text: String::from_utf8_lossy(bytes).into_owned() })
+        let text = String::from_utf8_lossy(bytes).into_owned();
+        Ok(Self { path: path.to_owned(), text, kernels: Vec::new() })
+    }
+
+    pub fn chosen(&self) -> Option<Vec<&str>> {
+        (!self.kernels.is_empty()).then(|| self.kernels.iter().map(String::as_str).collect())
     }
 
     pub fn parse(&self, target: &Target) -> Result<Module> {
         // The translator tells the user what to do with bitcode.
         let module = if has_extension(&self.path, "ll") || has_extension(&self.path, "bc") {
-            cranelift_amdgpu_llvm::translate(&self.text, target)
+            match self.chosen() {
+                Some(names) => cranelift_amdgpu_llvm::translate_kernels(&self.text, target, &names),
+                None => cranelift_amdgpu_llvm::translate(&self.text, target),
+            }
         } else {
             Module::parse(&self.text)
         };
@@ -49,7 +59,12 @@ impl Source {
     }
 
     pub fn compile(&self, target: &Target, compiler: &mut Compiler) -> Result<CodeObject> {
-        compiler.compile(&self.parse(target)?).map_err(|error| anyhow!(self.report(&error)))
+        let module = self.parse(target)?;
+        let compiled = match self.chosen() {
+            Some(names) => compiler.compile_kernels(&module, &names),
+            None => compiler.compile(&module),
+        };
+        compiled.map_err(|error| anyhow!(self.report(&error)))
     }
 
     /// The error with its file, line, column and source text.

@@ -1,11 +1,14 @@
 //! The compiler, as its users see it.
 
+use std::collections::BTreeSet;
 use std::fmt::Display;
+
+use rustc_hash::FxHashMap;
 
 use crate::link::link;
 use crate::pipeline::{Job, Pipeline};
 use crate::prepare::link::Linker;
-use crate::{CodeObject, Error, Module, Options, Target};
+use crate::{CodeObject, Error, Kernel, Module, Options, Target};
 
 /// Compiles modules for one GPU.
 ///
@@ -47,6 +50,15 @@ impl Compiler {
         self.compile_observed(module, &mut |_| {})
     }
 
+    /// Compiles only the kernels with these names, so the others may hold what is unsupported.
+    pub fn compile_kernels(
+        &mut self,
+        module: &Module,
+        names: &[&str],
+    ) -> Result<CodeObject, Error> {
+        self.compile_with_dumps(module, Some(names), &mut |_, _| {})
+    }
+
     /// For this project's benchmarks: calls `done` with each pass's name as it finishes.
     #[doc(hidden)]
     pub fn compile_observed(
@@ -54,7 +66,7 @@ impl Compiler {
         module: &Module,
         done: &mut dyn FnMut(&'static str),
     ) -> Result<CodeObject, Error> {
-        let object = self.compile_with_dumps(module, &mut |pass, _| done(pass))?;
+        let object = self.compile_with_dumps(module, None, &mut |pass, _| done(pass))?;
         done("write");
         Ok(object)
     }
@@ -65,16 +77,38 @@ impl Compiler {
     pub fn compile_with_dumps(
         &mut self,
         module: &Module,
+        names: Option<&[&str]>,
         done: &mut dyn FnMut(&'static str, &dyn Display),
     ) -> Result<CodeObject, Error> {
         let mut linker = Linker::new(module, &self.options)?;
-        let mut compiled = Vec::with_capacity(module.kernels.len());
-        for (index, kernel) in module.kernels.iter().enumerate() {
+        let all: Vec<_> = module.kernels.iter().map(Kernel::name).collect();
+        let chosen =
+            names.map_or(Ok((0..all.len()).collect()), |names| choose_kernels(&all, names))?;
+        let kernels: Vec<_> = chosen.iter().map(|&index| &module.kernels[index]).collect();
+        let mut compiled = Vec::with_capacity(kernels.len());
+        for (&index, &kernel) in chosen.iter().zip(&kernels) {
             let job = Job { target: self.target, options: &self.options, module, kernel, index };
             compiled.push(self.pipeline.run(job, &mut linker, done)?);
         }
-        link(self.target.0, module, &mut compiled)
+        link(self.target.0, module, &kernels, &mut compiled)
     }
+}
+
+/// For this project's front ends: the positions of the kernels with these names, in ascending order.
+#[doc(hidden)]
+pub fn choose_kernels(all: &[impl AsRef<str>], names: &[&str]) -> Result<Vec<usize>, Error> {
+    let positions: FxHashMap<&str, usize> = all.iter().map(AsRef::as_ref).zip(0..).collect();
+    let position = |name: &&str| {
+        positions.get(name).copied().ok_or_else(|| {
+            let all: Vec<_> = all.iter().map(AsRef::as_ref).collect();
+            Error::new(format!("there is no kernel `{name}`; the kernels are: {}", all.join(", ")))
+        })
+    };
+    let chosen = names.iter().map(position).collect::<Result<BTreeSet<_>, _>>()?;
+    if chosen.is_empty() {
+        return Err(Error::new("no kernel was chosen"));
+    }
+    Ok(chosen.into_iter().collect())
 }
 
 impl std::fmt::Debug for Compiler {

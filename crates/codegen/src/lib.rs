@@ -32,6 +32,8 @@ pub use cranelift_frontend;
 
 pub use code_object::{CodeObject, Resources};
 pub use compiler::Compiler;
+#[doc(hidden)]
+pub use compiler::choose_kernels;
 pub use error::{Error, ErrorKind};
 pub use gpu::{
     AtomicMemory, AtomicOp, Axis, BufferAccess, Completion, Conversion, DotOp, GpuBuilder, GpuOp,

@@ -43,6 +43,7 @@ pub(crate) struct CompiledKernel {
 pub(crate) fn link(
     gpu: Gpu,
     module: &Module,
+    chosen: &[&Kernel],
     compiled: &mut [CompiledKernel],
 ) -> Result<CodeObject, Error> {
     // LDS variables are no part of the object, so the others are numbered anew.
@@ -68,7 +69,7 @@ pub(crate) fn link(
         })
         .collect();
 
-    let kernels = || module.kernels.iter().zip(compiled.iter());
+    let kernels = || chosen.iter().zip(compiled.iter());
     let arguments: Vec<_> =
         kernels().map(|(kernel, compiled)| arguments(kernel, compiled)).collect();
     let hidden: Vec<_> = compiled.iter().map(hidden_arguments).collect();

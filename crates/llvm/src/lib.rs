@@ -36,6 +36,20 @@ use cranelift_amdgpu::{Error, Module, Target};
 /// [`kind`](Error::kind) tells them apart. Its place, and that of any error from compiling the
 /// module, is a byte offset in `text`, which [`Error::report`] turns into a line and a column.
 pub fn translate(text: &str, target: &Target) -> Result<Module, Error> {
+    translate_some(text, target, None)
+}
+
+/// Translates only the kernels with these names, and the functions and variables that they need.
+/// The rest of the file must be well-formed, but may hold what is unsupported.
+///
+/// # Errors
+///
+/// As for [`translate`], and if there is no name or one is not a kernel's.
+pub fn translate_kernels(text: &str, target: &Target, names: &[&str]) -> Result<Module, Error> {
+    translate_some(text, target, Some(names))
+}
+
+fn translate_some(text: &str, target: &Target, names: Option<&[&str]>) -> Result<Module, Error> {
     if text.starts_with("BC") {
         error::unsupported!(0, "LLVM bitcode is not supported: turn it into text with `llvm-dis`");
     }
@@ -44,5 +58,5 @@ pub fn translate(text: &str, target: &Target) -> Result<Module, Error> {
     }
     cranelift_amdgpu::check_line_endings(text)?;
     let (syntax, mut types) = parser::parse(text)?;
-    lower::lower_module(&syntax, &mut types, target)
+    lower::lower_module(&syntax, &mut types, target, names)
 }

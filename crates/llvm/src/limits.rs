@@ -8,7 +8,7 @@ pub const TEXT_BYTES: usize = 1 << 28;
 pub const NESTING: u32 = 64;
 
 /// Bits in an integer that is computed with.
-pub const INTEGER_BITS: u32 = 128;
+pub const INTEGER_BITS: u32 = 4096;
 
 /// Scalars in one vector, array or struct that is held as a value rather than in memory.
 pub const SCALARS_IN_VALUE: u64 = 4096;

@@ -8,10 +8,11 @@ use std::ops::{Index, Range};
 
 use bitflags::bitflags;
 use cranelift_amdgpu::cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
+use rustc_hash::FxHashSet;
 
 use crate::error::Position;
 use crate::types::TypeId;
-use cranelift_amdgpu::{AtomicOp, Order, Scope};
+use cranelift_amdgpu::{AtomicOp, Error, Order, Scope};
 
 #[derive(Default)]
 pub struct Syntax<'text> {
@@ -31,6 +32,10 @@ pub struct Syntax<'text> {
     pub unroll_hints: Vec<(Position, u32)>,
     /// Whether the module can reach its hidden arguments, and expects those of code object version 4.
     pub has_version_4_arguments: bool,
+    /// The declared functions that are `noreturn`.
+    pub never_return: FxHashSet<GlobalId>,
+    /// What is unsupported in kernels, variables and the module itself.
+    pub refusals: Vec<Error>,
 }
 
 /// A run of elements in one of the arrays of [`Syntax`].
@@ -110,6 +115,8 @@ pub enum GlobalKind {
     /// An index into the functions.
     Function(u32),
     Alias(Operand),
+    /// Its definition holds something unsupported.
+    Refused(Error),
 }
 
 pub struct Variable {
@@ -126,6 +133,7 @@ pub struct Variable {
 pub struct Function {
     pub global: GlobalId,
     pub is_kernel: bool,
+    pub is_variadic: bool,
     pub result: TypeId,
     pub parameters: Span,
     pub locals: Span,
@@ -222,6 +230,8 @@ pub enum Term {
     Bits(u64),
     /// An index into the wide integers.
     Wide(u32),
+    /// An integer of over 128 bits.
+    Limbs(Span),
     /// `zeroinitializer` or `null`.
     Zero,
     /// `undef` or `poison`.
@@ -318,6 +328,8 @@ pub enum Opcode {
     Fence(Atomicity),
     /// The callee, which returns `ty`, and then the arguments.
     Call,
+    /// A pointer to a `va_list`, whose next argument has type `ty`.
+    VaArg,
     /// A vector and an index.
     ExtractElement,
     /// A vector, an element and an index.

@@ -32,7 +32,9 @@ pub enum Type<'text> {
     Void,
     Label,
     Metadata,
+    /// Of at most 128 bits.
     Int(u32),
+    WideInt(u32),
     Half,
     BFloat,
     Float,
@@ -45,6 +47,11 @@ pub enum Type<'text> {
     Struct(u32),
     /// A type that may be pointed at but not computed with, by name: `fp128`, say.
     Unsupported(&'text str),
+}
+
+/// The widths of the limbs that hold an integer, from the lowest up.
+pub fn limb_widths(bits: u32) -> impl Iterator<Item = u32> {
+    (0..bits).step_by(32).map(move |first| (bits - first).min(32))
 }
 
 /// Types so common that they have fixed numbers and are never hashed.
@@ -170,6 +177,25 @@ impl<'text> Types<'text> {
             Type::Int(128) => TypeId::I128,
             Type::Pointer(space @ 0..=5) => TypeId(TypeId::FLAT_POINTER.0 + space),
             _ => self.intern_by_hash(ty),
+        }
+    }
+
+    /// A wide integer's last limb has a type too, which [`Self::limb`] then finds.
+    pub fn integer(&mut self, bits: u32) -> TypeId {
+        if bits <= u128::BITS {
+            return self.intern(Type::Int(bits));
+        }
+        self.intern(Type::Int((bits - 1) % 32 + 1));
+        self.intern(Type::WideInt(bits))
+    }
+
+    pub fn limb(&self, width: u32) -> TypeId {
+        match width {
+            1 => TypeId::I1,
+            8 => TypeId::I8,
+            16 => TypeId::I16,
+            32 => TypeId::I32,
+            _ => self.interned[&Type::Int(width)],
         }
     }
 
@@ -303,6 +329,10 @@ impl<'text> Types<'text> {
             Type::Pointer(space::RESOURCE) => {
                 Ok(Layout { size: 16, align: 16, scalars: 1, depth: 0 })
             }
+            Type::WideInt(bits) => {
+                let (size, scalars) = (8 * bits.div_ceil(64), bits.div_ceil(32));
+                Ok(Layout { size: size.into(), align: 8, scalars: scalars.into(), depth: 0 })
+            }
             Type::Unsupported(_) => Err(Unsized::Unsupported),
             _ => {
                 let bytes = u64::from(self.scalar_bits(id).ok_or(Unsized::Opaque)?).div_ceil(8);
@@ -419,7 +449,7 @@ impl<'text> Types<'text> {
             Type::Void => out.write_str("void"),
             Type::Label => out.write_str("label"),
             Type::Metadata => out.write_str("metadata"),
-            Type::Int(bits) => write!(out, "i{bits}"),
+            Type::Int(bits) | Type::WideInt(bits) => write!(out, "i{bits}"),
             Type::Half => out.write_str("half"),
             Type::BFloat => out.write_str("bfloat"),
             Type::Float => out.write_str("float"),

@@ -108,7 +108,9 @@ fn open(arguments: &Arguments) -> Result<(Device, CodeObject)> {
     let device = arguments.device.open(target.as_ref())?;
     let target = target_for(target.as_ref(), &device)?;
     let mut compiler = arguments.compiler.compiler(&target);
-    let compiled = Source::new(file, &bytes)?.compile(&target, &mut compiler)?;
+    let kernels = arguments.kernel.iter().cloned().collect();
+    let compiled =
+        Source { kernels, ..Source::new(file, &bytes)? }.compile(&target, &mut compiler)?;
     Ok((device, CodeObject::parse(compiled.bytes())?))
 }
 

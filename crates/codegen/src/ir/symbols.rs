@@ -36,6 +36,7 @@ impl Symbol {
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Needs {
     pub helpers: bool,
+    pub exits: bool,
     pub stack: bool,
     /// `stack_addr.i32`.
     pub narrow_stack: bool,
@@ -54,6 +55,7 @@ pub(crate) struct Needs {
 impl Needs {
     pub fn include(&mut self, other: Self) {
         self.helpers |= other.helpers;
+        self.exits |= other.exits;
         self.stack |= other.stack;
         self.narrow_stack |= other.narrow_stack;
         self.wide_types |= other.wide_types;

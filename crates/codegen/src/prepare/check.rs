@@ -105,6 +105,7 @@ fn note_needs(callee: Callee, symbols: &mut Symbols) {
     let needs = &mut symbols.needs;
     match callee {
         Callee::Function(_) => needs.helpers = true,
+        Callee::Op(GpuOp::Exit) => needs.exits = true,
         Callee::Op(LdsToFlat) => needs.lds_apertures = true,
         Callee::Op(GpuOp::Bf16ToF32 | GpuOp::F32ToBf16) => needs.composites = true,
         Callee::Op(Math(_)) => needs.routines = true,

@@ -34,7 +34,8 @@ pub(crate) struct Names<'m> {
 impl<'m> Names<'m> {
     pub fn function(&self, name: &str) -> Result<Option<(usize, &'m Function)>, String> {
         let ambiguous = || format!("several functions are named `%{name}`");
-        let found = self.functions.get(name).map(|found| found.ok_or_else(ambiguous)).transpose()?;
+        let found =
+            self.functions.get(name).map(|found| found.ok_or_else(ambiguous)).transpose()?;
         // The host chooses a kernel's name, and one called `exp` must still be able to use `%exp`.
         Ok(found.filter(|&(index, _)| index >= self.kernels || GpuOp::from_name(name).is_none()))
     }
@@ -104,6 +105,9 @@ impl<'m> Linker<'m> {
         inliner.check_size(func)?;
         if symbols.needs.helpers {
             self.inline_helpers(index, func, &mut symbols, &mut inliner)?;
+        }
+        if symbols.needs.exits {
+            return_at_exits(func, &symbols);
         }
         Ok(symbols)
     }
@@ -186,6 +190,17 @@ fn with_plain_terminators(original: &Function) -> Cow<'_, Function> {
         }
     }
     func
+}
+
+/// What follows an exit in its block becomes a block that nothing reaches.
+fn return_at_exits(func: &mut Function, symbols: &Symbols) {
+    let is_exit = |&inst: &Inst| symbols.op_of(func, inst) == Some(GpuOp::Exit);
+    let exits: Vec<_> = instructions(func).filter(is_exit).collect();
+    for exit in exits.into_iter().rev() {
+        let (rest, next) = (func.dfg.make_block(), func.layout.next_inst(exit));
+        func.layout.split_block(rest, next.expect("a call does not end its block"));
+        func.replace(exit).return_(&[]);
+    }
 }
 
 fn check_kernel(kernel: &Kernel) -> Result<(), Error> {

@@ -33,6 +33,7 @@ impl Lowering<'_, '_> {
                 over_limit!(self.emit.at, "a function may receive at most {} scalars", u16::MAX);
             }
         }
+        signature.params.extend(function.is_variadic.then(|| AbiParam::new(ir::types::I64)));
         Ok(signature)
     }
 
@@ -45,6 +46,10 @@ impl Lowering<'_, '_> {
                 value = self.private_copy(parameter, value, pointee)?;
             }
             self.bind(parameter.local, value);
+        }
+        if self.function.is_variadic {
+            let first = self.block_parameter(self.emit.entry, TypeId::FLAT_POINTER)?;
+            self.variable_arguments = Some(first);
         }
         self.body()
     }
@@ -91,6 +96,7 @@ impl Lowering<'_, '_> {
             GlobalKind::Declaration | GlobalKind::Undefined => {
                 self.call_builtin(global, call, callee, arguments)?
             }
+            GlobalKind::Refused(ref error) => return Err(error.clone()),
             _ => unsupported!(callee.at, "`@{}` is not a function", self.syntax[global].name),
         };
         let returned = result.map_or(TypeId::VOID, |result| result.ty);
@@ -115,7 +121,9 @@ impl Lowering<'_, '_> {
         if helper.is_kernel {
             unsupported!(self.emit.at, "`@{name}` is a kernel, which only the host can call");
         }
-        if arguments.len() != parameters.len() {
+        if arguments.len() < parameters.len()
+            || arguments.len() > parameters.len() && !helper.is_variadic
+        {
             unsupported!(
                 self.emit.at,
                 "`@{name}` takes {} arguments, not {}",
@@ -133,6 +141,9 @@ impl Lowering<'_, '_> {
                 .map_err(|error| error.with_kind(ErrorKind::Unsupported))?;
             let value = self.operand(argument)?;
             self.split_into_pieces(value, |piece| values.push(piece));
+        }
+        if helper.is_variadic {
+            values.push(self.pass_variable_arguments(&arguments[parameters.len()..])?);
         }
         self.charge(values.len())?;
         let (call, start) = (self.emit.ins().call(callee, &values), self.scalars.len());

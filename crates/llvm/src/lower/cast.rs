@@ -54,7 +54,13 @@ impl Emitter {
         }
     }
 
-    fn integer_to_float(&mut self, value: Value, bits: u32, signed: bool, to: ir::Type) -> Value {
+    pub fn integer_to_float(
+        &mut self,
+        value: Value,
+        bits: u32,
+        signed: bool,
+        to: ir::Type,
+    ) -> Value {
         if to == I16 {
             let wide = match bits {
                 ..=f32::MANTISSA_DIGITS => self.integer_to_float(value, bits, signed, F32),
@@ -193,7 +199,7 @@ impl Lowering<'_, '_> {
         })
     }
 
-    fn refuse_cast(&self, operand: &Operand, to: TypeId) -> Result<Lowered> {
+    pub(super) fn refuse_cast(&self, operand: &Operand, to: TypeId) -> Result<Lowered> {
         let (from, to) = (self.types.show(operand.ty), self.types.show(to));
         bail!(self.emit.at, "this kind of cast can't turn `{from}` into `{to}`")
     }

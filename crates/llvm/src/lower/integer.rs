@@ -1,4 +1,4 @@
-//! Integer arithmetic and comparison, at any width up to 128 bits.
+//! Integer arithmetic and comparison, at any width up to 128 bits. Beyond that, see [`super::wide`].
 //!
 //! An odd width lives in the next CLIF type with its spare bits zero. So unsigned operations need
 //! nothing, signed ones extend their operands first, and whatever can carry is masked afterwards.
@@ -35,7 +35,7 @@ impl Emitter {
     pub fn signed(&mut self, value: Value, bits: u32) -> Value {
         match self.type_of(value).lane_bits() - bits {
             0 => value,
-            _ if bits == 1 => self.ins().bmask(ir::types::I8, value),
+            7 if bits == 1 => self.ins().bmask(ir::types::I8, value),
             spare => {
                 let spare = self.constant(I32, spare.into());
                 let raised = self.ins().ishl(value, spare);

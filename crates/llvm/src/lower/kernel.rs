@@ -131,7 +131,7 @@ impl Lowering<'_, '_> {
                 let argument = Argument::value().with_kernarg_align(self.layout(ty)?.align as u32);
                 (argument, Scalar::Value(self.emit.wrap(value, bits)))
             }
-            Type::Vector(..) | Type::Array(..) | Type::Struct(_) => {
+            Type::Vector(..) | Type::Array(..) | Type::Struct(_) | Type::WideInt(_) => {
                 let (argument, place) = self.bytes_argument(ty, None)?;
                 return Ok((argument, self.read_value(place, ty)?));
             }

@@ -26,11 +26,14 @@ mod mode;
 mod promises;
 mod value;
 mod variable;
+mod variadic;
 mod vector;
 mod version_4;
+mod wide;
 
 use cranelift_amdgpu::cranelift_codegen::ir;
 use cranelift_amdgpu::{ErrorKind, Module, Target};
+use rustc_hash::FxHashSet;
 
 use self::builtin::Builtins;
 use self::control::BlockState;
@@ -40,56 +43,85 @@ use self::locals::Locals;
 use self::mode::FloatModes;
 use self::value::{Binding, DistantUse, Lowered, Scalar};
 use crate::error::{Result, error_of_kind, over_limit};
+use crate::lexer::plain_name;
 use crate::limits;
 use crate::syntax::{Cast, Function, GlobalId, GlobalKind, Instruction, Opcode, Operand, Syntax};
 use crate::types::Types;
 
+/// Translates the kernels with these names, or else the whole module.
 pub fn lower_module<'text>(
     syntax: &Syntax<'text>,
     types: &mut Types<'text>,
     target: &Target,
+    names: Option<&[&str]>,
 ) -> Result<Module> {
+    let kernels = choose_kernels(syntax, names)?;
     variable::refuse_constructors(syntax, types)?;
-    let kernels = || syntax.functions.iter().filter(|function| function.is_kernel);
     let mut shared = Shared {
-        needed: Needed::new(syntax),
+        needed: Needed::new(syntax, names.is_none()),
         builtins: Builtins::new(syntax),
         target: *target,
-        kernel_wave_size: (kernels().filter_map(|kernel| kernel.attributes.wave_size))
+        kernel_wave_size: (kernels.iter().filter_map(|kernel| kernel.attributes.wave_size))
             .find(|&size| size != target.wave_size()),
         budget: limits::SCALARS_IN_MODULE,
+        variable_bytes: 0,
     };
     let mut module = Module::new();
-    for function in kernels() {
-        module.add_kernel(Lowering::new(syntax, types, &mut shared, function)?.kernel()?);
-    }
-    if module.kernels().is_empty() {
-        let kind =
-            if syntax.globals.is_empty() { ErrorKind::BadInput } else { ErrorKind::Unsupported };
-        let message = "there is no kernel: define one with `define amdgpu_kernel void @name(...)`";
-        return Err(error_of_kind(kind, 0, message));
-    }
-    let mut variable_bytes = 0;
-    while let Some(global) = shared.needed.next() {
-        if let GlobalKind::Function(index) = syntax[global].kind {
-            let function = &syntax.functions[index as usize];
-            module.add_helper(Lowering::new(syntax, types, &mut shared, function)?.helper()?);
-        } else {
-            let needed = &mut shared.needed;
-            module.add_variable(variable::define(
-                syntax,
-                types,
-                global,
-                needed,
-                &mut variable_bytes,
-            )?);
-        }
+    add_needed(syntax, types, &mut shared, &mut module)?;
+    for function in kernels {
+        let mut add = || {
+            module.add_kernel(Lowering::new(syntax, types, &mut shared, function)?.kernel()?);
+            add_needed(syntax, types, &mut shared, &mut module)
+        };
+        add().map_err(|error| error.with_function(plain_name(syntax[function.global].name)))?;
     }
     if shared.needed.end_of_static_lds {
         module.add_variable(variable::end_of_static_lds());
     }
     module.assume_verified();
     Ok(module)
+}
+
+fn choose_kernels<'a>(syntax: &'a Syntax<'_>, names: Option<&[&str]>) -> Result<Vec<&'a Function>> {
+    let wanted: Option<FxHashSet<&str>> = names.map(|names| names.iter().copied().collect());
+    let is_wanted = |name: Option<&str>| {
+        wanted.as_ref().is_none_or(|wanted| name.is_some_and(|name| wanted.contains(name)))
+    };
+    if let Some(refusal) = syntax.refusals.iter().find(|error| is_wanted(error.function())) {
+        return Err(refusal.clone());
+    }
+    let mut kernels: Vec<_> = syntax.functions.iter().filter(|it| it.is_kernel).collect();
+    if let Some(names) = names {
+        let all: Vec<_> = kernels.iter().map(|it| plain_name(syntax[it.global].name)).collect();
+        let chosen = cranelift_amdgpu::choose_kernels(&all, names)?;
+        kernels = chosen.into_iter().map(|index| kernels[index]).collect();
+    }
+    if kernels.is_empty() {
+        let kind =
+            if syntax.globals.is_empty() { ErrorKind::BadInput } else { ErrorKind::Unsupported };
+        let message = "there is no kernel: define one with `define amdgpu_kernel void @name(...)`";
+        return Err(error_of_kind(kind, 0, message));
+    }
+    Ok(kernels)
+}
+
+/// Translates the helpers and variables that have been asked for so far, and those that they need.
+fn add_needed<'text>(
+    syntax: &Syntax<'text>,
+    types: &mut Types<'text>,
+    shared: &mut Shared,
+    module: &mut Module,
+) -> Result<()> {
+    while let Some(global) = shared.needed.next() {
+        if let GlobalKind::Function(index) = syntax[global].kind {
+            let function = &syntax.functions[index as usize];
+            module.add_helper(Lowering::new(syntax, types, shared, function)?.helper()?);
+        } else {
+            let Shared { needed, variable_bytes, .. } = shared;
+            module.add_variable(variable::define(syntax, types, global, needed, variable_bytes)?);
+        }
+    }
+    Ok(())
 }
 
 /// What the functions of a module share.
@@ -101,6 +133,7 @@ struct Shared {
     kernel_wave_size: Option<u32>,
     /// How many more scalars and instructions may be made.
     budget: usize,
+    variable_bytes: u64,
 }
 
 /// The helpers and variables to translate. The others may hold what we don't support.
@@ -112,11 +145,11 @@ struct Needed {
 }
 
 impl Needed {
-    /// Starts with the variables that the host can ask for.
-    fn new(syntax: &Syntax<'_>) -> Self {
+    /// A whole module starts with the variables that the host can ask for.
+    fn new(syntax: &Syntax<'_>, is_whole: bool) -> Self {
         let queued = vec![false; syntax.globals.len()];
         let mut needed = Self { queue: Vec::new(), done: 0, queued, end_of_static_lds: false };
-        for (index, global) in syntax.globals.iter().enumerate() {
+        for (index, global) in syntax.globals.iter().enumerate().filter(|_| is_whole) {
             if matches!(&global.kind, GlobalKind::Variable(found) if variable::host_sees(found)) {
                 needed.add(GlobalId(index as u32));
             }
@@ -157,6 +190,8 @@ struct Lowering<'a, 'text> {
     /// Where a kernel's arguments end.
     kernarg_bytes: u64,
     modes: FloatModes,
+    /// The address of the first.
+    variable_arguments: Option<Lowered>,
 }
 
 impl<'a, 'text> Lowering<'a, 'text> {
@@ -182,6 +217,7 @@ impl<'a, 'text> Lowering<'a, 'text> {
             bindings: vec![None; function.locals.len()],
             distant_uses: Vec::with_capacity(function.locals.len()),
             kernarg_bytes: 0,
+            variable_arguments: None,
             modes: FloatModes::new(&function.attributes),
         })
     }
@@ -233,6 +269,14 @@ impl<'a, 'text> Lowering<'a, 'text> {
     fn instruction(&mut self, instruction: &Instruction) -> Result<Option<Lowered>> {
         let operands: &[Operand] = self.syntax.operands(instruction.operands);
         let result = match instruction.opcode {
+            Opcode::Int(op) if self.is_wide(operands[0].ty) => self.wide_arithmetic(op, operands),
+            Opcode::ICmp(condition) if self.is_wide(operands[0].ty) => {
+                self.wide_compare(condition, operands)
+            }
+            Opcode::Cast(cast) if self.is_wide(operands[0].ty) || self.is_wide(instruction.ty) => {
+                self.wide_cast(cast, &operands[0], instruction.ty)
+            }
+            Opcode::VaArg => self.next_argument(instruction.ty, operands),
             Opcode::Int(op) => self.integer_arithmetic(op, instruction.flags, operands),
             Opcode::Float(op) => self.float_arithmetic(op, instruction.flags, operands),
             Opcode::FNeg => self.negate(&operands[0]),

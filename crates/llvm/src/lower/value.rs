@@ -4,6 +4,7 @@
 //! | LLVM | CLIF |
 //! |---|---|
 //! | `iN` | the next integer type that holds it, with the spare bits zero; so `i1` is 0 or 1 |
+//! | `iN` above `i128` | 32-bit limbs, and a narrower one for the rest |
 //! | `bfloat` | its bits in an `i16` |
 //! | `ptr addrspace(3)` | `i32` |
 //! | `ptr addrspace(7)` | two scalars: an `i32` offset, and a resource |
@@ -27,7 +28,7 @@ use crate::error::{Position, Result, bail, error, error_of_kind, over_limit, uns
 use crate::lexer::unescape;
 use crate::limits;
 use crate::syntax::{LocalId, Operand, Term};
-use crate::types::{Type, TypeId, Types, space};
+use crate::types::{Type, TypeId, Types, limb_widths, space};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Scalar {
@@ -104,6 +105,9 @@ pub fn leaves(types: &Types<'_>, ty: TypeId) -> SmallVec<[(u64, TypeId); 4]> {
             Type::Pointer(space::BUFFER) => {
                 found.extend([(offset, TypeId::I32), (offset + 4, TypeId::I128)]);
             }
+            Type::WideInt(bits) => {
+                found.extend((offset..).step_by(4).zip(limb_widths(bits).map(|it| types.limb(it))));
+            }
             _ => found.push((offset, ty)),
         }
     }
@@ -131,7 +135,7 @@ impl Lowering<'_, '_> {
     #[inline]
     pub(super) fn count_scalars(&self, ty: TypeId) -> Result<usize> {
         match self.types.get(ty) {
-            Type::Int(..=limits::INTEGER_BITS)
+            Type::Int(_)
             | Type::Half
             | Type::BFloat
             | Type::Float
@@ -144,9 +148,8 @@ impl Lowering<'_, '_> {
     fn count_members(&self, ty: TypeId) -> Result<usize> {
         let (at, shown) = (self.emit.at, self.types.show(ty));
         match self.types.get(ty) {
-            Type::Int(_) => {
-                let limit = limits::INTEGER_BITS;
-                unsupported!(at, "`{shown}` is not supported: an integer has at most {limit} bits")
+            Type::WideInt(bits) if bits > limits::INTEGER_BITS => {
+                over_limit!(at, "`{shown}` passes the limit of {} bits", limits::INTEGER_BITS)
             }
             Type::Pointer(space::RESOURCE) => return Ok(1),
             Type::Pointer(space::BUFFER) => return Ok(2),
@@ -183,7 +186,7 @@ impl Lowering<'_, '_> {
     pub(super) fn wrong_type(&self, operand: &Operand, wanted: &str) -> cranelift_amdgpu::Error {
         let found = self.types.show(operand.ty);
         let kind = match self.types.get(self.types.lanes(operand.ty).1) {
-            Type::Unsupported(_) => ErrorKind::Unsupported,
+            Type::Unsupported(_) | Type::WideInt(_) => ErrorKind::Unsupported,
             _ => ErrorKind::BadInput,
         };
         error_of_kind(
@@ -300,6 +303,10 @@ impl Lowering<'_, '_> {
                 let lane = &self.syntax.operands[index as usize];
                 self.expect_type(lane, self.types.lanes(ty).1)?;
                 SmallVec::from_elem(self.operand(lane)?, count)
+            }
+            Term::Limbs(span) => {
+                let limbs = self.syntax.operands(span);
+                limbs.iter().map(|limb| self.operand(limb)).collect::<Result<_>>()?
             }
             Term::Members(span) => {
                 let members = self.syntax.operands(span);

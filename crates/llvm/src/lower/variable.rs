@@ -10,7 +10,7 @@ use super::address::{Address, Home};
 use super::emit::{Emitter, Shared};
 use super::value::{Lowered, Scalar};
 use super::{Lowering, Needed};
-use crate::error::{Result, bail, over_limit, unsupported};
+use crate::error::{Position, Result, bail, over_limit, unsupported};
 use crate::lexer::{plain_name, unescape};
 use crate::limits;
 use crate::syntax::{Cast, Global, GlobalId, GlobalKind, Opcode, Operand, Syntax, Term, Variable};
@@ -101,6 +101,18 @@ fn constant_offset(types: &Types<'_>, mut ty: TypeId, indices: &[Operand]) -> Op
     Some(offset)
 }
 
+fn as_variable<'a>(global: &'a Global<'_>, at: Position) -> Result<&'a Variable> {
+    match &global.kind {
+        GlobalKind::Variable(variable) => Ok(variable),
+        GlobalKind::Refused(error) => Err(error.clone()),
+        _ => unsupported!(
+            at,
+            "`@{}` is not a variable, and function pointers are not supported",
+            global.name
+        ),
+    }
+}
+
 impl Emitter {
     fn symbol(&mut self, name: &str, ty: ir::Type) -> Value {
         let name = ExternalName::testcase(name);
@@ -117,21 +129,15 @@ impl Lowering<'_, '_> {
         global: GlobalId,
         operand: &Operand,
     ) -> Result<Lowered> {
-        let name = self.syntax[global].name;
         let (global, offset) = resolve(self.syntax, self.types, operand).unwrap_or((global, 0));
-        let GlobalKind::Variable(variable) = &self.syntax[global].kind else {
-            unsupported!(
-                operand.at,
-                "`@{name}` is not a variable, and function pointers are not supported"
-            );
-        };
+        let variable = as_variable(&self.syntax[global], operand.at)?;
+        let name = self.syntax[global].name;
         if self.space(operand)? != variable.space {
             bail!(operand.at, "`@{name}` is in address space {}", variable.space);
         }
         self.shared.needed.add(global);
         let (ty, home) =
             if variable.space == space::LDS { (I32, Home::Lds) } else { (I64, Home::Global) };
-        let name = self.syntax[global].name;
         let base =
             self.emit.shared(Shared::Variable(global), |emit| emit.symbol(&plain_name(name), ty));
         let address = self.displace(Address::object(base, home), offset as u64);
@@ -153,9 +159,7 @@ pub fn define(
     total_bytes: &mut u64,
 ) -> Result<back_end::Variable> {
     let (at, name) = (syntax[global].at, plain_name(syntax[global].name));
-    let GlobalKind::Variable(variable) = &syntax[global].kind else {
-        unsupported!(at, "`@{name}` is not a variable, and function pointers are not supported");
-    };
+    let variable = as_variable(&syntax[global], at)?;
     let layout = types.sized(variable.ty, at)?;
     *total_bytes = total_bytes.saturating_add(layout.size);
     if *total_bytes > limits::VARIABLE_BYTES {
@@ -237,6 +241,10 @@ impl Image<'_, '_> {
             Term::Zero | Term::Undefined => {}
             Term::Bits(bits) => self.set_bits(first_bit, bits.into()),
             Term::Wide(index) => self.set_bits(first_bit, syntax.wide_integers[index as usize]),
+            Term::Limbs(span) => {
+                let mut limbs = (0..).zip(syntax.operands(span));
+                limbs.try_for_each(|(index, limb)| self.write(limb, first_bit + 32 * index))?;
+            }
             Term::String(index) => {
                 let text = unescape(syntax.strings[index as usize]);
                 if types.get(constant.ty) != Type::Array(text.len() as u64, TypeId::I8) {

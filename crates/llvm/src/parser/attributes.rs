@@ -10,7 +10,7 @@ use super::cursor::Cursor;
 use super::loop_hints::unroll_count;
 use crate::error::{Position, Result, bail};
 use crate::lexer::Token;
-use crate::syntax::{Flags, FunctionAttributes, ValueAttributes};
+use crate::syntax::{Flags, FunctionAttributes, GlobalId, ValueAttributes};
 
 /// More tokens than a module flag with a number as its value has.
 const LONGEST_FLAG: usize = 16;
@@ -19,6 +19,7 @@ const LONGEST_FLAG: usize = 16;
 #[derive(Clone, Copy)]
 pub enum Reference {
     Attributes(u32),
+    Declaration(GlobalId),
     WorkgroupSize(u32),
     Range(u32),
     Accuracy(u32),
@@ -35,7 +36,29 @@ pub struct Deferred<'text> {
     definitions: Vec<(&'text str, Position)>,
 }
 
+impl Deferred<'_> {
+    pub fn mark(&self) -> usize {
+        self.references.len()
+    }
+
+    pub fn forget_since(&mut self, mark: usize) {
+        self.references.truncate(mark);
+    }
+}
+
 impl Parser<'_> {
+    /// Looks through the rest of a declaration's line, without moving.
+    pub(super) fn note_whether_it_returns(&mut self, global: GlobalId) {
+        let line = self.cursor.rest_of_line().split(';').next().unwrap_or_default();
+        if says_noreturn(line) {
+            self.syntax.never_return.insert(global);
+        } else if let Some(group) =
+            line.split_ascii_whitespace().rfind(|word| word.starts_with('#'))
+        {
+            self.deferred.references.push((Reference::Declaration(global), group, self.cursor.at));
+        }
+    }
+
     /// Notes that the current `#0` or `!0` matters.
     pub(super) fn defer(&mut self, reference: Reference) {
         self.deferred.references.push((reference, self.cursor.text, self.cursor.at));
@@ -89,6 +112,10 @@ impl Parser<'_> {
                     };
                     groups.insert(name, group);
                     self.syntax.functions[function as usize].attributes.merge(group);
+                }
+                Reference::Declaration(global) => {
+                    let group = cursor.rest_of_line().split('}').next().unwrap_or_default();
+                    self.syntax.never_return.extend(says_noreturn(group).then_some(global));
                 }
                 Reference::WorkgroupSize(function) => {
                     let Some([Ok(x), Ok(y), Ok(z)]) = node(cursor).map(|node| node.map(str::parse))
@@ -189,6 +216,10 @@ fn code_object_version(text: &str, definitions: &[(&str, Position)]) -> Option<u
         tokens.find(|token| keys.iter().any(|key| token.ends_with(key)))?;
         tokens.last()?.parse().ok()
     })
+}
+
+fn says_noreturn(attributes: &str) -> bool {
+    attributes.split([' ', '\t', '\r', '{', ')']).any(|word| word == "noreturn")
 }
 
 /// Whether a node is `!{!"amdgpu-synchronize-as", !"local"}`. Any other tags only relax a fence.

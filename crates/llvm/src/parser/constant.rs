@@ -2,11 +2,11 @@
 
 use super::Parser;
 use super::instruction::opcode;
-use crate::error::{Result, bail, unsupported};
+use crate::error::{Result, bail, over_limit, unsupported};
 use crate::lexer::Token;
 use crate::limits;
 use crate::syntax::{Instruction, Opcode, Operand, Term};
-use crate::types::{Type, TypeId};
+use crate::types::{Type, TypeId, limb_widths};
 
 /// Whether a word starts a value, rather than an attribute before one.
 pub fn starts_value(word: &str) -> bool {
@@ -105,11 +105,19 @@ impl Parser<'_> {
     fn literal(&mut self, ty: TypeId) -> Result<Term> {
         let word = self.cursor.text;
         let term = match self.types.get(ty) {
-            Type::Int(bits) if bits > limits::INTEGER_BITS => unsupported!(
+            Type::WideInt(bits) if bits > limits::INTEGER_BITS => over_limit!(
                 self.cursor.at,
-                "`i{bits}` is not supported: an integer has at most {} bits",
+                "`i{bits}` passes the limit of {} bits",
                 limits::INTEGER_BITS
             ),
+            Type::WideInt(bits) => limbs(word, bits).map(|limbs| {
+                let (mark, at) = (self.open_operands.len(), self.cursor.at);
+                for (limb, width) in limbs.into_iter().zip(limb_widths(bits)) {
+                    let term = Term::Bits(u64::from(limb & u32::MAX >> (32 - width)));
+                    self.open_operands.push(Operand { ty: self.types.limb(width), at, term });
+                }
+                Term::Limbs(self.close_operands(mark))
+            }),
             Type::Int(bits @ ..=64) => {
                 integer(word).map(|value| Term::Bits(value as u64 & (u64::MAX >> (64 - bits))))
             }
@@ -184,4 +192,22 @@ fn integer(word: &str) -> Option<u128> {
         Some(digits) => u128::from_str_radix(digits, 16).ok(),
         None => word.parse().ok().or_else(|| word.parse::<i128>().ok().map(|value| value as u128)),
     }
+}
+
+/// The same in as many limbs as hold `bits`.
+fn limbs(word: &str, bits: u32) -> Option<Vec<u32>> {
+    let (digits, radix) = word.strip_prefix("u0x").map_or((word, 10), |digits| (digits, 16));
+    let negated = digits.strip_prefix('-');
+    let digits =
+        Some(negated.unwrap_or(digits)).filter(|it| (1..=bits as usize).contains(&it.len()))?;
+    let mut limbs = vec![0_u32; bits.div_ceil(32) as usize];
+    for digit in digits.chars() {
+        let digit = i64::from(digit.to_digit(radix)?);
+        let mut carry = if negated.is_some() { -digit } else { digit };
+        for limb in &mut limbs {
+            carry += i64::from(*limb) * i64::from(radix);
+            (*limb, carry) = (carry as u32, carry >> 32);
+        }
+    }
+    Some(limbs)
 }

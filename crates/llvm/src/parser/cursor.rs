@@ -6,6 +6,7 @@ use std::str::FromStr;
 use crate::error::{Position, Result, bail, error};
 use crate::lexer::{Token, first_line, next_token, simple_token, unquote};
 
+#[derive(Clone)]
 pub struct Cursor<'text> {
     source: &'text str,
     /// Where the current token ends.

@@ -78,7 +78,10 @@ impl<'text> Parser<'text> {
         self.local_names.clear();
         self.next_number = 0;
         let first_local = self.syntax.locals.len();
-        let parameters = self.parameters()?;
+        let (parameters, is_variadic) = self.parameters()?;
+        if is_kernel && is_variadic {
+            bail!(at, "a kernel can't have variable arguments");
+        }
         let attributes = self.function_attributes(index)?;
         let first_block = self.syntax.blocks.len();
         loop {
@@ -95,6 +98,7 @@ impl<'text> Parser<'text> {
         self.syntax.functions.push(Function {
             global,
             is_kernel,
+            is_variadic,
             result,
             parameters,
             locals: Span::new(first_local, self.syntax.locals.len()),
@@ -121,15 +125,14 @@ impl<'text> Parser<'text> {
         Ok(is_kernel)
     }
 
-    fn parameters(&mut self) -> Result<Span> {
-        let first = self.syntax.parameters.len();
+    /// Also returns whether more may follow.
+    fn parameters(&mut self) -> Result<(Span, bool)> {
+        let (first, mut is_variadic) = (self.syntax.parameters.len(), false);
         self.cursor.expect(Token::OpenParen)?;
         self.list(Token::CloseParen, |parser| {
             if parser.cursor.text == "..." {
-                unsupported!(
-                    parser.cursor.at,
-                    "functions with variable arguments are not supported"
-                );
+                is_variadic = true;
+                return parser.cursor.expect_word("...");
             }
             let ty = parser.ty()?;
             let attributes = parser.value_attributes(|_| false)?;
@@ -140,7 +143,7 @@ impl<'text> Parser<'text> {
             parser.syntax.parameters.push(Parameter { local, ty, attributes });
             Ok(())
         })?;
-        Ok(Span::new(first, self.syntax.parameters.len()))
+        Ok((Span::new(first, self.syntax.parameters.len()), is_variadic))
     }
 
     /// Reads everything up to the body, and its opening brace.
@@ -158,9 +161,6 @@ impl<'text> Parser<'text> {
                     self.attachment(None)?;
                 }
                 (Token::String, _) => attributes.read(&mut self.cursor)?,
-                (Token::Word, "personality") => {
-                    unsupported!(self.cursor.at, "exceptions (`personality`) are not supported")
-                }
                 (Token::Word, "define" | "declare") | (Token::End | Token::Local, _) => {
                     return Err(self.cursor.unexpected("`{`"));
                 }

@@ -63,6 +63,7 @@ pub fn opcode(word: &str) -> Option<Opcode> {
         "cmpxchg" => Opcode::CmpXchg(STRONGEST),
         "fence" => Opcode::Fence(STRONGEST),
         "call" | "tail" | "musttail" | "notail" => Opcode::Call,
+        "va_arg" => Opcode::VaArg,
         "extractelement" => Opcode::ExtractElement,
         "insertelement" => Opcode::InsertElement,
         "shufflevector" => Opcode::ShuffleVector,
@@ -205,7 +206,7 @@ impl Parser<'_> {
             | "cleanuppad" | "cleanupret" => {
                 unsupported!(at, "exceptions (`{word}`) are not supported")
             }
-            "indirectbr" | "va_arg" => unsupported!(at, "`{word}` is not supported"),
+            "indirectbr" => unsupported!(at, "`{word}` is not supported"),
             "callbr" => unsupported!(at, "inline assembly (`callbr`) is not supported"),
             _ => Err(self.cursor.unexpected("an instruction")),
         }
@@ -243,6 +244,11 @@ impl Parser<'_> {
                 self.push_typed_operands(3)?;
             }
             Opcode::Cast(_) => self.cast(instruction)?,
+            Opcode::VaArg => {
+                self.push_typed_operand()?;
+                self.cursor.expect(Token::Comma)?;
+                instruction.ty = self.ty()?;
+            }
             Opcode::Phi => self.phi(instruction)?,
             Opcode::GetElementPtr => self.element_address(instruction)?,
             Opcode::Alloca(_) => self.alloca(instruction)?,

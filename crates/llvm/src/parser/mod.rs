@@ -11,6 +11,7 @@ mod float;
 mod function;
 mod instruction;
 mod loop_hints;
+mod refusal;
 mod types;
 
 use rustc_hash::FxHashMap;
@@ -60,7 +61,7 @@ pub fn parse(text: &str) -> Result<(Syntax<'_>, Types<'_>)> {
         depth: 0,
     };
     while parser.cursor.token != Token::End {
-        parser.top_level()?;
+        parser.item_or_refusal()?;
     }
     let undefined = |global: &&Global<'_>| {
         // LLVM declares its own intrinsics when a file doesn't.
@@ -173,6 +174,9 @@ impl<'text> Parser<'text> {
             self.cursor.skip_group()?;
         }
         let (at, global) = (self.cursor.at, self.intern_global());
+        if !self.syntax[global].name.starts_with("llvm.") {
+            self.note_whether_it_returns(global);
+        }
         self.cursor.skip_definition()?;
         if matches!(self.syntax[global].kind, GlobalKind::Declaration) {
             return Ok(());

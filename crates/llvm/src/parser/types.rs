@@ -139,7 +139,7 @@ impl Parser<'_> {
                 self.cursor.advance();
                 Type::Unsupported(word)
             }
-            _ => Type::Int(self.cursor.keyword("a type", integer_width)?),
+            _ => return Ok(self.types.integer(self.cursor.keyword("a type", integer_width)?)),
         };
         Ok(self.types.intern(ty))
     }
@@ -154,6 +154,9 @@ impl Parser<'_> {
         let element = self.ty()?;
         if let Type::Unsupported(name) = self.types.get(element) {
             unsupported!(at, "`{name}` is not supported");
+        }
+        if let Type::WideInt(bits) = self.types.get(element) {
+            unsupported!(at, "a vector of `i{bits}` is not supported: a lane has at most 128 bits");
         }
         let is_fat = self.types.get(element) == Type::Pointer(space::BUFFER);
         if length == 0 || self.types.scalar_bits(element).is_none() && !is_fat {

@@ -79,7 +79,7 @@ fn malformed_modules() {
 #[test]
 fn unsupported_instructions() {
     for (body, message) in [
-        ("call void §asm sideeffect \"s_nop 0\", \"\"()", "inline assembly"),
+        ("§call void asm sideeffect \"s_sendmsg 1\", \"\"()", "inline assembly"),
         ("%x = call i64 §@llvm.amdgcn.s.memtime()", "`@llvm.amdgcn.s.memtime` is not supported"),
         ("%x = call float §@llvm.amdgcn.rsq.clamp.f32(float 1.0)", "rsq.clamp"),
         ("call void §%p()", "indirect calls"),
@@ -90,7 +90,7 @@ fn unsupported_instructions() {
         ("%x = §alloca [2 x fp128]", "is not supported"),
         ("%x = load <§2 x fp128>, ptr addrspace(1) %p", "fp128"),
         ("%x = call i7 @llvm.amdgcn.wave.reduce.add(i7 §1, i32 0)", "8 to 64 bits"),
-        ("%x = §zext i32 %n to i256", "at most 128 bits"),
+        ("%x = zext <2 x i32> poison to <§2 x i256>", "at most 128 bits"),
         ("%x = §inttoptr i32 %n to ptr addrspace(7)", "to `ptr addrspace(7)`"),
         ("%x = §addrspacecast ptr addrspace(1) %p to ptr addrspace(3)", "address space 1 to 3"),
         ("fence syncscope(§\"galaxy\") acquire", "galaxy"),

@@ -5,7 +5,7 @@ use std::process::Command;
 
 use crate::harness::{GPUS, compile, output_of, run};
 
-const LANES: usize = 32;
+pub const LANES: usize = 32;
 /// Each lane has a row of slots: `%a`, `%b`, `%c`, and then one for each result.
 const SLOT: usize = 64;
 
@@ -166,26 +166,36 @@ fn vectors_compute_as_on_the_host() {
             (row_function(length, element, bits, operations), 3 + operations.len());
         let byte = |index| if index / SLOT % slots < 3 { random.u8(..) } else { 0 };
         let rows: Vec<u8> = (0..LANES * slots * SLOT).map(byte).collect();
-        let expected = on_host(&function, &rows);
-        assert_eq!(expected.len(), rows.len());
-        let kernel = format!(
-            "{function}
-             define amdgpu_kernel void @main(ptr %rows) {{
-               %lane = call i32 @llvm.amdgcn.workitem.id.x()
-               %row = getelementptr [{} x i8], ptr %rows, i32 %lane
-               call void @row(ptr %row)
-               ret void
-             }}",
-            slots * SLOT
-        );
-        for gpu in GPUS {
-            let found = run(&compile(&kernel, gpu), gpu, LANES as u32, &rows, &[]);
-            for (index, (found, expected)) in
-                found.chunks(SLOT).zip(expected.chunks(SLOT)).enumerate()
-            {
-                let operation = (index % slots).checked_sub(3).map(|index| operations[index].1);
-                assert_eq!(found, expected, "<{length} x {element}> on {gpu}: {operation:?}");
-            }
+        assert_same_as_host(&function, &rows, SLOT, operations, &format!("<{length} x {element}>"));
+    }
+}
+
+/// Runs `@row` on each lane's row, which has three slots of inputs and one for each operation.
+pub fn assert_same_as_host(
+    function: &str,
+    rows: &[u8],
+    slot: usize,
+    operations: Operations,
+    ty: &str,
+) {
+    let (expected, slots) = (on_host(function, rows), 3 + operations.len());
+    assert_eq!(expected.len(), rows.len());
+    let kernel = format!(
+        "{function}
+         define amdgpu_kernel void @main(ptr %rows) {{
+           %lane = call i32 @llvm.amdgcn.workitem.id.x()
+           %row = getelementptr [{} x i8], ptr %rows, i32 %lane
+           call void @row(ptr %row)
+           ret void
+         }}",
+        slots * slot
+    );
+    for gpu in GPUS {
+        let found = run(&compile(&kernel, gpu), gpu, LANES as u32, rows, &[]);
+        for (index, (found, expected)) in found.chunks(slot).zip(expected.chunks(slot)).enumerate()
+        {
+            let operation = (index % slots).checked_sub(3).map(|index| operations[index].1);
+            assert_eq!(found, expected, "{ty} on {gpu}: {operation:?}");
         }
     }
 }

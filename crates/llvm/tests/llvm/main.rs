@@ -14,3 +14,5 @@ mod matrix;
 mod programs;
 mod translation;
 mod waves;
+mod whole_programs;
+mod wide;

@@ -105,15 +105,12 @@ fn with_external_lds(text: &str) -> String {
     lines.flat_map(|line| [line, "\n"]).collect()
 }
 
-/// What `opt -O2` makes of the module, unless that has an integer past our limit of 128 bits.
-pub(super) fn optimise(text: &str, gpu: &str) -> Result<Option<String>, Failure> {
+/// What `opt -O2` makes of the module.
+pub(super) fn optimise(text: &str, gpu: &str) -> Result<String, Failure> {
     let mut opt = Command::new("opt-22");
     opt.args(["-O2", "-S", &format!("-mcpu={gpu}")]);
-    let text = output_of(&mut opt, &with_external_lds(text))
-        .map_err(|error| Failure::new("no optimised text", format!("{error:#}")))?;
-    let mut widths =
-        text.split([' ', ',', '(', '\n']).filter_map(|it| it.strip_prefix('i')?.parse().ok());
-    Ok(widths.all(|bits: u32| bits <= 128).then(|| text.clone()))
+    output_of(&mut opt, &with_external_lds(text))
+        .map_err(|error| Failure::new("no optimised text", format!("{error:#}")))
 }
 
 fn output_of(command: &mut Command, input: &str) -> Result<String> {

@@ -75,11 +75,10 @@ impl Case {
 
     fn translate(&self) -> Result<cranelift_amdgpu::Module, Failure> {
         let target = &self.setup.target;
-        let optimised = match self.goes_through_opt {
-            true => host::optimise(&self.text, target.name())?,
-            false => None,
+        let text = match self.goes_through_opt {
+            true => &host::optimise(&self.text, target.name())?,
+            false => &self.text,
         };
-        let text = optimised.as_ref().unwrap_or(&self.text);
         let translate = || cranelift_amdgpu_llvm::translate(text, target);
         Ok(without_panic("the translator", translate)??)
     }

@@ -21,7 +21,8 @@ use cranelift_amdgpu::{AtomicOp, Conversion, GpuOp, MatrixOp, Order, Scope, Tran
 
 use self::buffer::BufferFn;
 use self::float::{FloatFn, MixedFn};
-use self::integer::{IntFn, Reduction};
+use self::integer::Reduction;
+pub use self::integer::{IntFn, Sign};
 pub use self::launch::GLOBAL_OFFSETS;
 use self::launch::WorkItemFn;
 use self::masked::Masked;
@@ -49,6 +50,8 @@ enum Builtin {
     /// A hint. If it has a result, zero will do.
     Nothing,
     LifetimeStart,
+    StartList,
+    CopyList,
     /// Returns its first argument.
     Identity,
     /// `llvm.objectsize`, which may always answer that it doesn't know.
@@ -127,6 +130,12 @@ impl Lowering<'_, '_> {
     ) -> Result<Option<Lowered>> {
         let name = self.syntax[global].name;
         let Some(builtin) = self.shared.builtins.known[global.0 as usize] else {
+            if self.syntax.never_return.contains(&global) {
+                self.trap();
+                return (call.ty != TypeId::VOID)
+                    .then(|| self.builtin_value(Builtin::Nothing, call, arguments))
+                    .transpose();
+            }
             if name.starts_with("llvm.") {
                 unsupported!(callee.at, "the intrinsic `@{name}` is not supported");
             }
@@ -135,6 +144,8 @@ impl Lowering<'_, '_> {
         match builtin {
             Builtin::Nothing if call.ty == TypeId::VOID => {}
             Builtin::LifetimeStart => self.start_lifetime(arguments)?,
+            Builtin::StartList => self.start_list(arguments)?,
+            Builtin::CopyList => self.copy_list(arguments)?,
             Builtin::Trap => self.trap(),
             Builtin::Bulk(bulk) => self.bulk(bulk, call, arguments)?,
             Builtin::Buffer(function) => return self.buffer_function(function, call, arguments),
@@ -206,6 +217,9 @@ impl Lowering<'_, '_> {
                 self.float_function(function, Flags::APPROXIMATE, arguments)?
             }
             Builtin::Mixed(function) => self.mixed_function(function, call.ty, arguments)?,
+            Builtin::Int(function) if arguments.first().is_some_and(|it| self.is_wide(it.ty)) => {
+                self.wide_function(function, call.ty, arguments)?
+            }
             Builtin::Int(function) => self.integer_function(function, call.ty, arguments)?,
             Builtin::Reduce(reduction) => self.reduce_vector(reduction, arguments)?,
             Builtin::Input(op) => {
@@ -294,7 +308,11 @@ impl Lowering<'_, '_> {
         )
     }
 
-    fn argument_at<'o>(&self, arguments: &'o [Operand], index: usize) -> Result<&'o Operand> {
+    pub(super) fn argument_at<'o>(
+        &self,
+        arguments: &'o [Operand],
+        index: usize,
+    ) -> Result<&'o Operand> {
         match arguments.get(index) {
             Some(argument) => Ok(argument),
             None => bail!(self.emit.at, "this call needs at least {} arguments", index + 1),
@@ -325,7 +343,10 @@ impl Lowering<'_, '_> {
     }
 
     /// The first arguments, which must all have one type.
-    fn alike<const COUNT: usize>(&mut self, arguments: &[Operand]) -> Result<[Lowered; COUNT]> {
+    pub(super) fn alike<const COUNT: usize>(
+        &mut self,
+        arguments: &[Operand],
+    ) -> Result<[Lowered; COUNT]> {
         let first = self.argument_at(arguments, 0)?.ty;
         let mut types = arguments.iter().take(COUNT).map(|argument| argument.ty);
         let vector = types.find(|&ty| ty != first && self.types.lanes(ty).1 == first);
@@ -353,7 +374,7 @@ impl Lowering<'_, '_> {
     }
 
     /// A struct of two members.
-    fn pair_of(&mut self, members: [Lowered; 2]) -> Lowered {
+    pub(super) fn pair_of(&mut self, members: [Lowered; 2]) -> Lowered {
         let types = members.map(|member| member.ty).to_vec();
         let ty = self.types.derive(|interner| interner.literal_struct(types, false));
         self.join(ty, &members)

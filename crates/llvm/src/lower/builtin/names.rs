@@ -95,7 +95,12 @@ fn generic(name: &str) -> Option<Builtin> {
     }
     Some(match name {
         "lifetime.start" => Builtin::LifetimeStart,
+        "va_start" => Builtin::StartList,
+        "va_copy" => Builtin::CopyList,
         "assume"
+        | "va_end"
+        | "returnaddress"
+        | "frameaddress"
         | "donothing"
         | "sideeffect"
         | "debugtrap"
@@ -218,6 +223,7 @@ fn amdgcn(name: &str) -> Option<Builtin> {
         "s.barrier.signal" => Builtin::SplitBarrier(GpuOp::BarrierSignal),
         "s.barrier.wait" => Builtin::SplitBarrier(GpuOp::BarrierWait),
         "s.setreg" => Builtin::SetRegister,
+        "endpgm" => Effect(GpuOp::Exit),
         "wave.barrier" => Effect(GpuOp::WaveBarrier),
         "s.waitcnt" => Builtin::WaitCounts,
         "s.wait.loadcnt" | "s.wait.storecnt" | "s.wait.dscnt" | "s.wait.kmcnt" => {
