@@ -156,3 +156,24 @@ fn a_panic_becomes_an_error() {
         "internal error in cranelift-amdgpu: broken"
     );
 }
+
+#[test]
+fn kernels_are_chosen_by_name() {
+    let llvm = "define amdgpu_kernel void @bad() { indirectbr ptr null, [] }
+        define amdgpu_kernel void @k() { ret void }";
+    let calls = [clif_amdgpu_compile_clif_kernels, clif_amdgpu_compile_llvm_kernels];
+    let (mut compiler, mut object) = (null_mut(), null_mut());
+    unsafe {
+        outcome(clif_amdgpu_compiler_new(c"gfx942".as_ptr(), 0, &mut compiler)).unwrap();
+        for (call, text) in calls.into_iter().zip([GOOD, llvm]) {
+            let mut choose =
+                |name| call(compiler, text.as_ptr().cast(), text.len(), &name, 1, &mut object);
+            assert!(message(CLIF_AMDGPU_ERROR_BAD_INPUT, choose(c"j".as_ptr())).contains("`j`"));
+            assert!(message(CLIF_AMDGPU_ERROR_BAD_INPUT, choose(null())).contains("names"));
+            outcome(choose(c"k".as_ptr())).unwrap();
+            assert_eq!(CStr::from_ptr((*clif_amdgpu_code_object_kernel(object, 0)).name), c"k");
+            clif_amdgpu_code_object_free(object);
+        }
+        clif_amdgpu_compiler_free(compiler);
+    }
+}

@@ -62,3 +62,17 @@ fn a_reader_that_has_left_is_no_error() {
     let output = Folder::new().command("targets").stdout(writer).output().unwrap();
     assert!(output.status.success() && output.stderr.is_empty(), "{output:?}");
 }
+
+#[test]
+fn a_chosen_kernel_compiles_beside_one_that_cannot() {
+    let folder = Folder::new();
+    folder.write(
+        "two.ll",
+        "define amdgpu_kernel void @bad() {\n  indirectbr ptr null, []\n}\n\
+         define amdgpu_kernel void @good() {\n  ret void\n}",
+    );
+    folder.expect_text(1, "compile two.ll --target gfx942", "two.ll:2:3: in `bad`");
+    folder.expect_text(0, "compile two.ll --target gfx942 --kernel good --emit stats", "good");
+    folder.expect_text(1, "compile scale.clif --target gfx942 --kernel good", "are: scale");
+    folder.expect(0, "run two.ll --kernel good --grid 1 --block 1");
+}
