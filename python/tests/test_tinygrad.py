@@ -9,7 +9,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from tinygrad import Context, Tensor, TinyJit, Variable, dtypes, nn
 from tinygrad.device import CompileError
 
-import clif_device
+from cranelift_amdgpu.tinygrad import ClifCompiler
 
 # About two units in the last place of the 16-bit types. `float` allows for approximate functions.
 TOLERANCE = {"float": 1e-5, "half": 2e-3, "bfloat16": 1.6e-2}
@@ -41,13 +41,13 @@ class Gpu:
 @pytest.fixture(params=["gfx1100", "gfx1201", "gfx942"])
 def gpu(request, monkeypatch):
     gpu = Gpu(f"CLIF:{request.param}")
-    compile_source = clif_device.ClifCompiler.compile
+    compile_source = ClifCompiler.compile
 
     def record(compiler, source):
         gpu.sources.append(source)
         return compile_source(compiler, source)
 
-    monkeypatch.setattr(clif_device.ClifCompiler, "compile", record)
+    monkeypatch.setattr(ClifCompiler, "compile", record)
     # Sources that tinygrad's worker processes compile would not be recorded.
     with Context(DEV=f"CLIF::{request.param}", PARALLEL=0):
         yield gpu
@@ -267,4 +267,4 @@ def test_llvm_is_not_loaded(gpu):
 
 def test_a_compile_error_names_its_place():
     with pytest.raises(CompileError, match=":2:"):
-        clif_device.ClifCompiler("gfx1100").compile("define amdgpu_kernel void @k() {\n  leap\n}")
+        ClifCompiler("gfx1100").compile("define amdgpu_kernel void @k() {\n  leap\n}")
