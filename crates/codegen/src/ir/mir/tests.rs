@@ -19,7 +19,7 @@ fn every_pass_prints_and_what_it_prints_reads_back() {
         let (gpu, mut read_back) = (name.parse().unwrap(), 0);
         let mut compiler = Compiler::new(name.parse().unwrap(), Options::new());
         for module in sources.map(|source| Module::parse(source).unwrap()) {
-            let object = compiler.compile_with_dumps(&module, &mut |pass, dump| {
+            let object = compiler.compile_with_dumps(&module, None, &mut |pass, dump| {
                 let text = dump.to_string();
                 assert_ne!(text, "", "after {pass}");
                 match pass {
