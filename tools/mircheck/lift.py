@@ -33,6 +33,7 @@ RENAMES: list[tuple[str, str | Callable[[re.Match[str]], str]]] = [
     (r"^V_CTZ_I32_B32", "V_FFBL_B32"),
     (r"^V_CLZ_I32_U32", "V_FFBH_U32"),
     (r"^V_CLS_I32", "V_FFBH_I32"),
+    (r"^(BUFFER_ATOMIC)_F(MIN|MAX)_X2", r"\1_\2_F64"),
     (r"_NUM_", "_"),
     (r"_VE$", ""),
     (r"^(V_\w+?)\1", r"\1"),

@@ -66,12 +66,15 @@ fn is_beyond_the_assembler(gpu: Gpu, inst: &Inst) -> bool {
         && inst.srcs[..2].contains(&gpu.vcc());
     let has_three_trap_registers =
         matches!(inst.defs[0], Operand::Scalar(Regs { first: TTMP0.., count: 3 }));
+    // It takes this hint's number for that of a load's bypass. Its disassembler does not.
+    let looks_like_bypass = text.contains("TH_ATOMIC_NT_RETURN scope:SCOPE_SYS");
     loses_literal
         || names_implied_vcc
         || has_three_trap_registers
         || has_wide_half
         || is_odd_one_out
         || has_integer_pi
+        || looks_like_bypass
         || is_float_atomic && matches!(inst.srcs[1], Operand::Accumulator(_))
 }
 

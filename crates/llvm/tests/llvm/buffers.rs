@@ -4,6 +4,7 @@
 //! the same.
 
 use std::fmt::Write;
+use std::process::Command;
 
 use amdgpu_emu::{Device, FaultKind, Launch};
 use amdgpu_isa::{Gpu, Op};
@@ -417,6 +418,24 @@ fn llvms_code_gives_the_results() {
             assert_eq!(amdgpu_emu::check_llvm_22(&CodeObject::parse(&code).unwrap()), [], "{gpu}");
             case.check(gpu, &code);
         }
+    }
+}
+
+#[test]
+#[ignore = "needs LLVM 22"]
+fn llvm_adds_no_wait_to_our_code() {
+    let folder = tempfile::tempdir().unwrap();
+    for gpu in Gpu::representatives() {
+        let mut mircheck =
+            Command::new(concat!(env!("CARGO_MANIFEST_DIR"), "/../../tools/mircheck/mircheck.py"));
+        mircheck.arg(gpu.name());
+        for (index, case) in cases(gpu).iter().enumerate() {
+            let file = folder.path().join(index.to_string());
+            std::fs::write(&file, compile(&case.text(), gpu.name())).unwrap();
+            mircheck.arg(file);
+        }
+        let output = mircheck.output().unwrap();
+        assert!(output.status.success(), "{gpu}: {}", String::from_utf8_lossy(&output.stdout));
     }
 }
 
