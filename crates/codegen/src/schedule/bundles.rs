@@ -33,6 +33,8 @@ pub(super) enum Class {
     Store(Reach),
     /// Keeps its order with every access that has a reach.
     Ordered,
+    /// As `Ordered`, but its address is worth having early.
+    LoadToLds,
     /// Keeps its order with every access, since it may be what keeps one in bounds.
     Trap,
     /// Is a region of its own.
@@ -45,7 +47,7 @@ impl Class {
         match self {
             Self::Pure | Self::Load(_) => false,
             Self::Store(store) => load.is_some_and(|load| load.overlaps(store)),
-            Self::Ordered => load.is_some(),
+            Self::Ordered | Self::LoadToLds => load.is_some(),
             Self::Trap | Self::Boundary => true,
         }
     }
@@ -236,6 +238,7 @@ fn classify(op: Op, effect: Effect) -> Class {
     let writes = info.is(Flags::STORE | Flags::ATOMIC);
     match effect {
         _ if is_barrier => Class::Ordered,
+        _ if info.loads_to_lds() => Class::LoadToLds,
         _ if info.is(Flags::WRITES_EXEC) || op.unit() == Unit::Control => Class::Boundary,
         _ if info.is(Flags::SIDE_EFFECTS) && !is_memory => Class::Boundary,
         Effect::Memory { reach } if writes => Class::Store(reach_of(reach)),

@@ -3,6 +3,9 @@
 //! Loads choose in their order, so when registers are short each starts just as an earlier one's
 //! are freed. Loads that land in one place are sorted by how many loads they depend on, so that all
 //! which can be in flight together are issued before the first wait.
+//!
+//! A load to LDS keeps its place, and only its address moves. It usually follows a barrier, and can
+//! then start as soon as that ends.
 
 use super::bundles::{Bundles, Class, Reach};
 use super::pressure::{Demand, LiveRange, Pressure};
@@ -44,7 +47,8 @@ impl LatencyHider {
         self.slots.extend((0..bundles.count() as u32).map(unmoved));
         order.clear();
         order.extend(0..bundles.count() as u32);
-        let is_load = |bundle: usize| matches!(bundles.get(bundle).class, Class::Load(_));
+        let is_load =
+            |bundle: usize| matches!(bundles.get(bundle).class, Class::Load(_) | Class::LoadToLds);
         for region in bundles.regions() {
             let Some(last_load) = region.clone().rfind(|&bundle| is_load(bundle)) else { continue };
             for bundle in region.start..=last_load {
@@ -53,11 +57,15 @@ impl LatencyHider {
                 let levels = earlier
                     .map(|producer| self.slots[producer].level + u32::from(is_load(producer)));
                 self.slots[bundle].level = levels.max().unwrap_or(0);
-                if let Class::Load(reach) = bundles.get(bundle).class {
-                    let floor = region.start.max(bundle.saturating_sub(WINDOW));
-                    let anchor = self.climb(bundles, pressure, target, bundle, reach, floor);
-                    self.settle(pressure, anchor);
-                }
+                let (reach, staying) = match bundles.get(bundle).class {
+                    Class::Load(reach) => (reach, 0),
+                    Class::LoadToLds => (None, 1),
+                    _ => continue,
+                };
+                let floor = region.start.max(bundle.saturating_sub(WINDOW));
+                let anchor = self.climb(bundles, pressure, target, bundle, reach, floor);
+                self.slice.drain(..staying);
+                self.settle(pressure, anchor);
             }
             order[region.start..=last_load].sort_by_key(|&bundle| {
                 let slot = self.slots[bundle as usize];
@@ -84,9 +92,12 @@ impl LatencyHider {
     ) -> usize {
         self.slice.clear();
         let (mut cost, mut position, mut joins) = (Demand::default(), load, true);
+        let stays = bundles.get(load).class == Class::LoadToLds;
         loop {
             if joins {
-                let outlives = |range: &&LiveRange| position == load || range.end as usize > load;
+                let outlives = |range: &&LiveRange| {
+                    position == load || range.end as usize + usize::from(stays) > load
+                };
                 let results =
                     bundles.writes(position).iter().map(|&register| pressure.live_range(register));
                 let added =

@@ -77,6 +77,15 @@ fn loads_pass_only_what_they_may() {
 }
 
 #[test]
+fn only_the_address_of_a_load_to_lds_passes_a_barrier() {
+    let (sum, load) = ("v_add_nc_u32 %2:v = %1, %1", "global_load_lds_b32 %2, 0, %0 ordered");
+    check(
+        &straight(&format!("s_barrier; {sum}; {load}")),
+        &straight(&format!("{sum}; s_barrier; {load}")),
+    );
+}
+
+#[test]
 fn another_chain_fills_a_hazard() {
     let [first, second] = [2, 4].map(|mask| {
         [
