@@ -1,18 +1,20 @@
 //! Which bytes each plain load and store touches, and whether another operation may touch them.
 
 use cranelift_codegen::entity::{PrimaryMap, SecondaryMap, entity_impl};
-use cranelift_codegen::ir::types::{I32, I64};
-use cranelift_codegen::ir::{InstructionData, Type, Value};
+use cranelift_codegen::ir::types::{I32, I64, I128};
+use cranelift_codegen::ir::{Inst, InstructionData, Type, Value};
 use rustc_hash::FxHashMap;
 
 use super::Subject;
 use super::pointers::{Operation, Pointers, Space};
 use super::sums::{Sum, Term, Terms};
 use crate::ir::edit::definition;
-use crate::ir::memory::PlainAccess;
+use crate::ir::memory::{PlainAccess, PlainBufferAccess};
 
 /// How many operations are compared with one location before it is taken to be touched.
 const MAX_COMPARED: usize = 256;
+/// Offsets stay small, so that their differences never wrap.
+const MAX_OFFSET: u32 = 1 << 30;
 
 /// The variable part of an address. Addresses with one base are a known distance apart.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -20,7 +22,8 @@ pub(crate) struct Base(u32);
 entity_impl!(Base, "base");
 
 pub(crate) struct BaseData {
-    /// The width that matters: of a scratch address, only the low half does.
+    /// The width that matters: of a scratch address, only the low half does. In a buffer it is
+    /// `i128`, and the last two terms are the resource and the scalar offset.
     pub ty: Type,
     pub terms: Terms,
     /// The stack slot or variable that it lies in.
@@ -72,12 +75,35 @@ impl Locations {
         Location { base, offset, bytes: access.ty.bytes(), reach: facts.reach.0 }
     }
 
+    /// The bytes that it touches if it is in range.
+    pub fn in_buffer(&mut self, subject: Subject, access: &PlainBufferAccess) -> Location {
+        let Sum { mut terms, mut offset } = Sum::of(subject, I32, Term::whole(access.offset));
+        if offset.unsigned_abs() >= MAX_OFFSET.into() {
+            (terms, offset) = (Terms::from_elem(Term::whole(access.offset), 1), 0);
+        }
+        terms.extend([access.resource, access.scalar_offset].map(Term::whole));
+        let new_base = |(ty, terms): &(Type, Terms)| {
+            self.bases.push(BaseData { ty: *ty, terms: terms.clone(), object: None })
+        };
+        let base = *self.by_terms.entry((I128, terms)).or_insert_with_key(new_base);
+        let reach = self.pointers.access(access.inst).reach.0;
+        Location { base, offset, bytes: access.bytes, reach }
+    }
+
+    /// None unless it is a plain access, of either kind.
+    pub fn of_inst(&mut self, subject: Subject, inst: Inst) -> Option<Location> {
+        Some(match PlainAccess::of(subject.func, inst) {
+            Some(access) => self.of(subject, &access),
+            None => self
+                .in_buffer(subject, &PlainBufferAccess::of(subject.func, subject.symbols, inst)?),
+        })
+    }
+
     fn split(&mut self, subject: Subject, ty: Type, address: Value, is_exact: bool) -> (Base, i32) {
         let Subject { func, symbols, .. } = subject;
         let Sum { terms, offset } = Sum::of(subject, ty, Term::whole(address));
-        // Offsets stay small, so that their differences never wrap.
         let (terms, offset) = match i32::try_from(offset) {
-            Ok(offset) if offset.unsigned_abs() < 1 << 30 => (terms, offset),
+            Ok(offset) if offset.unsigned_abs() < MAX_OFFSET => (terms, offset),
             _ => (Terms::from_elem(Term::whole(address), 1), 0),
         };
         let object = |term: &Term| match func.dfg.insts[definition(func, term.value)?.0] {
@@ -121,10 +147,9 @@ impl Locations {
                 let operation = self.pointers.operations[position];
                 touches(&operation) & location.reach != 0
                     && subject.func.layout.inst_block(operation.inst).is_some()
-                    && PlainAccess::of(subject.func, operation.inst).is_none_or(|access| {
-                        let other = self.of(subject, &access);
-                        self.may_overlap(location, other)
-                    })
+                    && self
+                        .of_inst(subject, operation.inst)
+                        .is_none_or(|other| self.may_overlap(location, other))
             })
     }
 

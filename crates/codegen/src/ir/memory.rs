@@ -2,10 +2,10 @@
 
 use crate::ir::edit::{Emit, Values, cursor_at, is_big_endian, operands, replace_inst};
 use crate::ir::symbols::Symbols;
-use crate::{AtomicOp, GpuOp, Order, Scope};
+use crate::{AtomicOp, BufferAccess, GpuOp, Order, Scope};
 use cranelift_codegen::cursor::FuncCursor;
 use cranelift_codegen::ir::{
-    Function, Inst, InstructionData, MemFlagsData, Opcode, Type, Value, types,
+    Function, Inst, InstBuilder, InstructionData, MemFlagsData, Opcode, Type, Value, types,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -98,6 +98,42 @@ pub(crate) fn set_address(func: &mut Function, symbols: &mut Symbols, inst: Inst
     let call = cursor_at(func, inst).call_op(symbols, op, &args, ty);
     let results = Values::from_slice(func.dfg.inst_results(call));
     replace_inst(func, inst, &results);
+}
+
+/// A load or a store through a resource that is not volatile.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct PlainBufferAccess {
+    pub inst: Inst,
+    pub resource: Value,
+    pub offset: Value,
+    pub scalar_offset: Value,
+    pub cache: Value,
+    pub bytes: u32,
+    pub stores: bool,
+}
+
+impl PlainBufferAccess {
+    #[inline]
+    pub fn of(func: &Function, symbols: &Symbols, inst: Inst) -> Option<Self> {
+        let (op, args) = (symbols.op_of(func, inst)?, func.dfg.inst_args(inst));
+        let (data, stores) = match op {
+            GpuOp::BufferLoad(BufferAccess::Plain) => (func.dfg.first_result(inst), false),
+            GpuOp::BufferStore(BufferAccess::Plain) => (args[4], true),
+            _ => return None,
+        };
+        let [resource, offset, scalar_offset, cache] =
+            std::array::from_fn(|index| func.dfg.resolve_aliases(args[index]));
+        let bytes = func.dfg.value_type(data).bytes();
+        Some(Self { inst, resource, offset, scalar_offset, cache, bytes, stores })
+    }
+
+    /// Gives it the offset `base + distance`, computed just before it.
+    pub fn move_to(&self, func: &mut Function, base: Value, distance: i64) {
+        let mut cursor = cursor_at(func, self.inst);
+        let distance = (distance != 0).then(|| cursor.integer(types::I32, distance));
+        let offset = distance.map_or(base, |distance| cursor.ins().iadd(base, distance));
+        func.dfg.inst_args_mut(self.inst)[1] = offset;
+    }
 }
 
 /// A load or a store that is neither atomic nor volatile.

@@ -14,7 +14,7 @@ use cranelift_codegen::ir::{Function, Inst, InstructionData, Opcode, types};
 use super::Subject;
 use super::graph::{Graph, Loop, LoopData, Node};
 use crate::ir::effects::Effect;
-use crate::ir::memory::{MemoryInst, PlainAccess};
+use crate::ir::memory::{MemoryInst, PlainAccess, PlainBufferAccess};
 use crate::{GpuOp, Order, Scope};
 use origins::Origin;
 pub(crate) use origins::Origins;
@@ -78,6 +78,12 @@ impl Operation {
     /// None too if a pass has removed it.
     pub fn plain_access(&self, func: &Function) -> Option<PlainAccess> {
         func.layout.inst_block(self.inst).and_then(|_| PlainAccess::of(func, self.inst))
+    }
+
+    pub fn buffer_access(&self, subject: Subject) -> Option<PlainBufferAccess> {
+        let Subject { func, symbols, .. } = subject;
+        PlainBufferAccess::of(func, symbols, self.inst)
+            .filter(|_| func.layout.inst_block(self.inst).is_some())
     }
 }
 

@@ -9,7 +9,7 @@ use cranelift_codegen::ir::{Function, Inst, Value};
 
 use super::{add_term, base_first};
 use crate::analysis::graph::{Graph, Node};
-use crate::analysis::locations::{Base, BaseData, Locations};
+use crate::analysis::locations::{Base, BaseData, Location, Locations};
 use crate::analysis::pointers::{Operation, Space};
 use crate::ir::context::Context;
 use crate::ir::edges::end_of;
@@ -73,6 +73,28 @@ impl Sharer {
             if let (Ok(offset), true) = (offset, anchor.address != access.address) {
                 access.move_to(cx.func, anchor.address, offset);
                 changed = true;
+            }
+        }
+        changed | self.share_in_buffers(cx, locations)
+    }
+
+    /// Only the lowest offset is a useful anchor, since a negative distance fits no offset field.
+    fn share_in_buffers(&mut self, cx: &mut Context, locations: &mut Locations) -> bool {
+        let mut changed = false;
+        for position in 0..locations.pointers.operations.len() {
+            let operation @ Operation { node, .. } = locations.pointers.operations[position];
+            let Some(access) = operation.buffer_access(cx.subject()) else { continue };
+            let Location { base, offset, .. } = locations.in_buffer(cx.subject(), &access);
+            let usable = |it: &Anchor| it.offset <= offset && cx.graph.dominates(it.node, node);
+            match self.groups[base].anchor.filter(usable) {
+                Some(anchor) if anchor.address == access.offset => {}
+                Some(anchor) => {
+                    access.move_to(cx.func, anchor.address, offset - anchor.offset);
+                    changed = true;
+                }
+                None => {
+                    self.groups[base].anchor = Some(Anchor { address: access.offset, offset, node })
+                }
             }
         }
         changed

@@ -6,10 +6,11 @@
 use cranelift_codegen::ir::{Inst, Value};
 use rustc_hash::FxHashMap;
 
-use crate::analysis::locations::Locations;
+use crate::analysis::locations::{Base, Locations};
 use crate::analysis::pointers::Operation;
 use crate::ir::context::Context;
 use crate::ir::edit::move_before;
+use crate::ir::memory::PlainBufferAccess;
 
 /// How many registers the loads of one run may take.
 const MAX_DWORDS: u32 = 16;
@@ -23,18 +24,35 @@ struct Run {
     dwords: u32,
 }
 
+#[derive(PartialEq, Eq, Hash)]
+enum Source {
+    Address(Value),
+    /// With the cache bits.
+    Buffer(Base, Value),
+}
+
 pub(crate) fn run(cx: &mut Context, locations: &mut Locations) -> bool {
-    let mut runs = FxHashMap::<Value, Run>::default();
+    let mut runs = FxHashMap::<Source, Run>::default();
     let (mut latest_store, mut changed) = (None, false);
     for position in 0..locations.pointers.operations.len() {
         let operation @ Operation { inst, node, .. } = locations.pointers.operations[position];
-        let Some(access) = operation.plain_access(cx.func) else { continue };
-        if access.stored.is_some() {
-            latest_store = Some(position);
-            continue;
-        }
-        let own = Run { position, last: inst, dwords: access.ty.bytes().div_ceil(4) };
-        let run = runs.entry(access.address).or_insert(own);
+        let (source, bytes) =
+            match (operation.plain_access(cx.func), operation.buffer_access(cx.subject())) {
+                (Some(load), _) if load.stored.is_none() => {
+                    (Source::Address(load.address), load.ty.bytes())
+                }
+                (_, Some(load)) if !load.stores => (
+                    Source::Buffer(locations.in_buffer(cx.subject(), &load).base, load.cache),
+                    load.bytes,
+                ),
+                (None, None) => continue,
+                _ => {
+                    latest_store = Some(position);
+                    continue;
+                }
+            };
+        let own = Run { position, last: inst, dwords: bytes.div_ceil(4) };
+        let run = runs.entry(source).or_insert(own);
         let (passed, dwords) = (run.position + 1..position, run.dwords + own.dwords);
         let reach = locations.pointers.access(inst).reach.0;
         let is_held_back = latest_store.is_some_and(|store| {
@@ -44,11 +62,12 @@ pub(crate) fn run(cx: &mut Context, locations: &mut Locations) -> bool {
         let blocks = |it: &Operation| it.changes | if it.may_trap { it.observes } else { 0 };
         let is_near = locations.pointers.operations[run.position].node == node;
         if is_held_back && is_near && dwords <= MAX_DWORDS && {
-            let location = locations.of(cx.subject(), &access);
+            let location = locations.of_inst(cx.subject(), inst).expect("it is a plain load");
             !locations.may_touch(cx.subject(), location, passed, blocks)
         } {
             let successor = cx.func.layout.next_inst(run.last).expect("a store follows");
             move_before(cx.func, inst, successor);
+            follow_in_buffer(cx, locations, run.last, inst);
             (run.last, run.dwords, changed) = (inst, dwords, true);
         } else {
             *run = own;
@@ -58,4 +77,12 @@ pub(crate) fn run(cx: &mut Context, locations: &mut Locations) -> bool {
         locations.invalidate();
     }
     changed
+}
+
+/// A buffer load may have passed the sum that was its offset, so it starts from the previous one's.
+fn follow_in_buffer(cx: &mut Context, locations: &mut Locations, previous: Inst, moved: Inst) {
+    let access = |inst| PlainBufferAccess::of(cx.func, cx.symbols, inst);
+    let Some((previous, moved)) = access(previous).zip(access(moved)) else { return };
+    let [from, to] = [previous, moved].map(|it| locations.in_buffer(cx.subject(), &it).offset);
+    moved.move_to(cx.func, previous.offset, to - from);
 }
