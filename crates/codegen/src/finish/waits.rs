@@ -261,7 +261,7 @@ impl Pending {
     fn issue(&mut self, gpu: Gpu, inst: &Inst) {
         match inst.op.unit() {
             Unit::ScalarMemory => self.sgprs |= scalar_bits(&inst.defs),
-            Unit::ScalarAlu if inst.op == Op::s_sendmsg_rtn_b32 => {
+            Unit::ScalarAlu if matches!(inst.op, Op::s_sendmsg_rtn_b32 | Op::s_sendmsg_rtn_b64) => {
                 self.sgprs |= scalar_bits(&inst.defs);
             }
             Unit::Lds => self.lds.push(inst.defs[0], gpu.features().max_lds_count),

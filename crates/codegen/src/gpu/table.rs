@@ -316,6 +316,10 @@ operations! {
     Permlanex16Var = "permlanex16_var" => lanes(PERMLANE_VAR, T, Divergent).over_lanes_of(SCALARS);
     /// `(f64, segment: i32) -> f64`: `v_trig_preop_f64`, the bits of 2/π that reduce this angle.
     TrigPreop = "trig_preop" => pure(&[Is(F64), Is(I32)], Is(F64));
+    /// `() -> i64`: a count of the GPU's cycles. RDNA3 has only its low 20 bits.
+    CycleCounter = "cycle_counter" => memory(&[], Some(Is(I64)), Uniform);
+    /// `() -> i64`: a count that goes up at a fixed rate.
+    SteadyCounter = "steady_counter" => memory(&[], Some(Is(I64)), Uniform);
     /// `()`: ends the work-item, even from a helper.
     Exit = "exit" => memory(&[], None, Uniform);
     /// One arithmetic instruction of the GPU. It has the [`Instruction`]'s name.

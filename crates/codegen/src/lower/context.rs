@@ -354,6 +354,11 @@ impl Context for Lowering<'_> {
             let mods = Mods { imm: imm as i32, cache: cache as u8, ..Mods::default() };
             this.builder.push_machine(*op, Effect::Ordered, &[], mods);
         };
+        has_long_cycle_register() -> bool = this.source.gpu.features().long_cycle_register;
+        read_state(op: &Op, imm: i64) -> Src = {
+            let mods = Mods { imm: imm as i32, ..Mods::default() };
+            this.builder.push_machine(*op, Effect::Ordered, &[], mods)[0]
+        };
         signal_barrier() -> () = {
             let workgroup = this.imm(-1).0;
             this.builder.emit(&Recipe::new(Action::Machine(Op::s_barrier_signal), &[workgroup]), Effect::Ordered);

@@ -161,8 +161,16 @@ fn hardware_register(machine: &Machine, inst: &Inst, name: Mnemonic) -> Checked<
     const MODE: u32 = 1;
     const FLAT_SCRATCH_LOW: u32 = 20;
     const FLAT_SCRATCH_HIGH: u32 = 21;
+    const CYCLES: u32 = 29;
     let imm = u32::from(inst.mods.imm as u16);
     let (id, shift, bits) = (imm & 63, (imm >> 6) & 31, (imm >> 11) + 1);
+    let is_high = id == CYCLES + 1 && machine.features.long_cycle_register;
+    if name.stem == "getreg" && (id == CYCLES || is_high) {
+        let (destination, shift) = (scalar_of(inst.defs[0])?, shift + if is_high { 32 } else { 0 });
+        return Ok(simple(machine.costs.scalar, move |wave| {
+            wave.set_scalar(destination, false, wave.clock >> shift & low_bits(bits));
+        }));
+    }
     let register: fn(&mut Wave) -> &mut u32 = match id {
         MODE => |wave| &mut wave.mode.0,
         FLAT_SCRATCH_LOW => |wave| &mut wave.flat_scratch[0],

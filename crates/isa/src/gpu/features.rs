@@ -47,6 +47,8 @@ pub struct Features {
     pub dual_issue: bool,
     /// Whether two moves can pair even if their sources are in one bank.
     pub dual_moves_share_banks: bool,
+    /// Whether `s_getreg` has 64 bits of the cycle count, in two registers, and not just 20.
+    pub long_cycle_register: bool,
     /// Whether both halves of a pair can have one VGPR as the same source. LLVM 22 refuses it.
     pub dual_shares_sources: bool,
     /// Whether every 16-bit operand can be either half of a VGPR. Short forms then reach only

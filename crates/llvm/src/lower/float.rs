@@ -45,8 +45,8 @@ impl Emitter {
         to: cranelift_amdgpu::cranelift_codegen::ir::Type,
     ) -> (Value, Value) {
         let from = self.type_of(value);
-        let nearest = self.ins().fdemote(to, value);
-        let back = self.ins().fpromote(from, nearest);
+        let nearest = self.convert_float(value, to);
+        let back = self.convert_float(nearest, from);
         let (before, after) = (self.ins().fabs(value), self.ins().fabs(back));
         let grew = self.ins().fcmp(FloatCC::GreaterThan, after, before);
         let step = self.ins().uextend(to.as_int(), grew);

@@ -469,11 +469,15 @@ impl Parser<'_> {
     fn argument(&mut self, call: &mut Instruction) -> Result<()> {
         let ty = self.ty()?;
         if ty == TypeId::METADATA {
-            let at = self.cursor.at;
+            let (at, mut term) = (self.cursor.at, Term::Undefined);
             while !matches!(self.cursor.token, Token::Comma | Token::CloseParen) {
+                if self.cursor.token == Token::String {
+                    term = Term::String(self.syntax.strings.len() as u32);
+                    self.syntax.strings.push(crate::lexer::unquote(self.cursor.text));
+                }
                 self.cursor.skip_group()?;
             }
-            self.open_operands.push(Operand { ty, at, term: Term::Undefined });
+            self.open_operands.push(Operand { ty, at, term });
             return Ok(());
         }
         let align = self.value_attributes(starts_value)?.align.unwrap_or(1);

@@ -50,6 +50,11 @@ fn check_all(compile: Compile) {
         );
         check(compile, "gfx1201", &body, |id| (id & !15 ^ row) + id * 3 % 16);
     }
+    let elapsed = "%first = call i64 @llvm.readcyclecounter()
+        %word = load volatile i32, ptr addrspace(1) %out
+        %second = call i64 @llvm.readcyclecounter()
+        %r = call i32 @llvm.ucmp.i32.i64(i64 %second, i64 %first)";
+    check(compile, "gfx1201", elapsed, |_| 1);
     for length in [16, 32] {
         let body = format!(
             "%y = add i32 %id, 1000

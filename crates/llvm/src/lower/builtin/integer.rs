@@ -36,6 +36,8 @@ pub enum IntFn {
     Rotate,
     HighProduct(Sign),
     Saturating(IntOp, Sign),
+    SaturatingShift(Sign),
+    CarrylessProduct,
     Overflowing(IntOp, Sign),
     /// -1, 0 or 1.
     ThreeWay(Sign),
@@ -150,6 +152,16 @@ impl Emitter {
         (wrapped, self.ins().bor(overflowed, lost_bits))
     }
 
+    /// The extreme on the side of `value`'s sign.
+    fn bound(&mut self, value: Value, bits: u32, sign: Sign) -> Value {
+        if sign == Sign::Unsigned {
+            return self.like(value, mask(bits) as i128);
+        }
+        let (most, negative) =
+            (self.like(value, (mask(bits) >> 1) as i128), self.shift_right(value, bits - 1));
+        self.ins().iadd(most, negative)
+    }
+
     fn saturating(&mut self, op: IntOp, sign: Sign, bits: u32, values: [Value; 2]) -> Value {
         let [left, right] = values;
         match (op, sign) {
@@ -166,9 +178,7 @@ impl Emitter {
             (_, Sign::Signed) => {
                 // An overflow always goes the way of the left operand's sign.
                 let (result, overflowed) = self.overflowing(op, sign, bits, values);
-                let (most, negative) =
-                    (self.like(left, (mask(bits) >> 1) as i128), self.shift_right(left, bits - 1));
-                let bound = self.ins().iadd(most, negative);
+                let bound = self.bound(left, bits, sign);
                 self.ins().select(overflowed, bound, result)
             }
         }
@@ -180,6 +190,23 @@ impl Emitter {
             IntFn::Min(sign) => self.extreme(false, sign, bits, values),
             IntFn::Max(sign) => self.extreme(true, sign, bits, values),
             IntFn::Saturating(op, sign) => self.saturating(op, sign, bits, values),
+            IntFn::SaturatingShift(sign) => {
+                let shifted = self.integer(IntOp::Shl, bits, left, right);
+                let back = if sign == Sign::Signed { IntOp::AShr } else { IntOp::LShr };
+                let restored = self.integer(back, bits, shifted, right);
+                let (fits, bound) =
+                    (self.ins().icmp(IntCC::Equal, restored, left), self.bound(left, bits, sign));
+                self.ins().select(fits, shifted, bound)
+            }
+            IntFn::CarrylessProduct => {
+                let product = (0..bits).fold(self.like(left, 0), |sum, bit| {
+                    let only = self.like(right, (1_u128 << bit) as i128);
+                    let factor = self.ins().band(right, only);
+                    let term = self.ins().imul(left, factor);
+                    self.ins().bxor(sum, term)
+                });
+                self.wrap(product, bits)
+            }
             IntFn::HighProduct(Sign::Signed) => self.ins().smulhi(left, right),
             IntFn::HighProduct(Sign::Unsigned) => self.ins().umulhi(left, right),
             _ => self.funnel(true, bits, [left, left, right]),
@@ -276,7 +303,8 @@ impl Lowering<'_, '_> {
                     emit.integer_unary(function, bits, value)
                 })
             }
-            Min(_) | Max(_) | Rotate | HighProduct(_) | Saturating(..) => {
+            Min(_) | Max(_) | Rotate | HighProduct(_) | Saturating(..) | SaturatingShift(_)
+            | CarrylessProduct => {
                 let inputs = self.alike(arguments)?;
                 self.map(ty, inputs, lanes, |emit, values| {
                     emit.integer_binary(function, bits, values)

@@ -7,15 +7,17 @@
 mod buffer;
 mod float;
 mod integer;
+mod lanes;
 mod launch;
 mod library_names;
 mod masked;
 mod matrix;
 mod names;
 mod opencl;
+mod rounding;
 mod subgroup;
 
-use cranelift_amdgpu::cranelift_codegen::ir::types::{I8, I32};
+use cranelift_amdgpu::cranelift_codegen::ir::types::{I8, I32, I64};
 use cranelift_amdgpu::cranelift_codegen::ir::{InstBuilder, TrapCode, Value};
 use cranelift_amdgpu::{AtomicOp, Conversion, GpuOp, MatrixOp, Order, Scope, TransposedLoad};
 
@@ -67,6 +69,13 @@ enum Builtin {
     Mixed(MixedFn),
     Int(IntFn),
     Reduce(Reduction),
+    Lanes(lanes::LaneFn),
+    DirectedDemotion,
+    /// An integer that is always this one.
+    Number(u64),
+    Counter(GpuOp),
+    /// One instruction on `i32`s and floats, by its name in CLIF.
+    Instruction(&'static str),
     /// An `i32` that is the same throughout a work-item.
     Input(GpuOp),
     /// A pointer that is the same throughout a launch.
@@ -142,6 +151,10 @@ impl Lowering<'_, '_> {
             unsupported!(callee.at, "`@{name}` has no body, and is not a built-in function");
         };
         match builtin {
+            // A token only ties calls together.
+            Builtin::Nothing if self.types.get(call.ty) == Type::Unsupported("token") => {
+                return Ok(Some(self.since(call.ty, self.scalars.len())));
+            }
             Builtin::Nothing if call.ty == TypeId::VOID => {}
             Builtin::LifetimeStart => self.start_lifetime(arguments)?,
             Builtin::StartList => self.start_list(arguments)?,
@@ -243,6 +256,14 @@ impl Lowering<'_, '_> {
                 let bits = self.emit.gpu_like(GpuOp::TrigPreop, &operands);
                 self.unpack(TypeId::DOUBLE, bits)
             }
+            Builtin::Lanes(function) => self.lane_function(function, call.ty, arguments)?,
+            Builtin::DirectedDemotion => self.directed_demotion(call.ty, arguments)?,
+            Builtin::Number(number) => self.single(TypeId::I32, Scalar::Constant(number)),
+            Builtin::Counter(op) => {
+                let count = self.emit.gpu(op, I64, &[]);
+                self.unpack(TypeId::I64, count)
+            }
+            Builtin::Instruction(name) => self.named_instruction(name, arguments)?,
             Builtin::StaticLdsSize => {
                 let size = self.static_lds_size();
                 self.unpack(TypeId::I32, size)
@@ -281,6 +302,18 @@ impl Lowering<'_, '_> {
             Builtin::LoadTransposed(load) => self.load_transposed(load, call.ty, arguments)?,
             _ => self.collect(call.ty, std::iter::repeat_n(Scalar::Constant(0), count)),
         })
+    }
+
+    fn named_instruction(&mut self, name: &str, arguments: &[Operand]) -> Result<Lowered> {
+        let op = GpuOp::from_name(name).expect("it is in the table");
+        let mut words = Vec::new();
+        for argument in arguments {
+            let ty = if argument.ty == TypeId::FLOAT { argument.ty } else { TypeId::I32 };
+            let value = self.value(argument, ty)?;
+            words.push(self.emit.bitcast(value, I32));
+        }
+        let result = self.emit.gpu(op, I32, &words);
+        Ok(self.unpack(TypeId::I32, result))
     }
 
     /// The scope argument never had a meaning: LLVM upgrades these calls with device scope, and with

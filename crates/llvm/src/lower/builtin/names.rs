@@ -6,6 +6,7 @@ use super::Builtin;
 use super::buffer::BufferFn;
 use super::float::{FloatFn, MixedFn};
 use super::integer::{IntFn, Reduction, Sign};
+use super::lanes;
 use super::library_names::{library, ockl, opencl};
 use super::masked::Masked;
 use super::matrix::Dot;
@@ -99,6 +100,16 @@ fn generic(name: &str) -> Option<Builtin> {
         "va_copy" => Builtin::CopyList,
         "assume"
         | "va_end"
+        | "var.annotation"
+        | "codeview.annotation"
+        | "pcmarker"
+        | "pseudoprobe"
+        | "allow.runtime.check"
+        | "allow.ubsan.check"
+        | "experimental.widenable.condition"
+        | "experimental.convergence.anchor"
+        | "experimental.convergence.entry"
+        | "experimental.convergence.loop"
         | "returnaddress"
         | "frameaddress"
         | "donothing"
@@ -120,10 +131,17 @@ fn generic(name: &str) -> Option<Builtin> {
         "expect"
         | "expect.with.probability"
         | "ssa.copy"
+        | "annotation"
+        | "ptr.annotation"
         | "arithmetic.fence"
         | "launder.invariant.group"
         | "strip.invariant.group" => Builtin::Identity,
         "objectsize" => Builtin::ObjectSize,
+        "readcyclecounter" => Builtin::Counter(GpuOp::CycleCounter),
+        "readsteadycounter" => Builtin::Counter(GpuOp::SteadyCounter),
+        // To nearest.
+        "get.rounding" => Builtin::Number(1),
+        "fptrunc.round" => Builtin::DirectedDemotion,
         "ptrmask" => Builtin::PointerMask,
         "trap" | "ubsantrap" => Builtin::Trap,
         "memcpy" | "memcpy.inline" => Builtin::Bulk(Bulk::Copy),
@@ -168,13 +186,20 @@ fn generic(name: &str) -> Option<Builtin> {
         "uadd.sat" => Int(IntFn::Saturating(IntOp::Add, Unsigned)),
         "ssub.sat" => Int(IntFn::Saturating(IntOp::Sub, Signed)),
         "usub.sat" => Int(IntFn::Saturating(IntOp::Sub, Unsigned)),
+        "sshl.sat" => Int(IntFn::SaturatingShift(Signed)),
+        "ushl.sat" => Int(IntFn::SaturatingShift(Unsigned)),
+        "clmul" => Int(IntFn::CarrylessProduct),
         "sadd.with.overflow" => Int(IntFn::Overflowing(IntOp::Add, Signed)),
         "uadd.with.overflow" => Int(IntFn::Overflowing(IntOp::Add, Unsigned)),
         "ssub.with.overflow" => Int(IntFn::Overflowing(IntOp::Sub, Signed)),
         "usub.with.overflow" => Int(IntFn::Overflowing(IntOp::Sub, Unsigned)),
         "smul.with.overflow" => Int(IntFn::Overflowing(IntOp::Mul, Signed)),
         "umul.with.overflow" => Int(IntFn::Overflowing(IntOp::Mul, Unsigned)),
-        _ => Float(common_float(name)?),
+        _ => {
+            return common_float(name)
+                .map(Float)
+                .or_else(|| lanes::look_up(name).map(Builtin::Lanes));
+        }
     })
 }
 
@@ -215,6 +240,8 @@ fn amdgcn(name: &str) -> Option<Builtin> {
         "dispatch.ptr" => InputPointer(GpuOp::DispatchPtr),
         "implicitarg.ptr" => InputPointer(GpuOp::ImplicitArgPtr),
         "kernarg.segment.ptr" => InputPointer(GpuOp::KernargPtr),
+        "s.memtime" => Builtin::Counter(GpuOp::CycleCounter),
+        "s.memrealtime" => Builtin::Counter(GpuOp::SteadyCounter),
         "groupstaticsize" => Builtin::StaticLdsSize,
         "is.shared" => Builtin::IsIn(GpuOp::IsLds),
         "is.private" => Builtin::IsIn(GpuOp::IsScratch),
@@ -236,6 +263,8 @@ fn amdgcn(name: &str) -> Option<Builtin> {
         | "iglp.opt"
         | "s.setprio"
         | "s.sleep"
+        | "s.sleep.var"
+        | "s.prefetch.data"
         | "s.nop"
         | "s.incperflevel"
         | "s.decperflevel" => Builtin::Nothing,
@@ -244,8 +273,16 @@ fn amdgcn(name: &str) -> Option<Builtin> {
         "atomic.inc" => OldAtomic(AtomicOp::Inc),
         "atomic.dec" => OldAtomic(AtomicOp::Dec),
         "ds.fadd" | "global.atomic.fadd" | "flat.atomic.fadd" => OldAtomic(AtomicOp::Fadd),
-        "ds.fmin" | "global.atomic.fmin" | "flat.atomic.fmin" => OldAtomic(AtomicOp::Fmin),
-        "ds.fmax" | "global.atomic.fmax" | "flat.atomic.fmax" => OldAtomic(AtomicOp::Fmax),
+        "ds.fmin"
+        | "global.atomic.fmin"
+        | "global.atomic.fmin.num"
+        | "flat.atomic.fmin.num"
+        | "flat.atomic.fmin" => OldAtomic(AtomicOp::Fmin),
+        "ds.fmax"
+        | "global.atomic.fmax"
+        | "global.atomic.fmax.num"
+        | "flat.atomic.fmax.num"
+        | "flat.atomic.fmax" => OldAtomic(AtomicOp::Fmax),
 
         "rcp" => unary(GpuOp::NativeRcp),
         "rsq" => unary(GpuOp::NativeRsq),
@@ -272,6 +309,13 @@ fn amdgcn(name: &str) -> Option<Builtin> {
         "alignbyte" => Int(IntFn::AlignBytes),
         "mul.u24" => Int(IntFn::Product24(Unsigned)),
         "mul.i24" => Int(IntFn::Product24(Signed)),
+        "mulhi.u24" => Builtin::Instruction("v_mul_hi_u32_u24"),
+        "mulhi.i24" => Builtin::Instruction("v_mul_hi_i32_i24"),
+        "sad.hi.u8" => Builtin::Instruction("v_sad_hi_u8"),
+        "sad.u16" => Builtin::Instruction("v_sad_u16"),
+        "msad.u8" => Builtin::Instruction("v_msad_u8"),
+        "lerp" => Builtin::Instruction("v_lerp_u8"),
+        "cvt.pk.u8.f32" => Builtin::Instruction("v_cvt_pk_u8_f32"),
         "sffbh" => Int(IntFn::LeadingSignBits),
         "sad.u8" => Int(IntFn::ByteDistance),
         _ => return subgroup(name).map(Builtin::Subgroup).or_else(|| matrix(name)),
@@ -280,7 +324,11 @@ fn amdgcn(name: &str) -> Option<Builtin> {
 
 fn subgroup(name: &str) -> Option<SubgroupFn> {
     if let Some(op) = name.strip_prefix("wave.reduce.") {
-        return reduce_op(op, Signed).map(SubgroupFn::Reduce);
+        return match op {
+            "sub" => Some(SubgroupFn::NegatedSum(ReduceOp::Add)),
+            "fsub" => Some(SubgroupFn::NegatedSum(ReduceOp::Fadd)),
+            _ => reduce_op(op, Signed).map(SubgroupFn::Reduce),
+        };
     }
     Some(match name {
         "ballot" => SubgroupFn::Ballot,

@@ -37,6 +37,7 @@ pub enum SubgroupFn {
     SwapRows(GpuOp, u32),
     OtherHalf,
     Reduce(ReduceOp),
+    NegatedSum(ReduceOp),
     /// Whether it is inclusive, unless the second argument says.
     Scan(ReduceOp, Option<bool>),
 }
@@ -145,6 +146,17 @@ impl Lowering<'_, '_> {
                 Ok(self.unpack(TypeId::I32, moved))
             }
             Reduce(op) => self.combine_lanes(GpuOp::Reduce(op), arguments),
+            NegatedSum(op) => {
+                let sum = self.combine_lanes(GpuOp::Reduce(op), arguments)?;
+                Ok(self.map(sum.ty, [sum], Lanes::Singly, |emit, [sum]| {
+                    let zero = emit.constant(emit.type_of(sum), 0);
+                    if emit.type_of(sum).is_float() {
+                        emit.ins().fsub(zero, sum)
+                    } else {
+                        emit.ins().ineg(sum)
+                    }
+                }))
+            }
             Scan(op, inclusive) => {
                 let inclusive = match inclusive {
                     Some(inclusive) => inclusive,
