@@ -371,10 +371,11 @@ fn register_limits(
     let is_possible = |&waves: &u32| waves <= gpu.occupancy(0, 0, lds_bytes, size);
     let waves = kernel.min_occupancy().filter(is_possible).unwrap_or(1);
     let vectors = gpu.vector_allocation_limit(size).min(gpu.vgprs_for_occupancy(waves));
+    let agprs = if gpu.features().agprs { vectors.saturating_sub(Gpu::VGPRS) } else { 0 };
     Limits {
         sgprs: options.max_sgprs.min(gpu.sgprs_for_occupancy(waves) as u16),
         vgprs: options.max_vgprs.min(vectors.min(Gpu::VGPRS) as u16),
-        agprs: options.max_agprs.min(vectors.saturating_sub(Gpu::VGPRS) as u16),
+        agprs: options.max_agprs.min(agprs as u16),
     }
 }
 
