@@ -21,6 +21,9 @@ use crate::ir::mir::Function;
 const ATTEMPTS: usize = 8;
 /// How much later than the vector ALU other units of RDNA see its results.
 const WRITE_BACK: u32 = 13;
+/// How long a fence is taken to wait for accesses from before its region, as at the top of a loop that
+/// loads its next tile.
+const EARLIER_ACCESSES: u32 = 64;
 const NONE: u32 = u32::MAX;
 
 /// What the function's regions have in common.
@@ -102,6 +105,7 @@ impl Interleaver {
             self.ready[place / 64] |= u64::from(walk.is_ready(bundle)) << (place % 64);
         }
         (self.head, self.next_ordered, self.clock, self.pipes) = (0, 0, 0, [0; Pipe::COUNT]);
+        self.pipes[Pipe::Fence as usize] = EARLIER_ACCESSES;
         self.find_next_ordered(region);
     }
 

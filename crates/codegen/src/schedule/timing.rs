@@ -2,7 +2,7 @@
 
 use amdgpu_isa::{Flags, Form, Format, Gpu, Mods, Op, Unit, Value};
 
-use crate::ir::mir::{Function, Inst, Kind, Operand, Pseudo};
+use crate::ir::mir::{Function, Inst, Kind, LdsLoads, Operand, Pseudo};
 
 /// What an instruction competes with, besides its wave's turn.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -56,7 +56,7 @@ impl Timing {
         let fence = Self { pipe: Pipe::Fence, issue: 1, ..Self::default() };
         let (op, form) = match inst.kind {
             Kind::Machine(op, form) => (op, form),
-            Kind::Pseudo(Pseudo::Drain(_)) => return fence,
+            Kind::Pseudo(Pseudo::Drain(_) | Pseudo::LdsLoads(LdsLoads::Wait(_))) => return fence,
             _ => return Self::default(),
         };
         let is_wave64 = gpu.wave_size() == 64;
