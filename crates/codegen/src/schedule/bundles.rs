@@ -20,6 +20,12 @@ pub(super) struct Reach {
 }
 
 impl Reach {
+    const LDS: u8 = 2;
+
+    pub fn is_lds(self) -> bool {
+        self.spaces == Self::LDS
+    }
+
     fn overlaps(self, other: Self) -> bool {
         self.spaces & other.spaces != 0 && self.objects & other.objects != 0
     }
@@ -65,6 +71,8 @@ impl Class {
 pub(super) struct Bundle {
     pub class: Class,
     pub starts_region: bool,
+    /// Whether it is a matrix instruction alone.
+    pub is_product: bool,
     first_inst: u32,
     /// Indices in [`Bundles::reads`] and [`Bundles::writes`].
     first_read: u32,
@@ -130,6 +138,8 @@ impl Bundles {
             let bundle = &mut self.bundles[last];
             bundle.class =
                 bundle.class.and(if is_bundled && at_boundary { Class::Boundary } else { class });
+            bundle.is_product =
+                !is_bundled && matches!(inst.kind, Kind::Machine(op, _) if op.is(Flags::MATRIX));
             bundle.starts_region |= bundle.class == Class::Boundary;
             for part in function.list(inst.srcs).iter().filter_map(|source| source.part()) {
                 // Only a boundary is long, and nothing counts its reads.
@@ -154,6 +164,7 @@ impl Bundles {
         self.bundles.push(Bundle {
             class: Class::Pure,
             starts_region: at_boundary || follows_boundary,
+            is_product: false,
             first_inst: inst as u32,
             first_read: self.reads.len() as u32,
             first_write: self.writes.len() as u32,
@@ -229,7 +240,7 @@ fn classify(op: Op, effect: Effect) -> Class {
     let reach_of = |objects| {
         let spaces = match info.format {
             Format::Smem | Format::Global | Format::Buffer => 1,
-            Format::Lds => 2,
+            Format::Lds => Reach::LDS,
             Format::Scratch => 4,
             _ => 7,
         };

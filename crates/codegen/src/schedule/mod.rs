@@ -13,6 +13,7 @@ mod bundles;
 mod hide_latency;
 mod interleave;
 mod loop_carried;
+mod on_demand;
 mod pressure;
 mod reduce_pressure;
 #[cfg(test)]
@@ -101,9 +102,13 @@ impl Scheduler {
             self.reorder(function);
             self.analyse(function);
         }
-        let accumulators = if footprint.limits.agprs > 0 { self.accumulators(function) } else { 0 };
-        let mut target = footprint.target(gpu, self.pressure.peak().vector, accumulators);
+        let (peak, accumulators) = (self.pressure.peak().vector, self.accumulators(function));
+        let mut target = footprint.target(gpu, peak, accumulators);
         target.vector -= i32::from(function.whole_wave_vgprs);
+        if accumulators > 0 {
+            // Factors that are read on demand would each be waited for, which costs more than a spill.
+            target.vector = target.vector.max(peak);
+        }
         self.hider.run(&self.bundles, &mut self.pressure, target, &mut self.order);
         loop_carried::run(
             function,

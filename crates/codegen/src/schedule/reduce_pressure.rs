@@ -6,10 +6,28 @@
 //!
 //! - as it was, but whatever frees as many registers as it takes runs as soon as it can;
 //! - the same, and whatever depends on a vector load runs right after the last load that it needs.
+//!
+//! Around matrix products, two [orders on demand](super::on_demand) are tried too. Only they move reads of LDS.
 
 use super::bundles::Bundles;
+use super::on_demand::{OnDemand, Products};
 use super::pressure::{Demand, Pressure};
 use super::walk::{Region, Walk};
+
+#[derive(Clone, Copy)]
+enum Plan {
+    AsGiven,
+    Eager,
+    OnDemand(Products),
+}
+
+/// The last two are only for regions with matrix products.
+const PLANS: [Plan; 4] = [
+    Plan::Eager,
+    Plan::AsGiven,
+    Plan::OnDemand(Products::AsGiven),
+    Plan::OnDemand(Products::TermByTerm),
+];
 
 /// A bundle's place in the eager order.
 #[derive(Clone, Copy, Default)]
@@ -27,6 +45,7 @@ pub(super) struct PressureReducer {
     plan: Vec<u32>,
     result: Vec<u32>,
     candidates: Vec<u32>,
+    on_demand: OnDemand,
 }
 
 impl PressureReducer {
@@ -55,15 +74,21 @@ impl PressureReducer {
                 excess(demands.iter().fold(Demand::default(), |peak, &after| peak.max(after)));
             // No order changes what is live at the end.
             let least = excess(demands[demands.len() - 1]);
-            for eager in [true, false] {
+            let has_products =
+                best > least && range.clone().any(|bundle| region.is_product(bundle));
+            for &plan in &PLANS[..if has_products { PLANS.len() } else { 2 }] {
                 if best <= least {
                     break;
                 }
                 walk.start(&region);
                 self.plan.clear();
                 self.plan.extend(range.start as u32..range.end as u32);
-                if eager {
-                    self.plan_eagerly(&region, walk);
+                match plan {
+                    Plan::AsGiven => {}
+                    Plan::Eager => self.plan_eagerly(&region, walk),
+                    Plan::OnDemand(products) => {
+                        self.on_demand.plan(&region, products, &mut self.plan)
+                    }
                 }
                 let cost = excess(self.simulate(&region, walk));
                 if cost < best {

@@ -1,4 +1,4 @@
-use amdgpu_isa::{self as isa, Flags, Gpu};
+use amdgpu_isa::{self as isa, Flags, Gpu, Op};
 
 use super::bundles::Bundles;
 use super::pressure::Pressure;
@@ -144,6 +144,52 @@ fn sums_move_up_across_barriers_and_keep_full_occupancy() {
     assert!(peak_vgprs(&function) > 200);
     schedule(&mut function);
     assert!((32..=60).contains(&peak_vgprs(&function)), "{function}");
+}
+
+/// Two sums of 40 terms, one after the other, with every factor read first and `between` after those.
+fn tile(between: &str) -> Function {
+    const TERMS: usize = 40;
+    let mut body = String::from("global_load_b128 %2:v4 = %1, _, %0 reach=0x1;");
+    for term in 0..TERMS {
+        body += &format!("ds_load_b64 %{}:v2 = %1, _, _ reach=0x2;", 100 + term);
+    }
+    body += between;
+    for first in [200, 300] {
+        for term in 0..TERMS {
+            let (factor, sum) = (100 + term, first + term);
+            let addend = if term == 0 { 2 } else { sum - 1 };
+            body +=
+                &format!("v_mfma_f32_16x16x16_f16 %{sum}:v4 = %{factor}, %{factor}, %{addend};");
+        }
+    }
+    let stores =
+        "global_store_b128 %1, %239, %0 reach=0x1; global_store_b128 %1, %339, %0 reach=0x1";
+    parse::function(gpu(), &straight(&(body + stores)))
+}
+
+#[test]
+fn factors_are_read_on_demand_and_keep_full_occupancy() {
+    let mut function = tile("");
+    assert!(peak_vgprs(&function) > 80);
+    schedule(&mut function);
+    assert!(peak_vgprs(&function) <= 64, "{}", peak_vgprs(&function));
+}
+
+#[test]
+fn factors_are_read_before_what_could_change_them() {
+    for (obstacle, op) in
+        [("s_barrier;", Op::s_barrier), ("ds_store_b32 %1, %1, _ reach=0x2;", Op::ds_store_b32)]
+    {
+        let mut function = tile(obstacle);
+        schedule(&mut function);
+        let last = |op| {
+            function
+                .insts
+                .iter()
+                .rposition(|it| matches!(it.kind, Kind::Machine(it, _) if it == op))
+        };
+        assert!(last(Op::ds_load_b64).unwrap() < last(op).unwrap(), "{obstacle}");
+    }
 }
 
 #[test]

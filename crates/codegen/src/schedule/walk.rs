@@ -26,6 +26,10 @@ impl Region<'_> {
         starts.filter(move |producer| (self.range.start..bundle).contains(producer))
     }
 
+    pub fn is_product(&self, bundle: usize) -> bool {
+        self.bundles.get(bundle).is_product
+    }
+
     pub fn is_pure(&self, bundle: usize) -> bool {
         self.bundles.get(bundle).class == Class::Pure
     }
