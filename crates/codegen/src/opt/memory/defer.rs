@@ -10,6 +10,8 @@ use crate::analysis::graph::{Graph, Node};
 use crate::ir::context::Context;
 use crate::ir::edit::{Values, definition, move_before};
 use crate::ir::effects::Effect;
+use crate::ir::memory::PlainBufferAccess;
+use crate::ir::symbols::Symbols;
 
 /// How many registers the loads in flight may take.
 const MAX_DWORDS: u32 = 16;
@@ -20,7 +22,7 @@ pub(crate) fn run(cx: &mut Context) -> bool {
     let mut awaited = FxHashSet::<Value>::default();
     let (mut dwords, mut latest_join, mut changed) = (0, None, false);
     for (node, data) in &graph.nodes {
-        let Some((join, loaded)) = guarded_loads(func, graph, node) else { continue };
+        let Some((join, loaded)) = guarded_loads(func, symbols, graph, node) else { continue };
         let mut deferred: Vec<Inst> = Vec::new();
         let mut is_used_here = |inst| {
             if !func.dfg.inst_values(inst).any(|value| awaited.contains(&value)) {
@@ -50,7 +52,12 @@ pub(crate) fn run(cx: &mut Context) -> bool {
 }
 
 /// Where a branch's sides meet at once, and the parameters there that a side loads.
-fn guarded_loads(func: &Function, graph: &Graph, node: Node) -> Option<(Node, Values)> {
+fn guarded_loads(
+    func: &Function,
+    symbols: &Symbols,
+    graph: &Graph,
+    node: Node,
+) -> Option<(Node, Values)> {
     let &[first, second] = graph.nodes[node].terminator.targets() else { return None };
     let &[join] = graph.nodes[first].terminator.targets() else { return None };
     let &[from, other] = &graph.nodes[join].predecessors[..] else { return None };
@@ -58,8 +65,9 @@ fn guarded_loads(func: &Function, graph: &Graph, node: Node) -> Option<(Node, Va
     let params = func.dfg.block_params(graph.nodes[join].block?);
     let loaded_in = |side: Node| {
         let is_load = move |&(arg, _): &(Value, _)| {
-            matches!(definition(func, arg), Some((_, Opcode::Load)))
-                && graph.home(func, arg) == side
+            definition(func, arg).is_some_and(|(inst, opcode)| {
+                opcode == Opcode::Load || PlainBufferAccess::of(func, symbols, inst).is_some()
+            }) && graph.home(func, arg) == side
         };
         graph.nodes[side].terminator.args(func).zip(params).filter(is_load).map(|(_, &param)| param)
     };
