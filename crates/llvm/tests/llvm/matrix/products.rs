@@ -133,15 +133,13 @@ impl<'a> Product<'a> {
         let mut values = vec![[[0.0; 32]; 2]; 64];
         for (lane, row) in rows.iter_mut().enumerate() {
             for (which, number) in self.factors.into_iter().enumerate() {
-                for index in 0..self.counts().0 {
-                    let range = if self.is_unsigned[which] { 7..=9 } else { -2..=2 };
-                    let is_repeat = self.is_rdna3() && lane >= 16;
-                    let value = if is_repeat {
-                        values[lane - 16][which][index]
-                    } else {
-                        rng.i32(range).into()
-                    };
-                    values[lane][which][index] = value;
+                let range = if self.is_unsigned[which] { 7..=9 } else { -2..=2 };
+                values[lane][which] = if self.is_rdna3() && lane >= 16 {
+                    values[lane - 16][which]
+                } else {
+                    std::array::from_fn(|_| rng.i32(range.clone()).into())
+                };
+                for (index, &value) in values[lane][which][..self.counts().0].iter().enumerate() {
                     put(&mut row[which], index, number.bits(), number.encode(value));
                 }
                 row[3 + which][..4].fill_with(|| rng.u8(125..130));
