@@ -143,10 +143,11 @@ impl Printer<'_, '_> {
     }
 
     /// LLVM 22 names halves on RDNA4 only under `-mattr=+real-true16`, so there they are named
-    /// only when a high one is meant.
+    /// only when a high one is meant, or the instruction has no other spelling.
     fn names_halves(&self) -> bool {
         let (features, op) = (self.gpu.features(), self.inst.op);
-        let needs_names = op == Op::v_swap_b16 || self.inst.mods.op_sel != 0;
+        let needs_names =
+            matches!(op, Op::v_mov_b16 | Op::v_swap_b16) || self.inst.mods.op_sel != 0;
         features.true16
             && op.info().format == Format::Valu
             && op.info().parts <= 1
