@@ -80,7 +80,7 @@ fn malformed_modules() {
 fn unsupported_instructions() {
     for (body, message) in [
         ("§call void asm sideeffect \"s_sendmsg 1\", \"\"()", "inline assembly"),
-        ("%x = call i64 §@llvm.amdgcn.s.memtime()", "`@llvm.amdgcn.s.memtime` is not supported"),
+        ("%x = call i64 §@llvm.amdgcn.s.getpc()", "`@llvm.amdgcn.s.getpc` is not supported"),
         ("%x = call float §@llvm.amdgcn.rsq.clamp.f32(float 1.0)", "rsq.clamp"),
         ("call void §%p()", "indirect calls"),
         ("§invoke void @k() to label %a unwind label %a", "exceptions"),

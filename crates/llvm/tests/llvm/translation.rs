@@ -141,7 +141,7 @@ fn a_kernel_may_share_its_name_with_an_operation() {
 
 #[test]
 fn functions_that_no_kernel_calls_need_not_be_supported() {
-    let text = "define i64 @clock() { %t = call i64 @llvm.amdgcn.s.memtime() ret i64 %t }
+    let text = "define i64 @place() { %t = call i64 @llvm.amdgcn.s.getpc() ret i64 %t }
                 define amdgpu_kernel void @k() { ret void }";
     assert!(translate(text).unwrap().helpers().is_empty());
 }
