@@ -40,6 +40,7 @@ pub const LOWER: &[(&str, &str)] = &sources![
     "vectors",
     "indexing",
     "inputs",
+    "calls",
     "lds_offsets",
     "addresses",
     "memory",

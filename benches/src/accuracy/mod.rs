@@ -16,20 +16,30 @@ const BLOCK: usize = 256;
 /// A function of the library.
 pub struct Function {
     pub name: &'static str,
-    /// OpenCL's bound for `f32` and `f64`, in ULP.
+    /// For `f32` and `f64`, in ULP: OpenCL's bound, and 16 where it has none.
     pub bound: f64,
-    /// The same function from the `libm` crate.
-    plain: Plain,
+    second: Second,
+    /// The same function from the `libm` crate, if it is there.
+    plain: Option<fn(f64, f64) -> f64>,
 }
 
-enum Plain {
-    Unary(fn(f64) -> f64),
-    Binary(fn(f64, f64) -> f64),
+/// A function's second argument.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Second {
+    None,
+    Float,
+    Integer,
 }
 
 macro_rules! functions {
-    ($($name:ident: $arity:ident $bound:literal),*) => {
-        &[$(Function { name: stringify!($name), bound: $bound, plain: Plain::$arity(libm::$name) }),*]
+    ($($name:ident: $kind:ident $bound:literal),*) => {
+        &[$(functions!($kind $name $bound)),*]
+    };
+    (Unary $name:ident $bound:literal) => { functions!($name $bound None Some(|x, _| libm::$name(x))) };
+    (Binary $name:ident $bound:literal) => { functions!($name $bound Float Some(libm::$name)) };
+    ($second:ident $name:ident $bound:literal) => { functions!($name $bound $second None) };
+    ($name:ident $bound:literal $second:ident $plain:expr) => {
+        Function { name: stringify!($name), bound: $bound, second: Second::$second, plain: $plain }
     };
 }
 
@@ -39,7 +49,14 @@ pub const FUNCTIONS: &[Function] = functions![
     sin: Unary 4.0, cos: Unary 4.0, tan: Unary 5.0,
     asin: Unary 4.0, acos: Unary 4.0, atan: Unary 5.0, atan2: Binary 6.0,
     sinh: Unary 4.0, cosh: Unary 4.0, tanh: Unary 5.0, erf: Unary 16.0,
-    cbrt: Unary 2.0, hypot: Binary 4.0, fmod: Binary 0.0, round: Unary 0.0
+    cbrt: Unary 2.0, hypot: Binary 4.0, fmod: Binary 0.0, round: Unary 0.0,
+    remainder: Binary 0.0, quotient: Float 0.0, powr: Float 16.0, pown: Integer 16.0,
+    rootn: Integer 16.0, asinh: Unary 4.0, acosh: None 4.0, atanh: Unary 5.0,
+    sinpi: None 4.0, cospi: None 4.0, tanpi: None 6.0,
+    asinpi: None 5.0, acospi: None 5.0, atanpi: None 5.0, atan2pi: Float 6.0,
+    erfc: Unary 16.0, erfcx: None 16.0, erfinv: None 16.0, erfcinv: None 16.0,
+    ncdf: None 16.0, ncdfinv: None 16.0, tgamma: Unary 16.0, lgamma: Unary 16.0,
+    j0: Unary 16.0, j1: Unary 16.0, y0: Unary 16.0, y1: Unary 16.0, i0: None 16.0, i1: None 16.0
 ];
 
 /// Who says what the right result is.
@@ -75,11 +92,14 @@ impl Function {
         count: usize,
         reference: Reference,
     ) -> Result<Worst> {
-        let samples = samples::arguments(self.name, self.is_binary(), float, count);
+        let samples = samples::arguments(self.name, self.second, float, count);
         let results = self.emulate(float, gpu, &samples)?;
         let cases = samples.iter().zip(results).zip(self.exact(&samples, reference)?);
         let errors = cases.map(|((&arguments, result), exact)| Worst {
-            ulp: exact.error(result, float),
+            ulp: match self.has_absolute_error(arguments[0]) && exact.exponent <= 0 {
+                true => exact.absolute_error(result, float),
+                false => exact.error(result, float),
+            },
             arguments,
             result,
         });
@@ -91,15 +111,27 @@ impl Function {
         if float == Float::F16 { self.bound.min(1.0) } else { self.bound }
     }
 
-    fn is_binary(&self) -> bool {
-        matches!(self.plain, Plain::Binary(_))
+    pub fn is_in_libm(&self) -> bool {
+        self.plain.is_some()
+    }
+
+    /// These have zeros at irrational places, near which no library keeps a relative error.
+    fn has_absolute_error(&self, x: f64) -> bool {
+        match self.name {
+            "j0" | "y0" | "y1" => true,
+            "j1" => x.abs() > 1.0,
+            name => name == "lgamma" && x < 0.0,
+        }
     }
 
     /// A kernel that replaces the first of each pair of floats with the function's result.
     fn kernel(&self, float: Float) -> String {
         let (name, ty, bytes) = (self.name, float.name(), float.bytes());
-        let (types, operands) =
-            if self.is_binary() { (format!("{ty}, {ty}"), "v7, v8") } else { (ty.into(), "v7") };
+        let (types, operands) = match self.second {
+            Second::None => (ty.into(), "v7"),
+            Second::Float => (format!("{ty}, {ty}"), "v7, v8"),
+            Second::Integer => (format!("{ty}, i32"), "v7, v13"),
+        };
         format!(
             "function %measure(i64) {{
                 fn0 = %workgroup_id_x() -> i32
@@ -117,6 +149,7 @@ impl Function {
                 v6 = iadd v0, v5
                 v7 = load.{ty} v6
                 v8 = load.{ty} v6+{bytes}
+                v13 = fcvt_to_sint_sat.i32 v8
                 v9 = call fn2({operands})
                 store v9, v6
                 return
@@ -153,16 +186,15 @@ impl Function {
 
     fn exact(&self, samples: &[[f64; 2]], reference: Reference) -> Result<Vec<Exact>> {
         if let Reference::Double = reference {
-            let results = samples.iter().map(|&[x, y]| match self.plain {
-                Plain::Unary(function) => libm::frexp(function(x)),
-                Plain::Binary(function) => libm::frexp(function(x, y)),
-            });
+            let function = self.plain.context("`libm` lacks it")?;
+            let results = samples.iter().map(|&[x, y]| libm::frexp(function(x, y)));
             return Ok(results
                 .map(|(high, exponent)| Exact { high, low: 0.0, exponent })
                 .collect());
         }
-        let call =
-            format!("-DCALL={}l({})", self.name, if self.is_binary() { "x, y" } else { "x" });
+        let prefix = if self.is_in_libm() { "" } else { "our_" };
+        let operands = if self.second == Second::None { "x" } else { "x, y" };
+        let call = format!("-DCALL={prefix}{}l({operands})", self.name);
         let input = pack(samples.as_flattened().iter().map(|value| value.to_bits()), 8);
         let output = run_c(&in_repository("benches/host/reference.c"), &[call], &input)?;
         let numbers: Vec<_> = unpack(&output, 8).into_iter().map(f64::from_bits).collect();
@@ -175,6 +207,15 @@ impl Function {
 }
 
 impl Exact {
+    /// The distance in ULP of a number just below 1.
+    fn absolute_error(&self, result: f64, float: Float) -> f64 {
+        if !self.high.is_finite() || !result.is_finite() {
+            return self.error(result, float);
+        }
+        let [high, low] = [self.high, self.low].map(|part| libm::scalbn(part, self.exponent));
+        libm::scalbn((result - high - low).abs(), float.precision())
+    }
+
     /// The distance in ULP. It is infinite for a wrong sign, or a wrong zero, infinity or NaN.
     fn error(&self, result: f64, float: Float) -> f64 {
         let (precision, max_exponent) = (float.precision(), float.max_exponent());
@@ -228,7 +269,7 @@ impl Command {
         let rows =
             in_parallel(&functions, |function| self.worst_by_type(function).context(function.name));
         let mut failures = Vec::new();
-        println!("| Function | f16 | f32 | f64 | OpenCL allows |\n|---|--:|--:|--:|--:|");
+        println!("| Function | f16 | f32 | f64 | Allowed |\n|---|--:|--:|--:|--:|");
         for (function, row) in functions.iter().zip(rows) {
             print!("| `{}` |", function.name);
             for (float, worst) in Float::ALL.into_iter().zip(row?) {

@@ -1,12 +1,14 @@
 //! Seeded arguments for the math functions, weighted towards the places where they go wrong.
 
+use super::Second;
 use crate::element::Float;
 use fastrand::Rng;
 use std::f64::consts::{FRAC_1_SQRT_2, FRAC_PI_2, LN_2, LOG10_2};
 
 /// The special values, in every pair for a binary function, and then `count` more. All are values
 /// of `float`. A unary function of `f16` gets every argument if `count` allows.
-pub fn arguments(name: &str, is_binary: bool, float: Float, count: usize) -> Vec<[f64; 2]> {
+pub fn arguments(name: &str, second: Second, float: Float, count: usize) -> Vec<[f64; 2]> {
+    let is_binary = second != Second::None;
     if float == Float::F16 && !is_binary && count >= 1 << 16 {
         return (0..1 << 16).map(|bits| [float.decode(bits), 0.0]).collect();
     }
@@ -20,8 +22,10 @@ pub fn arguments(name: &str, is_binary: bool, float: Float, count: usize) -> Vec
         let x = draw(float, &mut rng);
         let y = match (name, rng.u8(..4)) {
             // Most pairs would overflow or underflow, so aim at results all over the range.
-            ("pow", 0 | 1) => f64::from(float.max_exponent()) * signed(&mut rng) / x.abs().log2(),
-            ("pow", 2) => rng.i32(-40..40).into(),
+            ("pow" | "powr" | "pown", 0 | 1) => {
+                f64::from(float.max_exponent()) * signed(&mut rng) / x.abs().log2()
+            }
+            ("pow" | "pown" | "rootn", 2) => rng.i32(-40..40).into(),
             (_, 0) => x * 8.0 * signed(&mut rng),
             _ => draw(float, &mut rng),
         };
@@ -30,7 +34,12 @@ pub fn arguments(name: &str, is_binary: bool, float: Float, count: usize) -> Vec
     // A signalling NaN would make `pow(1, NaN)` and `hypot(∞, NaN)` NaNs in the C library.
     let representable =
         |value: f64| if value.is_nan() { f64::NAN } else { float.decode(float.encode(value)) };
-    samples.into_iter().map(|pair| pair.map(representable)).collect()
+    let whole = |y: f64| {
+        if second == Second::Integer { (y as i32).clamp(-LARGEST, LARGEST).into() } else { y }
+    };
+    const LARGEST: i32 = 1 << 30;
+    let samples = samples.into_iter().map(|[x, y]| [x, whole(y)].map(representable));
+    samples.filter(|[_, y]| second != Second::Integer || y.is_finite()).collect()
 }
 
 fn signed(rng: &mut Rng) -> f64 {
@@ -63,8 +72,20 @@ fn special_values(float: Float) -> Vec<f64> {
 /// The neighbours of the formulas' thresholds, of overflow and underflow, and of the arguments
 /// that come closest to a multiple of π/2.
 fn hard_values(float: Float) -> Vec<f64> {
-    let mut centres =
-        vec![0.5, 0.625, FRAC_1_SQRT_2, 1.0, 4.0, 6.0, 20.0, 17f64.exp2(), 30f64.exp2()];
+    let mut centres = vec![
+        0.5,
+        0.625,
+        FRAC_1_SQRT_2,
+        1.0,
+        2.0,
+        4.0,
+        6.0,
+        7.5,
+        8.0,
+        20.0,
+        17f64.exp2(),
+        30f64.exp2(),
+    ];
     centres.extend([16_367_173.0 * 72f64.exp2(), 6_381_956_970_095_103.0 * 797f64.exp2()]);
     let top = float.max_exponent();
     for exponent in [top, top + 1, top - 2, top + float.precision() - 2] {

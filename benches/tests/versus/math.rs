@@ -5,7 +5,7 @@ use cranelift_amdgpu_benches::accuracy::{FUNCTIONS, Reference};
 use cranelift_amdgpu_benches::element::Float;
 
 fn stays_within_bounds(float: Float, gpu_name: &str) {
-    for function in FUNCTIONS {
+    for function in FUNCTIONS.iter().filter(|function| function.is_in_libm()) {
         let worst = function.measure(float, gpu(gpu_name), 1500, Reference::Double).unwrap();
         assert!(worst.ulp <= function.bound_for(float), "{}: {worst:?}", function.name);
     }
@@ -24,4 +24,16 @@ fn singles_are_within_opencl_bounds() {
 #[test]
 fn doubles_are_within_opencl_bounds() {
     stays_within_bounds(Float::F64, "gfx942");
+}
+
+#[test]
+#[ignore = "needs clang 22"]
+fn what_libm_lacks_is_within_bounds_too() {
+    for function in FUNCTIONS.iter().filter(|function| !function.is_in_libm()) {
+        for float in Float::ALL {
+            let worst =
+                function.measure(float, gpu("gfx1201"), 1500, Reference::LongDouble).unwrap();
+            assert!(worst.ulp <= function.bound_for(float), "{}: {worst:?}", function.name);
+        }
+    }
 }

@@ -36,8 +36,10 @@ pub struct Resources {
     pub vgprs: u32,
     /// Static LDS per workgroup.
     pub lds_bytes: u32,
-    /// Scratch memory per work-item, for stack slots and spills.
+    /// Scratch memory per work-item, for stack slots, spills and calls.
     pub scratch_bytes: u32,
+    /// Whether recursion or allocations of run-time size may need more, which the launch provides.
+    pub has_dynamic_stack: bool,
     /// The size of its machine code.
     pub code_bytes: u32,
     /// How many of its waves one SIMD holds at once, with the largest workgroup and no dynamic LDS.

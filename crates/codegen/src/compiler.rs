@@ -87,10 +87,12 @@ impl Compiler {
         let kernels: Vec<_> = chosen.iter().map(|&index| &module.kernels[index]).collect();
         let mut compiled = Vec::with_capacity(kernels.len());
         for (&index, &kernel) in chosen.iter().zip(&kernels) {
-            let job = Job { target: self.target, options: &self.options, module, kernel, index };
-            compiled.push(self.pipeline.run(job, &mut linker, done)?);
+            let Self { target, ref options, .. } = *self;
+            let job = Job { target, options, module, kernel, index, is_callee: false, plan: None };
+            let result = self.pipeline.run(job, &mut linker, done);
+            compiled.push(result.map_err(|error| error.on_the_way_to(kernel))?);
         }
-        link(self.target.0, module, &kernels, &mut compiled)
+        link(self.target.0, module, &linker, &kernels, &mut compiled)
     }
 }
 

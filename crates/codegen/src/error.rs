@@ -93,6 +93,14 @@ impl Error {
         }
     }
 
+    /// Says which kernel needs the helper that is at fault.
+    pub(crate) fn on_the_way_to(mut self, kernel: &crate::Kernel) -> Self {
+        if self.function().is_some_and(|function| function != kernel.name()) {
+            self.0.message += &format!(" (for the kernel `{}`)", kernel.name());
+        }
+        self
+    }
+
     /// Whose fault it is.
     pub fn kind(&self) -> ErrorKind {
         self.0.kind

@@ -37,7 +37,8 @@ pub use compiler::choose_kernels;
 pub use error::{Error, ErrorKind};
 pub use gpu::{
     AtomicMemory, AtomicOp, Axis, BufferAccess, Completion, Conversion, DotOp, GpuBuilder, GpuOp,
-    Instruction, IntegerOp, MathFn, MatrixOp, Order, Overflow, ReduceOp, Scope, TransposedLoad,
+    Instruction, IntegerOp, MathFn, MatrixOp, Order, Overflow, ReduceOp, Scope, Stream,
+    TransposedLoad,
 };
 pub use module::{Argument, ArgumentKind, Kernel, Mode, Module, Variable, VariableKind};
 pub use options::{OptLevel, Options};

@@ -1,13 +1,20 @@
 //! Describes compiled kernels and the module's variables to the code object writer.
 
+use std::borrow::Cow;
+
 use amdgpu_isa::Gpu;
 use amdgpu_object::{
-    self as object, DataPointer, Denormals, Hidden, KernelSpec, VariableSpec, WriteError,
+    self as object, DataPointer, Denormals, Hidden, KernelSpec, VariableSpec, WriteError, printf,
 };
 
 use crate::finish::MachineCode;
 use crate::lower::Needs;
-use crate::{ArgumentKind, CodeObject, Error, Kernel, Mode, Module, Resources, VariableKind};
+use crate::module::InitialPointer;
+use crate::prepare::function_pointers::pointer_to;
+use crate::prepare::link::Linker;
+use crate::{
+    ArgumentKind, CodeObject, Error, Kernel, Mode, Module, Resources, Variable, VariableKind,
+};
 
 /// These describe the launch and cost a runtime nothing, so a kernel declares all or none.
 const LAUNCH_ARGUMENTS: &[Hidden] = {
@@ -38,11 +45,13 @@ pub(crate) struct CompiledKernel {
     pub agprs: u32,
     pub spills: [u32; 2],
     pub scratch_bytes: u32,
+    pub has_dynamic_stack: bool,
 }
 
 pub(crate) fn link(
     gpu: Gpu,
     module: &Module,
+    linker: &Linker,
     chosen: &[&Kernel],
     compiled: &mut [CompiledKernel],
 ) -> Result<CodeObject, Error> {
@@ -54,16 +63,16 @@ pub(crate) fn link(
     for fixup in compiled.iter_mut().flat_map(|kernel| &mut kernel.code.fixups) {
         fixup.variable = renumber(fixup.variable);
     }
-    let pointers = data_pointers(module, &stored);
-    let variables: Vec<VariableSpec> = (stored.iter().zip(&pointers))
-        .map(|(&index, pointers)| {
+    let contents = initial_contents(module, linker, &stored);
+    let variables: Vec<VariableSpec> = (stored.iter().zip(&contents))
+        .map(|(&index, (contents, pointers))| {
             let variable = &module.variables[index];
             VariableSpec {
                 name: &variable.name,
                 size: variable.size,
                 align: variable.align,
                 writable: variable.kind == VariableKind::Global,
-                contents: &variable.bytes,
+                contents,
                 pointers,
             }
         })
@@ -78,7 +87,8 @@ pub(crate) fn link(
             describe(gpu, kernel, compiled, arguments, hidden)
         })
         .collect();
-    let bytes = object::write(gpu, &specs, &variables).map_err(|error| match error {
+    let formats = printf_formats(module, linker, &hidden)?;
+    let bytes = object::write(gpu, &specs, &variables, &formats).map_err(|error| match error {
         WriteError::BadName(_) | WriteError::DuplicateName(_) => Error::new(error.to_string()),
         WriteError::TooLarge => Error::over_limit(error.to_string()),
         WriteError::Inconsistent { .. } => Error::internal(error),
@@ -86,16 +96,47 @@ pub(crate) fn link(
     Ok(CodeObject { bytes, kernels: specs.iter().map(|spec| resources(gpu, spec)).collect() })
 }
 
-fn data_pointers(module: &Module, stored: &[usize]) -> Vec<Vec<DataPointer>> {
+fn printf_formats<'a>(
+    module: &'a Module,
+    linker: &'a Linker,
+    hidden: &[Vec<Hidden>],
+) -> Result<Vec<&'a str>, Error> {
+    let mut formats: Vec<_> =
+        module.printf_formats.iter().chain(linker.formats()).map(String::as_str).collect();
+    if formats.iter().any(|entry| printf::is_hashed(entry) != printf::is_hashed(formats[0])) {
+        return Err(Error::unsupported("one module can't print in OpenCL's format and in HIP's"));
+    }
+    // A runtime provides the buffer only if there is an entry.
+    if formats.is_empty() && hidden.iter().any(|list| list.contains(&Hidden::PrintfBuffer)) {
+        formats.push(printf::PLACEHOLDER);
+    }
+    Ok(formats)
+}
+
+/// Each variable's first bytes, with its pointers to functions in them, and its other pointers.
+fn initial_contents<'a>(
+    module: &'a Module,
+    linker: &Linker,
+    stored: &[usize],
+) -> Vec<(Cow<'a, [u8]>, Vec<DataPointer>)> {
     let variables = || stored.iter().map(|&index| &module.variables[index]);
     let numbers: rustc_hash::FxHashMap<&str, usize> =
         variables().enumerate().map(|(number, variable)| (variable.name(), number)).collect();
-    let resolve = |pointer: &crate::module::InitialPointer| DataPointer {
-        offset: pointer.offset,
-        variable: numbers[pointer.target.as_str()],
-        addend: pointer.addend,
+    let contents = |variable: &'a Variable| {
+        let (mut bytes, mut pointers) = (Cow::from(&variable.bytes), Vec::new());
+        for &InitialPointer { offset, ref target, addend } in &variable.pointers {
+            if let Some(&variable) = numbers.get(target.as_str()) {
+                pointers.push(DataPointer { offset, variable, addend });
+            } else if let Some(function) = linker.function_named(target) {
+                let (bytes, place) = (bytes.to_mut(), offset as usize..offset as usize + 8);
+                bytes.resize(bytes.len().max(place.end), 0);
+                let pointer = pointer_to(function).wrapping_add_signed(addend);
+                bytes[place].copy_from_slice(&pointer.to_le_bytes());
+            }
+        }
+        (bytes, pointers)
     };
-    variables().map(|variable| variable.pointers.iter().map(resolve).collect()).collect()
+    variables().map(contents).collect()
 }
 
 fn arguments(kernel: &Kernel, compiled: &CompiledKernel) -> Vec<object::Argument> {
@@ -161,6 +202,7 @@ fn describe<'a>(
         claimed_vgprs: claim.filter(|&claim| claim <= budget).unwrap_or(0),
         lds_bytes: compiled.needs.lds_bytes,
         scratch_bytes: compiled.scratch_bytes,
+        has_dynamic_stack: compiled.has_dynamic_stack,
         inputs: inputs.sgprs,
         workitem_dimensions: inputs.workitem_dimensions,
         denormals_32: denormals(Mode::FlushF32Denormals),
@@ -182,6 +224,7 @@ fn resources(gpu: Gpu, spec: &KernelSpec) -> Resources {
         vgprs,
         lds_bytes: spec.lds_bytes,
         scratch_bytes: spec.scratch_bytes,
+        has_dynamic_stack: spec.has_dynamic_stack,
         code_bytes: spec.code.len() as u32,
         occupancy: gpu.occupancy(
             vgprs.max(spec.claimed_vgprs),

@@ -1,13 +1,16 @@
 //! Every pass by name, in order.
 
+mod callees;
 mod steps;
 #[cfg(test)]
 mod tests;
 
+use std::collections::hash_map::Entry;
 use std::fmt::{self, Display};
 
 use amdgpu_isa::Gpu;
 use cranelift_codegen::ir::Function;
+use rustc_hash::FxHashMap;
 
 use crate::analysis::Subject;
 use crate::analysis::graph::Graph;
@@ -33,7 +36,7 @@ use crate::opt::{
     dead_code::DeadCode, if_convert::IfConverter, pair::Pairer, simplify::Simplifier,
     unroll::Unroller,
 };
-use crate::prepare::link::Linker;
+use crate::prepare::link::{Linker, Plan};
 use crate::prepare::{check, control_flow, narrow_stack, operations};
 use crate::regalloc::{self, Allocator, Limits};
 use crate::schedule::{Footprint, Scheduler};
@@ -55,14 +58,17 @@ const MAX_ROUNDS: usize = 8;
 /// Is told each pass's name as it finishes, and given the function as it is then.
 pub(crate) type Hook<'a> = &'a mut dyn FnMut(&'static str, &dyn Display);
 
-/// One kernel to compile.
+/// One function to compile: a kernel, or one that it calls.
 #[derive(Clone, Copy)]
 pub(crate) struct Job<'a> {
     pub target: Target,
     pub options: &'a Options,
     pub module: &'a Module,
     pub kernel: &'a Kernel,
+    /// Among the module's functions.
     pub index: usize,
+    pub is_callee: bool,
+    pub plan: Option<&'a Plan>,
 }
 
 /// Each pass's storage, and what the passes hand to each other.
@@ -91,7 +97,37 @@ impl Default for Clif {
 }
 
 impl Pipeline {
+    /// Compiles a kernel, and the functions that it turns out to call.
     pub fn run(
+        &mut self,
+        job: Job,
+        linker: &mut Linker,
+        done: Hook,
+    ) -> Result<CompiledKernel, Error> {
+        let Some(plan) = &linker.plan(job.target.0, job.index)? else {
+            return self.function(job, linker, done);
+        };
+        let (job, variables) = (Job { plan: Some(plan), ..job }, job.module.variables().len());
+        let kernel = self.function(job, linker, done)?;
+        let mut wanted: Vec<_> = callees::called_by(&kernel, variables).collect();
+        let mut compiled = FxHashMap::default();
+        while let Some(index) = wanted.pop() {
+            if let Entry::Vacant(entry) = compiled.entry(index) {
+                let callee = self.function(Job { index, is_callee: true, ..job }, linker, done)?;
+                wanted.extend(callees::called_by(entry.insert(callee), variables));
+            }
+        }
+        let in_order = plan.callees.iter().filter_map(|index| compiled.remove_entry(index));
+        let whole = callees::join(kernel, in_order.collect(), variables);
+        let (needed, limit) = (whole.scratch_bytes, job.target.0.features().max_scratch_bytes);
+        if needed > limit {
+            let error = regalloc::Error::TooMuchScratch { needed, limit };
+            return Err(error.into_public().in_function(job.kernel.function()));
+        }
+        Ok(whole)
+    }
+
+    fn function(
         &mut self,
         job: Job,
         linker: &mut Linker,
@@ -129,7 +165,7 @@ impl ClifPasses {
         clif: &mut Clif,
         done: Hook,
     ) -> Result<(), Error> {
-        clif.symbols = linker.link(job.index, &mut clif.func)?;
+        clif.symbols = linker.link(job.index, job.is_callee, job.plan, &mut clif.func)?;
         done("link", &clif.func);
         let steps = &mut Steps::new(job, clif, done);
         steps.always("control-flow", control_flow::run)?;
@@ -275,7 +311,8 @@ impl MachinePasses {
         let selection = &mut self.selection;
         let (gpu, optimise) = (job.target.0, options.opt_level() != OptLevel::None);
         let Subject { module, func, symbols, graph, ranges, .. } = subject;
-        let source = Source { gpu, module, kernel, func, symbols, pointers, ranges };
+        let convention = job.plan.map(|plan| &plan.convention);
+        let source = Source { gpu, module, kernel, func, symbols, pointers, ranges, convention };
         let in_kernel = |error: Error| error.in_function(kernel.function());
         let mut after = |pass, stage: &dyn Stage| {
             done(pass, stage);
@@ -298,14 +335,15 @@ impl MachinePasses {
         needs.inputs.keep_live(&selection.func);
 
         let limits = register_limits(job, needs.lds_bytes);
-        self.masker.run(gpu, limits.sgprs, graph, uniformity, selection);
+        let free = limits.without(selection.func.reserved);
+        self.masker.run(gpu, free.sgprs, graph, uniformity, selection);
         needs.inputs.bind(gpu, &mut selection.func);
         after("masks", &selection.func)?;
         if options.runs("schedule") {
             let footprint = Footprint {
                 workgroup_size: kernel.max_workgroup_size(),
                 lds_bytes: needs.lds_bytes,
-                limits,
+                limits: free,
                 max_waves: kernel.max_occupancy().unwrap_or(u32::MAX),
             };
             self.scheduler.run(&mut selection.func, gpu, footprint);
@@ -313,6 +351,8 @@ impl MachinePasses {
         }
         self.allocate(job, limits, &mut needs.inputs).map_err(in_kernel)?;
         after("regalloc", &self.allocated)?;
+        finish::frame::run(gpu, &self.selection.func, &mut self.allocated);
+        after("frame", &self.allocated)?;
 
         let settings = finish::Settings {
             optimize: optimise,
@@ -330,6 +370,7 @@ impl MachinePasses {
             agprs: allocated.agprs.into(),
             spills: allocated.spills,
             scratch_bytes: allocated.scratch_bytes,
+            has_dynamic_stack: symbols.needs.dynamic_stack,
         })
     }
 
@@ -342,19 +383,19 @@ impl MachinePasses {
             shows_every_value: job.options.regalloc2_sees_all,
         };
         let func = &mut self.selection.func;
-        let mut sets_up_scratch = scratch_setup::is_manual(gpu) && func.stack_bytes > 0;
+        let setup_inputs = scratch_setup::inputs(gpu);
+        let mut sets_up_scratch = func.stack_bytes > 0 || job.plan.is_some();
         loop {
             if sets_up_scratch {
-                scratch_setup::INPUTS.into_iter().for_each(|input| inputs.sgprs.insert(input));
+                setup_inputs.iter().for_each(|&input| inputs.sgprs.insert(input));
             }
             let layout = inputs.bind(gpu, func);
             let result = self.allocator.run(func, gpu, limits, &mut self.allocated);
             result.map_err(regalloc::Error::into_public)?;
-            if sets_up_scratch
-                || !scratch_setup::is_manual(gpu)
-                || self.allocated.scratch_bytes == 0
-            {
-                scratch_setup::insert(gpu, &layout, &mut self.allocated);
+            if sets_up_scratch || setup_inputs.is_empty() || self.allocated.scratch_bytes == 0 {
+                if !job.is_callee {
+                    scratch_setup::insert(gpu, &layout, &mut self.allocated);
+                }
                 return Ok(());
             }
             sets_up_scratch = true;

@@ -1,7 +1,8 @@
 //! The host's view: memory, loaded code objects and launches.
 
 use amdgpu_isa::Gpu;
-use amdgpu_object::{CodeObject, LaunchShape};
+use amdgpu_object::printf::{self, Message};
+use amdgpu_object::{CodeObject, DEFAULT_STACK_BYTES, LaunchShape};
 
 use crate::dispatch::Dispatcher;
 use crate::error::Error;
@@ -13,6 +14,7 @@ use crate::start::Setup;
 pub struct Device {
     gpu: Gpu,
     dispatcher: Dispatcher,
+    printed: Vec<Message>,
 }
 
 /// A code object in a [`Device`]'s memory.
@@ -31,6 +33,8 @@ pub struct Launch<'arguments> {
     pub arguments: &'arguments [&'arguments [u8]],
     /// LDS bytes beyond the kernel's static ones.
     pub dynamic_lds: u32,
+    /// A lane's scratch bytes beyond the kernel's own, if its stack has no bound.
+    pub stack_bytes: u32,
     /// How many instructions all waves together may issue.
     pub max_instructions: u64,
     /// Whether an LDS race between waves is a fault.
@@ -54,6 +58,7 @@ impl<'arguments> Launch<'arguments> {
             block,
             arguments,
             dynamic_lds: 0,
+            stack_bytes: DEFAULT_STACK_BYTES,
             max_instructions: 1_000_000_000,
             check_races: true,
             garbage_seed: 0,
@@ -85,7 +90,7 @@ pub struct Stats {
 impl Device {
     /// A device with no buffers.
     pub fn new(gpu: Gpu) -> Self {
-        Self { gpu, dispatcher: Dispatcher::default() }
+        Self { gpu, dispatcher: Dispatcher::default(), printed: Vec::new() }
     }
 
     /// The GPU that it emulates.
@@ -142,6 +147,11 @@ impl Device {
         &self.dispatcher.shared.lds
     }
 
+    /// What the last launch printed, even if it then faulted.
+    pub fn printed(&self) -> &[Message] {
+        &self.printed
+    }
+
     /// Frees a module's memory.
     pub fn unload(&mut self, module: Module) -> Result<(), Error> {
         self.free(module.program.base)
@@ -155,11 +165,15 @@ impl Device {
         kernel: &str,
         launch: &Launch,
     ) -> Result<Stats, Error> {
+        self.printed.clear();
         let found = module.object().kernel(kernel);
         let kernel = found.ok_or_else(|| Error::NoSuchKernel(kernel.to_owned()))?;
         let setup =
             Setup::new(&module.program, kernel, launch, &mut self.dispatcher.shared.memory)?;
         let result = self.dispatcher.run(&module.program, &setup);
+        let memory = &self.dispatcher.shared.memory;
+        let buffer = setup.printf_buffer.and_then(|it| memory.get(it, printf::BUFFER_BYTES));
+        self.printed = printf::messages(&module.object().printf, buffer.unwrap_or_default());
         setup.release(&mut self.dispatcher.shared.memory)?;
         result.map_err(Error::Fault)
     }

@@ -67,6 +67,8 @@ pub enum FaultKind {
     Trap,
     /// An access outside a buffer, LDS or scratch.
     OutOfBounds,
+    /// An access past the scratch of a kernel whose stack grows at run time.
+    StackOverflow,
     /// A write to code, constants or arguments.
     ReadOnly,
     /// An atomic that is not aligned to its size.

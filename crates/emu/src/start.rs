@@ -3,7 +3,7 @@
 //! A wave gets exactly the registers that its descriptor asks for. All else is garbage.
 
 use amdgpu_isa::{EXEC, Features, Gpu, NULL, ScratchSetup, TTMP0};
-use amdgpu_object::{Descriptor, InputSgpr, Kernel};
+use amdgpu_object::{Descriptor, InputSgpr, Kernel, printf};
 
 use crate::device::Launch;
 use crate::error::Error;
@@ -17,8 +17,6 @@ use crate::wave::{FIRST_AGPR, MAX_LANES, Mode, RegisterCounts, Status, Wave};
 /// Where a kernel that sets up scratch itself is told that it is. No buffer lies there, and adding
 /// a wave's offset carries into the high word.
 pub(crate) const SCRATCH_BASE: u64 = (1 << 32) - 256;
-/// Scratch per lane for a kernel that does not know how much it needs.
-const DYNAMIC_STACK_BYTES: u32 = 16 << 10;
 const MAX_USER_SGPRS: u32 = 16;
 const ENTRY_ALIGNMENT: u64 = 256;
 
@@ -34,6 +32,7 @@ pub(crate) struct Setup<'launch> {
     pub entry: u64,
     pub lds_bytes: usize,
     pub waves: usize,
+    pub printf_buffer: Option<u64>,
     features: &'static Features,
     scratch_per_lane: usize,
     declared: RegisterCounts,
@@ -51,16 +50,15 @@ impl<'launch> Setup<'launch> {
         memory: &mut Memory,
     ) -> Result<Self, Error> {
         let (gpu, descriptor) = (program.object.gpu, &kernel.descriptor);
-        let arguments = kernel.metadata.pack_arguments(&launch.shape(), launch.arguments)?;
+        let mut arguments = kernel.metadata.pack_arguments(&launch.shape(), launch.arguments)?;
         let items = launch.block.iter().product();
         let refuse = |reason| Error::Refused { kernel: kernel.metadata.name.clone(), reason };
         check_descriptor(gpu, kernel)
             .and_then(|()| gpu.validate_grid(launch.grid))
             .and_then(|()| check_fit(gpu, descriptor, items, launch))
             .map_err(refuse)?;
-        let stack = if descriptor.uses_dynamic_stack() { DYNAMIC_STACK_BYTES } else { 0 };
-        let scratch =
-            if descriptor.scratch_enabled() { descriptor.scratch_bytes + stack } else { 0 };
+        let scratch = descriptor.scratch_with_stack(gpu, launch.stack_bytes).map_err(refuse)?;
+        let scratch = if descriptor.scratch_enabled() { scratch } else { 0 };
         let mut setup = Self {
             kernel,
             launch,
@@ -72,7 +70,16 @@ impl<'launch> Setup<'launch> {
             declared: declared_registers(gpu.features(), kernel),
             user_sgprs: Vec::new(),
             buffers: Vec::new(),
+            printf_buffer: None,
         };
+        if let Some(pointer) = kernel.metadata.printf_pointer() {
+            let mut empty = vec![0; printf::BUFFER_BYTES];
+            empty[..printf::header().len()].copy_from_slice(&printf::header());
+            let address = memory.allocate_with(&empty, Protection::Writable)?;
+            arguments[pointer].copy_from_slice(&address.to_le_bytes());
+            setup.buffers.push(address);
+            setup.printf_buffer = Some(address);
+        }
         setup.fill_user_sgprs(program, &arguments, memory)?;
         Ok(setup)
     }
@@ -160,6 +167,7 @@ impl<'launch> Setup<'launch> {
         garbage::fill_words(&mut wave.scalars, !seed);
         wave.scalars[usize::from(NULL)] = 0;
         wave.scratch_per_lane = self.scratch_per_lane;
+        wave.has_dynamic_stack = descriptor.uses_dynamic_stack();
         garbage::refill(&mut wave.scratch, self.scratch_per_lane * wave.size, seed.rotate_left(8));
 
         wave.scalars[..self.user_sgprs.len()].copy_from_slice(&self.user_sgprs);

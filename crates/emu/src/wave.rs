@@ -115,6 +115,7 @@ pub(crate) struct Wave {
     /// Lane after lane.
     pub scratch: Vec<u8>,
     pub scratch_per_lane: usize,
+    pub has_dynamic_stack: bool,
     /// FLAT_SCRATCH, where it is not among the scalar registers.
     pub flat_scratch: [u32; 2],
     /// Whether it has arrived at the barrier that is not yet complete.
@@ -141,6 +142,7 @@ impl Default for Wave {
             indexed_operands: 0,
             scratch: Vec::new(),
             scratch_per_lane: 0,
+            has_dynamic_stack: false,
             flat_scratch: [0; 2],
             signalled: false,
             may_pass: false,

@@ -34,6 +34,8 @@ pub struct Syntax<'text> {
     pub has_version_4_arguments: bool,
     /// The declared functions that are `noreturn`.
     pub never_return: FxHashSet<GlobalId>,
+    /// From `!llvm.printf.fmts`.
+    pub printf_entries: Vec<String>,
     /// What is unsupported in kernels, variables and the module itself.
     pub refusals: Vec<Error>,
 }
@@ -157,6 +159,8 @@ pub struct FunctionAttributes {
     pub unsafe_float_atomics: bool,
     /// Whether the grid is a whole number of workgroups.
     pub uniform_workgroups: bool,
+    /// `noinline`, except with `optnone`, as clang puts both on everything at -O0.
+    pub never_inlined: bool,
 }
 
 pub struct Parameter {
@@ -292,6 +296,8 @@ bitflags! {
         const MAY_FLUSH = 1 << 13;
         /// `!mmra` says that a fence orders only LDS.
         const ONLY_LDS = 1 << 14;
+        /// A call's type ends in `...`.
+        const VARIADIC = 1 << 15;
     }
 }
 

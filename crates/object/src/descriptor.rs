@@ -3,6 +3,8 @@
 //! [`Descriptor`] keeps the words as stored, so that a checker sees reserved bits too, and names
 //! each field through an accessor.
 
+use amdgpu_isa::Gpu;
+
 use crate::InputSgpr;
 
 /// A run of bits in one of the descriptor's words.
@@ -246,6 +248,17 @@ impl Descriptor {
     /// Whether the kernel may need more scratch than `scratch_bytes`.
     pub fn uses_dynamic_stack(&self) -> bool {
         properties::DYNAMIC_STACK.get(self.properties.into()) != 0
+    }
+
+    /// A lane's scratch memory in a launch that offers `stack_bytes` to a stack without a bound.
+    pub fn scratch_with_stack(&self, gpu: Gpu, stack_bytes: u32) -> Result<u32, String> {
+        let stack = if self.uses_dynamic_stack() { stack_bytes } else { 0 };
+        let needed = u64::from(self.scratch_bytes) + u64::from(stack).next_multiple_of(4);
+        let limit = gpu.features().max_scratch_bytes;
+        let too_much = || {
+            format!("it needs {needed} bytes of scratch memory a lane, and the limit is {limit}")
+        };
+        u32::try_from(needed).ok().filter(|&needed| needed <= limit).ok_or_else(too_much)
     }
 
     /// The dwords of the arguments that are copied to the SGPRs after the enabled user SGPRs.

@@ -1,10 +1,15 @@
 //! What every launcher must do before a kernel starts, on an emulator or a GPU: check the launch
 //! against the kernel's metadata, lay out the arguments, and fill the hidden ones.
 
+use std::ops::Range;
+
 use crate::{ArgumentKind, Hidden, KernelMetadata};
 
 /// No GPU takes nearly as much, and the size comes from a file.
 const MAX_KERNARG_BYTES: u32 = 1 << 24;
+
+/// What a launch adds to a work-item's scratch memory, by default, if the kernel's stack has no bound.
+pub const DEFAULT_STACK_BYTES: u32 = 16 << 10;
 
 /// The shape of a launch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -58,6 +63,13 @@ impl KernelMetadata {
             }
         }
         Ok(packed)
+    }
+
+    /// Where among its arguments the address of the [`printf`](crate::printf) buffer goes, if it prints.
+    pub fn printf_pointer(&self) -> Option<Range<usize>> {
+        let kind = ArgumentKind::Hidden(Hidden::PrintfBuffer);
+        let argument = self.arguments.iter().find(|it| it.kind == kind && it.size == 8)?;
+        Some(argument.offset as usize..argument.offset as usize + 8)
     }
 
     fn check_shape(&self, &LaunchShape { grid, block, .. }: &LaunchShape) -> Result<(), String> {

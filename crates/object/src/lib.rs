@@ -7,12 +7,13 @@ mod inputs;
 mod launch;
 mod listing;
 mod metadata;
+pub mod printf;
 mod read;
 mod write;
 
 pub use descriptor::{Denormals, Descriptor};
 pub use inputs::{InputSgpr, InputSgprs, SgprLayout};
-pub use launch::{LaunchError, LaunchShape};
+pub use launch::{DEFAULT_STACK_BYTES, LaunchError, LaunchShape};
 pub use metadata::{Access, AddressSpace, Argument, ArgumentKind, Hidden, KernelMetadata};
 pub use read::{
     CodeObject, Kernel, ReadError, Relocation, RelocationKind, Segment, Symbol, SymbolKind,

@@ -232,6 +232,7 @@ impl KernelMetadata {
 pub(crate) struct Note {
     pub target: Option<String>,
     pub kernels: Vec<KernelMetadata>,
+    pub printf: Vec<String>,
 }
 
 pub(crate) fn decode(mut bytes: &[u8]) -> Result<ValueRef<'_>, ReadError> {
@@ -246,6 +247,7 @@ pub(crate) fn parse_note(bytes: &[u8]) -> Result<Note, ReadError> {
     Ok(Note {
         target: root.text("amdhsa.target").ok().map(str::to_owned),
         kernels: kernels.collect::<Result<_, _>>()?,
+        printf: root.array("amdhsa.printf").iter().filter_map(as_text).map(str::to_owned).collect(),
     })
 }
 

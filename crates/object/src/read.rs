@@ -152,6 +152,8 @@ pub struct CodeObject {
     pub relocations: Vec<Relocation>,
     /// The kernels, in the note's order.
     pub kernels: Vec<Kernel>,
+    /// The entries that describe what its kernels [print](crate::printf).
+    pub printf: Vec<String>,
     /// The MessagePack of each metadata note.
     pub(crate) notes: Vec<Vec<u8>>,
     file: Vec<u8>,
@@ -174,6 +176,7 @@ impl CodeObject {
             symbols: read_symbols(&sections, &file)?,
             relocations: read_relocations(&sections, &file)?,
             kernels: Vec::new(),
+            printf: Vec::new(),
             notes: Vec::new(),
             file: Vec::new(),
         };
@@ -272,6 +275,7 @@ impl CodeObject {
                     self.notes.push(note.desc().to_vec());
                     let note = parse_note(note.desc())?;
                     self.target_id = note.target;
+                    self.printf.extend(note.printf);
                     kernels.extend(note.kernels);
                 }
             }

@@ -1,5 +1,6 @@
 //! What the emulator and ROCr each provide. Callers have already checked ranges and arguments.
 
+use amdgpu_object::printf::Message;
 use amdgpu_object::{CodeObject, Kernel};
 
 use crate::{Error, Launch, Stats};
@@ -8,6 +9,7 @@ use crate::{Error, Launch, Stats};
 pub(crate) type ProgramId = u64;
 
 /// A launch whose shape and arguments suit its kernel.
+#[derive(Clone, Copy)]
 pub(crate) struct Dispatch<'a> {
     pub program: ProgramId,
     pub kernel: &'a Kernel,
@@ -17,6 +19,10 @@ pub(crate) struct Dispatch<'a> {
     pub arguments: &'a [&'a [u8]],
     /// All arguments in place, hidden ones included.
     pub kernarg: &'a [u8],
+    /// For each lane, with its stack.
+    pub scratch_bytes: u32,
+    /// The code object's entries for `printf`.
+    pub formats: &'a [String],
 }
 
 /// Each operation acts after all launches that were started before it.
@@ -31,6 +37,11 @@ pub(crate) trait Backend: Send {
     /// The address of a global variable that the program is known to have.
     fn variable_address(&mut self, program: ProgramId, name: &str) -> Result<u64, Error>;
     /// Returns statistics if it has run the kernel, and has counted.
-    fn start(&mut self, dispatch: &Dispatch) -> Result<Option<Stats>, Error>;
+    /// A kernel that prints is waited for, and its messages are added even if it then fails.
+    fn start(
+        &mut self,
+        dispatch: &Dispatch,
+        printed: &mut Vec<Message>,
+    ) -> Result<Option<Stats>, Error>;
     fn wait(&mut self) -> Result<(), Error>;
 }

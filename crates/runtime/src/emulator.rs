@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use amdgpu_emu::FaultKind;
 use amdgpu_isa::Gpu;
 use amdgpu_object::CodeObject;
+use amdgpu_object::printf::Message;
 
 use crate::backend::{Backend, Dispatch, ProgramId};
 use crate::{Error, ErrorKind, Stats};
@@ -58,16 +59,23 @@ impl Backend for Emulator {
         address.ok_or_else(|| Error::invalid(format!("there is no global `{name}`")))
     }
 
-    fn start(&mut self, dispatch: &Dispatch) -> Result<Option<Stats>, Error> {
+    fn start(
+        &mut self,
+        dispatch: &Dispatch,
+        printed: &mut Vec<Message>,
+    ) -> Result<Option<Stats>, Error> {
         let shape = dispatch.launch.shape;
         let mut launch = amdgpu_emu::Launch::new(shape.grid, shape.block, dispatch.arguments);
         launch.dynamic_lds = shape.dynamic_lds_bytes;
+        launch.stack_bytes = dispatch.launch.stack_bytes;
         launch.throughput = dispatch.launch.throughput;
         if let Some(limit) = dispatch.launch.instruction_limit {
             launch.max_instructions = limit;
         }
         let (module, name) = (&self.modules[&dispatch.program], &dispatch.kernel.metadata.name);
-        let stats = self.device.launch(module, name, &launch).map_err(translate)?;
+        let outcome = self.device.launch(module, name, &launch);
+        printed.extend_from_slice(self.device.printed());
+        let stats = outcome.map_err(translate)?;
         Ok(Some(Stats {
             instructions: stats.instructions,
             cycles: stats.cycles,
@@ -88,5 +96,7 @@ fn translate(error: amdgpu_emu::Error) -> Error {
         None if matches!(error, amdgpu_emu::Error::TooLarge(_)) => ErrorKind::OutOfMemory,
         None => ErrorKind::InvalidInput,
     };
-    Error::new(kind, error)
+    let mut translated = Error::new(kind, &error);
+    translated.is_stack_overflow = error.fault_kind() == Some(FaultKind::StackOverflow);
+    translated
 }

@@ -28,11 +28,12 @@ pub enum ErrorKind {
 pub struct Error {
     kind: ErrorKind,
     message: String,
+    pub(crate) is_stack_overflow: bool,
 }
 
 impl Error {
     pub(crate) fn new(kind: ErrorKind, message: impl Display) -> Self {
-        Self { kind, message: message.to_string() }
+        Self { kind, message: message.to_string(), is_stack_overflow: false }
     }
 
     pub(crate) fn invalid(message: impl Display) -> Self {
@@ -42,5 +43,11 @@ impl Error {
     /// What sort of thing went wrong.
     pub fn kind(&self) -> ErrorKind {
         self.kind
+    }
+
+    /// Whether this is a [fault](ErrorKind::Fault) that a [larger stack](crate::Launch::with_stack_bytes)
+    /// may cure. Only the emulator can tell.
+    pub fn is_stack_overflow(&self) -> bool {
+        self.is_stack_overflow
     }
 }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use amdgpu_object::LaunchShape;
+use amdgpu_object::{DEFAULT_STACK_BYTES, LaunchShape};
 
 use crate::Buffer;
 
@@ -10,6 +10,7 @@ use crate::Buffer;
 #[derive(Clone, Debug)]
 pub struct Launch {
     pub(crate) shape: LaunchShape,
+    pub(crate) stack_bytes: u32,
     pub(crate) timeout: Option<Duration>,
     pub(crate) instruction_limit: Option<u64>,
     pub(crate) throughput: bool,
@@ -19,13 +20,27 @@ impl Launch {
     /// `grid` workgroups in each dimension, of `block` work-items each.
     pub fn new(grid: [u32; 3], block: [u32; 3]) -> Self {
         let shape = LaunchShape { grid, block, dynamic_lds_bytes: 0 };
-        Self { shape, timeout: None, instruction_limit: None, throughput: false }
+        Self {
+            shape,
+            stack_bytes: DEFAULT_STACK_BYTES,
+            timeout: None,
+            instruction_limit: None,
+            throughput: false,
+        }
     }
 
     /// Gives each workgroup this much LDS after the kernel's static variables.
     #[must_use]
     pub fn with_dynamic_lds(mut self, bytes: u32) -> Self {
         self.shape.dynamic_lds_bytes = bytes;
+        self
+    }
+
+    /// Gives each work-item this much stack beyond what the kernel declares, if it recurses or
+    /// allocates at run time. The default is 16 KiB.
+    #[must_use]
+    pub fn with_stack_bytes(mut self, bytes: u32) -> Self {
+        self.stack_bytes = bytes;
         self
     }
 

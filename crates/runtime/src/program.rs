@@ -1,8 +1,10 @@
 //! Loaded code objects and their kernels. Launches are checked here, for both backends.
 
 use std::borrow::Cow;
+use std::io::{self, Write};
 use std::sync::Arc;
 
+use amdgpu_object::printf::Message;
 use amdgpu_object::{Argument, ArgumentKind, CodeObject, SymbolKind};
 
 use crate::backend::{Dispatch, ProgramId};
@@ -95,7 +97,7 @@ impl Kernel {
         Ok(stats)
     }
 
-    /// Launches it after all earlier launches, without waiting.
+    /// Launches it after all earlier launches, without waiting, unless it can print.
     ///
     /// A fault is reported by this call, or by the device's next wait or copy.
     pub fn start(&self, launch: &Launch, arguments: &[Arg]) -> Result<(), Error> {
@@ -130,8 +132,23 @@ impl Kernel {
         let arguments: &Vec<&[u8]> = &values.iter().map(|value| &**value).collect();
         let kernarg =
             &kernel.metadata.pack_arguments(&launch.shape, arguments).map_err(Error::invalid)?;
-        device.backend().start(&Dispatch { program: *id, kernel, launch, arguments, kernarg })
+        let scratch_bytes = kernel
+            .descriptor
+            .scratch_with_stack(device.target, launch.stack_bytes)
+            .map_err(refuse)?;
+        let (program, formats, mut printed) = (*id, &object.printf, Vec::new());
+        let dispatch =
+            Dispatch { program, kernel, launch, arguments, kernarg, scratch_bytes, formats };
+        let outcome = device.backend().start(&dispatch, &mut printed);
+        printed.iter().for_each(print);
+        outcome
     }
+}
+
+/// As with C's `printf`, a closed stream is no failure of the program.
+fn print(Message { text, is_error }: &Message) {
+    let stream: &mut dyn Write = if *is_error { &mut io::stderr() } else { &mut io::stdout() };
+    let _ = stream.write_all(text.as_bytes()).and_then(|()| stream.flush());
 }
 
 /// An argument that asks for LDS gets it at `lds_end`, which moves up.

@@ -38,6 +38,9 @@ pub struct Arguments {
     /// Dynamic LDS for each workgroup.
     #[arg(long, value_name = "BYTES", default_value_t = 0)]
     lds: u32,
+    /// More stack for each work-item, if the kernel recurses or allocates at run time.
+    #[arg(long, value_name = "BYTES", default_value_t = amdgpu_object::DEFAULT_STACK_BYTES)]
+    stack: u32,
     /// Write the instructions that the emulator issued, and its modelled cycles.
     #[arg(long, value_name = "OUT.json")]
     stats: Option<PathBuf>,
@@ -71,8 +74,11 @@ pub fn main(arguments: &Arguments) -> Result<()> {
 
     let prepared = arguments.arguments.iter().map(|argument| argument.prepare(&device));
     let prepared = prepared.collect::<Result<Vec<_>>>()?;
-    let mut launch =
-        arguments.device.launch(arguments.grid, arguments.block).with_dynamic_lds(arguments.lds);
+    let mut launch = arguments
+        .device
+        .launch(arguments.grid, arguments.block)
+        .with_dynamic_lds(arguments.lds)
+        .with_stack_bytes(arguments.stack);
     if arguments.stats.is_some() {
         launch = launch.with_throughput_model();
     }

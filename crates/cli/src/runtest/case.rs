@@ -15,6 +15,8 @@ pub struct Case<'a> {
     expected: Option<(Comparison, Vec<Vec<u8>>)>,
     /// The first thing that went wrong.
     pub failure: Option<String>,
+    /// Whether that was only that the launch's stack is too small.
+    pub is_over_limit: bool,
 }
 
 /// A function's results.
@@ -55,7 +57,7 @@ impl<'a> Case<'a> {
                 (invocation, Some((comparison, bytes_of(&values))))
             }
         };
-        Self { line, arguments: bytes_of(&invocation.args), expected, failure: None }
+        Self { line, arguments: bytes_of(&invocation.args), expected, failure: None, is_over_limit: false }
     }
 
     /// Its arguments, one to a slot.

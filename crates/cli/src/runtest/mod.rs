@@ -158,8 +158,13 @@ impl Runner<'_> {
             self.run_uniform(&subject, case)?;
         }
         self.run_per_lane(&subject, &mut cases)?;
-        for Case { line, failure, .. } in cases {
+        for Case { line, failure, is_over_limit, .. } in cases {
             match failure {
+                Some(reason) if is_over_limit => {
+                    let place = format!("{}:{}", source.path.display(), line.number);
+                    let report = format!("{place}: its recursion is too deep\n  {reason}");
+                    self.tally.refusal(std::slice::from_ref(line), ErrorKind::OverLimit, &report)?;
+                }
                 Some(reason) => {
                     // As in Cranelift, a line tests the function before it, whatever name it gives.
                     self.tally.fail_line(source, line, &format!("{}: {reason}", function.name))?;
@@ -183,7 +188,10 @@ impl Runner<'_> {
                 case.line.text,
                 subject.results.format(&rows[0])
             ))?,
-            Err(fault) => case.fail(format!("with uniform arguments: {fault}")),
+            Err(fault) => {
+                case.is_over_limit = fault.is_stack_overflow();
+                case.fail(format!("with uniform arguments: {fault}"));
+            }
         }
         Ok(())
     }

@@ -124,6 +124,11 @@ impl Step {
     }
 }
 
+/// Whether it is a call or a return.
+pub(super) fn leaves_function(inst: &Inst) -> bool {
+    matches!(inst.op, Op::s_swappc_b64 | Op::s_setpc_b64)
+}
+
 /// Whether an instruction names a register of `operand` as a source.
 pub(super) fn reads(inst: &Inst, operand: Operand) -> bool {
     inst.srcs.iter().any(|src| src.overlaps(operand))

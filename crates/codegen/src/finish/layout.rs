@@ -12,7 +12,7 @@ use std::mem;
 use amdgpu_isa::{Gpu, Inst, M0, Op, Operand};
 use cranelift_codegen::entity::EntityRef;
 
-use super::code::{Block, Code, Role, Step, writes};
+use super::code::{Block, Code, Role, Step, leaves_function, writes};
 use super::indexed;
 use super::order::Orderer;
 use crate::ir::mir::allocated::{Exit, Item, Kernel};
@@ -102,7 +102,9 @@ impl Writer<'_> {
                 Item::Pseudo { pseudo, def, imm } => self.pseudo(pseudo, def, imm),
             }
         }
-        let falls_into = self.exit(id, block.exit);
+        let returns =
+            self.code.steps[start..].last().is_some_and(|it| it.inst.op == Op::s_setpc_b64);
+        let falls_into = if returns { None } else { self.exit(id, block.exit) };
         if self.drain != Drain::default() {
             self.push_step(Step::marker(Role::Marker));
         }
@@ -115,7 +117,9 @@ impl Writer<'_> {
         let (before, relative, after) = indexed::expand(self.gpu, inst);
         let mut recent =
             self.code.steps[start..].iter().rev().take(SEARCHED).map(|step| &step.inst);
-        let changes = |it: &&Inst| writes(it, before.defs[0]) || writes(it, before.srcs[0]);
+        let changes = |it: &&Inst| {
+            writes(it, before.defs[0]) || writes(it, before.srcs[0]) || leaves_function(it)
+        };
         if after.is_some() || recent.find(changes) != Some(&before) {
             self.push(before, Role::Plain);
         }
@@ -137,7 +141,21 @@ impl Writer<'_> {
                 self.branch(branch_on(condition), self.kernel.blocks.next_key());
             }
             Pseudo::AddressOf(variable) => self.address_of(variable, def, imm),
+            Pseudo::Call(function, reserved) => {
+                let target = reserved.temporary(2);
+                self.address_of(function, target, 0);
+                self.leave(Inst::new(Op::s_swappc_b64, &[reserved.return_address()], &[target]));
+            }
+            Pseudo::Return(reserved) => {
+                self.leave(Inst::new(Op::s_setpc_b64, &[], &[reserved.return_address()]));
+            }
         }
+    }
+
+    /// Nothing is in flight where one function hands over to another.
+    fn leave(&mut self, jump: Inst) {
+        self.drain = Drain { loads: true, stores: true, lds: true, scalar_loads: true };
+        self.push(jump, Role::Plain);
     }
 
     fn address_of(&mut self, variable: u32, def: Operand, offset: i32) {

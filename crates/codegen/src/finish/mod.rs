@@ -10,6 +10,7 @@ mod dataflow;
 pub(crate) mod delay;
 pub(crate) mod dual_issue;
 pub(crate) mod emit;
+pub(crate) mod frame;
 pub(crate) mod hazards;
 mod indexed;
 mod inspect;

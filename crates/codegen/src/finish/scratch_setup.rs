@@ -1,22 +1,21 @@
 //! Tells a wave where its scratch memory is, on GPUs whose hardware doesn't.
 //!
-//! Needs an allocated kernel that was given [`INPUTS`], if it uses scratch memory. Leaves the
+//! Needs an allocated kernel that was given [`inputs`], if it uses scratch memory. Leaves the
 //! scratch base set before any other instruction.
 
 use amdgpu_isa::{self as isa, Gpu, Inst, Op, Operand, ScratchSetup};
 use amdgpu_object::{InputSgpr, SgprLayout};
 
-use crate::ir::mir::allocated::{Item, Kernel};
+use crate::ir::mir::allocated::Kernel;
 
-/// The inputs that [`insert`] needs.
-pub(crate) const INPUTS: [InputSgpr; 2] =
-    [InputSgpr::FlatScratchInit, InputSgpr::ScratchWaveOffset];
+const INPUTS: [InputSgpr; 2] = [InputSgpr::FlatScratchInit, InputSgpr::ScratchWaveOffset];
 
 /// `s_setreg` operands for all 32 bits of the two halves of the scratch base.
 const HARDWARE_REGISTERS: [i32; 2] = [31 << 11 | 20, 31 << 11 | 21];
 
-pub(crate) fn is_manual(gpu: Gpu) -> bool {
-    gpu.features().scratch.setup != ScratchSetup::Architected
+/// The inputs that [`insert`] needs: none, where the hardware does its work.
+pub(crate) fn inputs(gpu: Gpu) -> &'static [InputSgpr] {
+    if gpu.features().scratch.setup == ScratchSetup::Architected { &[] } else { &INPUTS }
 }
 
 /// Goes before the first instruction, when the inputs' registers still hold them. They count as the
@@ -42,10 +41,5 @@ pub(crate) fn insert(gpu: Gpu, layout: &SgprLayout, kernel: &mut Kernel) {
         prologue.extend(sum.into_iter().zip(HARDWARE_REGISTERS).map(write));
     }
 
-    let added = prologue.len() as u32;
-    kernel.items.splice(0..0, prologue.into_iter().map(Item::Inst));
-    for (index, block) in kernel.blocks.values_mut().enumerate() {
-        block.items.start += if index == 0 { 0 } else { added };
-        block.items.end += added;
-    }
+    kernel.prepend(prologue);
 }

@@ -20,9 +20,10 @@ pub(crate) use builder::has_types;
 pub use conversions::Conversion;
 pub use matrix::{DotOp, MatrixOp, TransposedLoad};
 pub use named::Instruction;
+pub(crate) use parts::Linkage;
 pub use parts::{
     AtomicMemory, AtomicOp, Axis, BufferAccess, Completion, IntegerOp, MathFn, Order, Overflow,
-    ReduceOp, Scope,
+    ReduceOp, Scope, Stream,
 };
 pub(crate) use signature::{Effect, Uniformity};
 pub use table::GpuOp;

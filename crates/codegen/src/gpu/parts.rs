@@ -1,6 +1,8 @@
 //! The parts from which families of operations are named.
 
-use cranelift_codegen::ir::AtomicRmwOp;
+use cranelift_codegen::ir::{AtomicRmwOp, Type, types::I32};
+
+use super::signature::Operand::{self, PerLane, T};
 
 keywords! {
     /// A dimension of the grid.
@@ -193,12 +195,83 @@ keywords! {
         Fmod = "fmod",
         /// To the nearest integer, ties away from zero.
         Round = "round",
+        Asinh = "asinh",
+        Acosh = "acosh",
+        Atanh = "atanh",
+        Sinpi = "sinpi",
+        Cospi = "cospi",
+        Tanpi = "tanpi",
+        Asinpi = "asinpi",
+        Acospi = "acospi",
+        Atanpi = "atanpi",
+        Atan2pi = "atan2pi",
+        /// `e^(y ln x)`, without `pow`'s special cases.
+        Powr = "powr",
+        /// The second operand is an `i32`.
+        Pown = "pown",
+        /// The second operand is an `i32`.
+        Rootn = "rootn",
+        Remainder = "remainder",
+        /// The low 7 bits of the quotient that `remainder` takes away, with its sign, as a float.
+        Quotient = "quotient",
+        Erfc = "erfc",
+        /// `e^(x²) erfc(x)`
+        Erfcx = "erfcx",
+        Erfinv = "erfinv",
+        Erfcinv = "erfcinv",
+        /// The standard normal distribution's cumulative function.
+        Ncdf = "ncdf",
+        Ncdfinv = "ncdfinv",
+        Tgamma = "tgamma",
+        Lgamma = "lgamma",
+        J0 = "j0",
+        J1 = "j1",
+        Y0 = "y0",
+        Y1 = "y1",
+        /// A modified Bessel function of the first kind.
+        I0 = "i0",
+        /// A modified Bessel function of the first kind.
+        I1 = "i1",
     }
 }
 
 impl MathFn {
-    pub(crate) fn is_binary(self) -> bool {
-        matches!(self, Self::Pow | Self::Atan2 | Self::Hypot | Self::Fmod)
+    pub(super) fn operands(self) -> &'static [Operand] {
+        use MathFn::*;
+        match self {
+            Pow | Powr | Atan2 | Atan2pi | Hypot | Fmod | Remainder | Quotient => &[T, T],
+            Pown | Rootn => &[T, PerLane(I32)],
+            _ => &[T],
+        }
+    }
+
+    /// The types of its operands, for a scalar float type.
+    pub(crate) fn operand_types(self, ty: Type) -> impl Iterator<Item = Type> {
+        self.operands().iter().map(move |&operand| if operand == T { ty } else { I32 })
+    }
+}
+
+keywords! {
+    /// Where the host prints.
+    pub enum Stream implies Stdout {
+        Stdout = "stdout",
+        Stderr = "stderr",
+    }
+}
+
+keywords! {
+    /// A step of the calling convention, which only the compiler itself can ask for.
+    pub enum Linkage {
+        /// `(index, word)`: sets a register that carries an argument or a result.
+        Put = "put",
+        /// `(index) -> word`
+        Get = "get",
+        /// `(function)`
+        Call = "call",
+        /// `() -> i32`: where the function's frame ends.
+        StackTop = "stack_top",
+        /// `(i32)`: keeps callees from the stack below this offset.
+        RaiseStack = "raise_stack",
     }
 }
 

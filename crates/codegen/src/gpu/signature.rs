@@ -200,8 +200,14 @@ impl GpuOp {
         if matches!(self, Self::Instruction(instruction) if !instruction.is_arithmetic()) {
             return Err(format!("`%{self}` does more than compute one result from its operands"));
         }
-        let row = self.row();
-        let params = signature.params.iter().map(|param| param.value_type);
+        let mut row = self.row();
+        let mut params = &signature.params[..];
+        if let Self::Printf(_) = self {
+            // The format decides about the other operands.
+            params = &params[..params.len().min(1)];
+            row.result = row.result.filter(|_| !signature.returns.is_empty());
+        }
+        let params = params.iter().map(|param| param.value_type);
         let results = signature.returns.iter().map(|param| param.value_type);
         let bound = row.bound_type(params.clone()).or(results.clone().next());
         let bound = bound.unwrap_or(types::I32);

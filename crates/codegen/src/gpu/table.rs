@@ -2,8 +2,8 @@
 
 use super::Instruction;
 use super::parts::{
-    AtomicMemory, AtomicOp, Axis, BufferAccess, Completion, IntegerOp, MathFn, Order, Overflow,
-    ReduceOp, Scope,
+    AtomicMemory, AtomicOp, Axis, BufferAccess, Completion, IntegerOp, Linkage, MathFn, Order,
+    Overflow, ReduceOp, Scope, Stream,
 };
 use super::signature::Operand::{self, Address, Constant, Integer, Is, Lane, PerLane, T};
 use super::signature::Uniformity::{self, Divergent, Operands, Uniform};
@@ -263,9 +263,8 @@ operations! {
     /// `(address) -> T`: a load whose elements a group of lanes then transposes, as in `%load_tr16_b64`.
     /// All lanes must be active.
     LoadTransposed(load: TransposedLoad) = "load" => load.row();
-    /// `(T) -> T` or `(T, T) -> T`. It has the [`MathFn`]'s name.
-    Math(function: MathFn) = "" =>
-        pure(if function.is_binary() { &[T, T] } else { &[T] }, T).over_lanes_of(FLOATS);
+    /// `(T) -> T`, `(T, T) -> T` or `(T, i32) -> T`. It has the [`MathFn`]'s name.
+    Math(function: MathFn) = "" => pure(function.operands(), T).over_lanes_of(FLOATS);
     /// `AtomicRmw`, saying what memory it may reach, as in `%atomic_or_system_in_any_memory`.
     AtomicRmwIn(op: AtomicOp, order: Order, scope: Scope, reach: AtomicMemory) = "atomic" =>
         memory(&[Address, T], Some(T), Divergent).over(atomic_types(op));
@@ -354,6 +353,24 @@ operations! {
     AsyncMark = "async_mark" => memory(&[], None, Uniform);
     /// `(count)`: waits for all groups but the last `count`, which is a constant.
     AsyncWait = "async_wait" => memory(&[Constant], None, Uniform);
+
+    /// `(bytes: i32, align: i32) -> i64`: the address of new memory on the work-item's stack, which
+    /// lasts until the function returns. `align` is a power of two.
+    StackAlloc = "stack_alloc" => memory(&[Is(I32), Is(I32)], Some(Is(I64)), Divergent);
+    /// `() -> i64`: a mark for `stack_restore`.
+    StackSave = "stack_save" => memory(&[], Some(Is(I64)), Divergent);
+    /// `(mark: i64)`: frees what the function has allocated since the mark.
+    StackRestore = "stack_restore" => memory(&[Is(I64)], None, Uniform);
+    /// `(format: i64, ...) -> i32`: has the host print, once the kernel has ended. The format is the
+    /// `symbol_value` of a constant. The result may be left out: it is 0, or -1 if the text was lost.
+    Printf(stream: Stream) = "printf" => memory(&[Is(I64)], Some(Is(I32)), Divergent);
+    #[doc(hidden)]
+    Linkage(step: Linkage) = "linkage" => match step {
+        Linkage::Put => memory(&[Is(I32), Is(I32)], None, Uniform),
+        Linkage::Get => memory(&[Is(I32)], Some(Is(I32)), Divergent),
+        Linkage::Call | Linkage::RaiseStack => memory(&[Is(I32)], None, Uniform),
+        Linkage::StackTop => input(I32, Uniform),
+    };
 }
 
 const INTEGERS: &[Type] = &[I8, I16, I32, I64];

@@ -84,7 +84,7 @@ pub(crate) fn is_convergent(func: &Function, symbols: &Symbols, inst: Inst) -> b
     symbols.op_of(func, inst).is_some_and(|op| {
         op.effect() == gpu::Effect::ReadsLanes
             || matches!(op, Barrier | BarrierUnfenced | BarrierSignal | BarrierWait | WaveBarrier)
-            || matches!(op, GpuOp::LoadTransposed(_))
+            || matches!(op, GpuOp::LoadTransposed(_) | GpuOp::Linkage(_))
     })
 }
 

@@ -1,7 +1,7 @@
 //! Replaces one call with a copy of its callee.
 //!
 //! Cranelift's inliner drops source locations, splits a block even for a straight-line callee, and
-//! gives every call its own stack slots. With no recursion, calls of one function can share theirs.
+//! gives every call its own stack slots. Recursion is never inlined, so calls of one function can share theirs.
 //! Where constant arguments decide all its branches, only the one path is copied.
 
 use crate::Error;
@@ -17,10 +17,11 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use std::borrow::Cow;
 
-/// The most instructions that a kernel may have, counting the calls that were inlined.
-const MAX_INSTRUCTIONS: usize = 1 << 19;
+/// The most instructions that a function may have, counting the calls that were inlined.
+pub(crate) const MAX_INSTRUCTIONS: usize = 1 << 19;
 
 /// A checked function without tail calls.
+#[derive(Clone)]
 pub(crate) struct Body<'m> {
     pub func: Cow<'m, Function>,
     pub symbols: Symbols,
@@ -285,7 +286,7 @@ impl InstructionMapper for Copier<'_> {
     }
 
     fn map_sig_ref(&mut self, _: ir::SigRef) -> ir::SigRef {
-        unreachable!("checking refuses indirect calls")
+        unreachable!("a checked function has direct calls only")
     }
 
     fn map_exception_table(&mut self, _: ir::ExceptionTable) -> ir::ExceptionTable {

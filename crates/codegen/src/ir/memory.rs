@@ -209,3 +209,14 @@ impl PlainAccess {
         }
     }
 }
+
+/// The value that `inst` stores, or passes to another function.
+pub(crate) fn published(func: &Function, symbols: &Symbols, inst: Inst) -> Option<Value> {
+    match MemoryInst::of(func, symbols, inst) {
+        Some(access) => access.stored(),
+        None if symbols.op_of(func, inst)? == GpuOp::Linkage(crate::gpu::Linkage::Put) => {
+            Some(func.dfg.inst_args(inst)[1])
+        }
+        None => None,
+    }
+}

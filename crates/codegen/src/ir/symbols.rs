@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Callee {
     Op(GpuOp),
-    /// An index among the module's kernels and then its helpers.
+    /// An index among the module's kernels, its helpers, and then the compiler's own.
     Function(usize),
 }
 
@@ -36,6 +36,13 @@ impl Symbol {
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Needs {
     pub helpers: bool,
+    /// Function pointers or `%printf`, for which the compiler makes helpers.
+    pub own_helpers: bool,
+    /// It is one of the functions of a kernel that has real calls.
+    pub calls: bool,
+    pub is_callee: bool,
+    pub dynamic_stack: bool,
+    pub saves_stack: bool,
     pub exits: bool,
     pub stack: bool,
     /// `stack_addr.i32`.
@@ -55,6 +62,8 @@ pub(crate) struct Needs {
 impl Needs {
     pub fn include(&mut self, other: Self) {
         self.helpers |= other.helpers;
+        self.dynamic_stack |= other.dynamic_stack;
+        self.saves_stack |= other.saves_stack;
         self.exits |= other.exits;
         self.stack |= other.stack;
         self.narrow_stack |= other.narrow_stack;

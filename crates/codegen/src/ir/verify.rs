@@ -30,8 +30,6 @@ pub(crate) fn verify(func: &Function) -> Result<(), Error> {
 pub(crate) fn refuse_cpu_feature(opcode: Opcode) -> Result<(), Error> {
     use Opcode::*;
     let feature = match opcode {
-        CallIndirect | ReturnCallIndirect => "indirect calls are",
-        FuncAddr => "addresses of functions are",
         TryCall | TryCallIndirect | GetExceptionHandlerAddress => "exceptions are",
         StackSwitch => "stack switching is",
         DynamicStackAddr | ExtractVector => "dynamic vector types are",

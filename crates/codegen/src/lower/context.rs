@@ -17,6 +17,7 @@ use super::operands::{Arg, Mask, Place, Sgpr, Src, Vgpr};
 use super::rules::*;
 use super::{Lowering, dwords_of};
 use crate::analysis::pointers::Space;
+use crate::ir::convention::Reserved;
 use crate::ir::isle::{BlockArray2, ValueArray2, ValueArray3, ValueSlice, clif_terms, terms};
 use crate::ir::mir::{Bank, Condition, Drain, Effect, Kind, LdsLoads, Operand, Pseudo};
 use crate::{AtomicOp, Axis, GpuOp, Instruction, Mode, Order};
@@ -125,7 +126,7 @@ impl Context for Lowering<'_> {
     // Inputs and variables.
     terms! { this;
         workitem_register(axis: i64) -> Src = this.inputs.workitem_id(&mut this.builder, axis as usize);
-        reads_only_workitem_x() -> bool = this.demands.symbols.iter().all(|&global| {
+        reads_only_workitem_x() -> bool = this.source.convention.is_none() && this.demands.symbols.iter().all(|&global| {
             !matches!(this.source.symbols.symbol(global).input(), Some(GpuOp::WorkitemId(Axis::Y | Axis::Z)))
         });
         workgroup_register(axis: i64) -> Src = this.inputs.workgroup_id(&mut this.builder, axis as usize);
@@ -146,6 +147,19 @@ impl Context for Lowering<'_> {
         private_base() -> Sgpr = Sgpr(this.builder.pool.single(Place::Special(isa::Operand::PrivateBase)));
         stack_offset(slot: StackSlot) -> i64 = this.addresses.of_slot(slot).into();
         variable_address(index: i64) -> Sgpr = Sgpr(this.address_of_variable(index as usize));
+    }
+
+    // Calls.
+    terms! { this;
+        put_word(index: i64, word: Src) -> () = this.write_word(index, word);
+        get_word(index: i64) -> Src = this.read_word(index);
+        call_function(index: i64) -> () = this.call(index);
+        frame_base() -> Src = match this.source.symbols.needs.is_callee {
+            true => this.offset_in(Reserved::frame_base),
+            false => this.imm(0).0,
+        };
+        frame_end() -> Src = this.offset_in(Reserved::stack_top);
+        raise_stack_top(top: Sgpr) -> () = this.raise_stack(top.0);
     }
 
     // Operands.
@@ -392,7 +406,7 @@ impl Lowering<'_> {
         self.builder.build(Recipe::new(Action::Machine(op), args))
     }
 
-    fn pseudo(&mut self, pseudo: Pseudo) {
+    pub(super) fn pseudo(&mut self, pseudo: Pseudo) {
         self.builder.push(Kind::Pseudo(pseudo), Effect::Ordered, &[], &[], Mods::default());
     }
 

@@ -9,8 +9,8 @@ use amdgpu_object::Hidden;
 use cranelift_codegen::ir::{Function, GlobalValue, Opcode, Value};
 
 use super::Source;
+use crate::GpuOp;
 use crate::ir::edit::{constant, definition, instructions};
-use crate::{Error, GpuOp};
 
 const SERVICES: [Hidden; 8] = {
     use Hidden::*;
@@ -42,10 +42,10 @@ pub(super) fn services_read(
     source: Source,
     symbols: &[GlobalValue],
     explicit_bytes: u32,
-) -> Result<Vec<Hidden>, Error> {
+) -> Vec<Hidden> {
     let (func, mut read) = (source.func, Vec::new());
     if !symbols.iter().any(|&symbol| is_origin(source.symbols.symbol(symbol).input())) {
-        return Ok(read);
+        return read;
     }
     for inst in instructions(func) {
         let data = &func.dfg.insts[inst];
@@ -71,12 +71,9 @@ pub(super) fn services_read(
                         touched.start < (hidden.offset() + hidden.size()).into()
                             && touched.end > hidden.offset().into()
                     };
-                    if is_touched(&Hidden::PrintfBuffer) {
-                        let message =
-                            "this reads `hidden_printf_buffer`, and `printf` is not supported";
-                        return Err(Error::unsupported(message).at(func, inst));
-                    }
-                    read.extend(SERVICES.into_iter().filter(is_touched));
+                    read.extend(
+                        SERVICES.into_iter().chain([Hidden::PrintfBuffer]).filter(is_touched),
+                    );
                 }
                 // An index picks an axis of the launch, or an explicit argument.
                 (Some((..8, _)), None) => {}
@@ -87,7 +84,7 @@ pub(super) fn services_read(
     }
     read.sort_unstable();
     read.dedup();
-    Ok(read)
+    read
 }
 
 fn is_origin(op: Option<GpuOp>) -> bool {

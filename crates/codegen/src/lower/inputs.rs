@@ -28,6 +28,8 @@ pub(super) enum Input {
     /// A trap register, by its number.
     Ttmp(u8),
     Vgpr(u8),
+    /// One SGPR of the calling convention.
+    Reserved(isa::Operand),
 }
 
 pub(crate) struct Inputs {
@@ -51,10 +53,10 @@ impl Inputs {
         builder.push(Kind::Entry, Effect::Ordered, &[], &[], Mods::default());
         Ok(Self {
             registers: SmallVec::new(),
-            sgprs: InputSgprs::default(),
+            sgprs: source.convention.map_or_else(InputSgprs::default, |it| it.inputs),
             workitem_dimensions: 1,
             reads_hidden_arguments: false,
-            services: hidden_arguments::services_read(source, symbols, kernargs.size)?,
+            services: hidden_arguments::services_read(source, symbols, kernargs.size),
             kernargs,
         })
     }
@@ -67,7 +69,9 @@ impl Inputs {
                     Input::Sgpr(input) => {
                         builder.out.func.new_reg(Bank::Scalar, input.dwords() as u8)
                     }
-                    Input::Ttmp(_) => builder.out.func.new_reg(Bank::Scalar, 1),
+                    Input::Ttmp(_) | Input::Reserved(_) => {
+                        builder.out.func.new_reg(Bank::Scalar, 1)
+                    }
                     Input::Vgpr(_) => builder.out.func.new_reg(Bank::Vector, 1),
                 };
                 self.registers.push((input, part));
@@ -106,6 +110,15 @@ impl Inputs {
         }
     }
 
+    /// Adds what a callee reads. They agree about the SGPRs already.
+    pub fn include(&mut self, callee: &Self) {
+        self.workitem_dimensions = self.workitem_dimensions.max(callee.workitem_dimensions);
+        self.reads_hidden_arguments |= callee.reads_hidden_arguments;
+        self.services.extend(&callee.services);
+        self.services.sort_unstable();
+        self.services.dedup();
+    }
+
     /// Tells the function's entry instruction where each input arrives, given [`Self::sgprs`].
     pub fn bind(&self, gpu: Gpu, func: &mut mir::Function) -> SgprLayout {
         let layout = SgprLayout::new(gpu, self.sgprs);
@@ -116,6 +129,7 @@ impl Inputs {
             }
             Input::Ttmp(number) => isa::Operand::sgprs(isa::TTMP0 + number, 1),
             Input::Vgpr(number) => isa::Operand::vgprs(number, 1),
+            Input::Reserved(register) => register,
         };
         let (defs, srcs): (SmallVec<[Operand; 8]>, SmallVec<[Operand; 8]>) =
             (self.registers.iter())

@@ -7,6 +7,7 @@ mod accesses;
 mod builder;
 mod byte_origins;
 mod byte_sums;
+mod calls;
 mod context;
 mod cross_lane;
 mod demand;
@@ -30,6 +31,7 @@ use crate::analysis::graph::{Graph, Node, Terminator};
 use crate::analysis::pointers::Pointers;
 use crate::analysis::ranges::{Range, Ranges};
 use crate::analysis::uniformity::Uniformity;
+use crate::ir::convention::Convention;
 use crate::ir::edit::constant;
 use crate::ir::mir::selection::{Decision, Selection};
 use crate::ir::mir::{Bank, Effect, List, Operand};
@@ -53,6 +55,7 @@ pub(crate) struct Source<'a> {
     pub symbols: &'a Symbols,
     pub pointers: &'a Pointers,
     pub ranges: &'a Ranges,
+    pub convention: Option<&'a Convention>,
 }
 
 /// What a value became.
@@ -122,6 +125,9 @@ impl Lowerer {
 
         let out = &mut *lowering.builder.out;
         out.func.stack_bytes = lowering.addresses.stack_bytes;
+        out.func.stack_align = lowering.addresses.stack_align;
+        out.func.reserved = source.convention.map(|convention| convention.reserved);
+        out.func.is_callee = source.symbols.needs.is_callee;
         std::mem::swap(out, result);
         Ok(lowering)
     }

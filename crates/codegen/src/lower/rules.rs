@@ -11,6 +11,7 @@ use cranelift_codegen::ir::{
 
 use super::operands::{Arg, Mask, Sgpr, Src, Vgpr};
 use crate::analysis::pointers::Space;
+use crate::gpu::Linkage;
 #[cfg(feature = "rule-coverage")]
 use crate::ir::isle::log;
 use crate::ir::isle::{BlockArray2, ValueArray2, ValueArray3, ValueSlice};

@@ -19,6 +19,7 @@ pub(super) struct Addresses {
     pub lds_bytes: u32,
     stack: SecondaryMap<StackSlot, Option<u32>>,
     pub stack_bytes: u32,
+    pub stack_align: u32,
 }
 
 impl Addresses {
@@ -44,6 +45,7 @@ impl Addresses {
     fn lay_out_lds(&mut self, source: Source, symbols: &[GlobalValue]) -> Result<(), Error> {
         let variables = source.module.variables();
         let used = symbols.iter().filter_map(|&symbol| source.symbols.symbol(symbol).variable());
+        let used = used.chain(source.convention.iter().flat_map(|it| &it.variables).copied());
         self.lds
             .extend(used.filter(|&index| variables[index].kind.is_lds()).map(|index| (index, 0)));
 
@@ -86,7 +88,9 @@ impl Addresses {
             {
                 let slot = &func.sized_stack_slots[stack_slot];
                 // Cranelift aligns every slot to at least a word.
-                let start = end.next_multiple_of(1 << slot.align_shift.clamp(3, 32));
+                let align = 1 << slot.align_shift.clamp(3, 31);
+                self.stack_align = self.stack_align.max(align);
+                let start = end.next_multiple_of(align.into());
                 end = start + u64::from(slot.size);
                 if end > limit.into() {
                     let message = format!(

@@ -27,7 +27,7 @@ use crate::analysis::graph::{Graph, Node, Terminator};
 use crate::analysis::uniformity::Uniformity;
 use crate::ir::mir::selection::{Decision, Selection};
 use crate::ir::mir::{
-    Bank, Block, BlockId, Condition, Exit, Inst, Kind, LaneBlock, LaneExit, List, Operand,
+    Bank, Block, BlockId, Condition, Effect, Exit, Inst, Kind, LaneBlock, LaneExit, List, Operand,
 };
 use arrival::{Arrival, Arrivals};
 
@@ -192,7 +192,8 @@ impl Walk<'_> {
         let code = &self.selection.nodes[node];
         let is_arithmetic = |inst: &Inst| match inst.kind {
             Kind::Machine(op, _) => {
-                matches!(op.unit(), Unit::ScalarAlu | Unit::VectorAlu)
+                (op.unit() == Unit::VectorAlu
+                    || op.unit() == Unit::ScalarAlu && inst.effect != Effect::Ordered)
                     && !op.is(isa::Flags::MATRIX | isa::Flags::SIDE_EFFECTS)
             }
             kind => kind == Kind::Tuple,

@@ -27,6 +27,9 @@ pub struct Module {
     pub(crate) kernels: Vec<Kernel>,
     pub(crate) helpers: Vec<Function>,
     pub(crate) variables: Vec<Variable>,
+    /// Indices of helpers, in ascending order.
+    pub(crate) never_inlined: Vec<usize>,
+    pub(crate) printf_formats: Vec<String>,
     /// Whether a front end vouches for all the functions.
     pub(crate) verified: bool,
 }
@@ -44,12 +47,25 @@ impl Module {
         self
     }
 
-    /// Adds a function that others call by its `name`, either `%text` or `u0:1`. It is inlined
-    /// into each kernel that calls it, and takes on that kernel's modes.
+    /// Adds a function that others call by its `name`, either `%text` or `u0:1`. It takes on
+    /// the modes of each kernel that reaches it, and is inlined unless it is recursive or large.
     pub fn add_helper(&mut self, function: Function) -> &mut Self {
         self.helpers.push(function);
         self.verified = false;
         self
+    }
+
+    /// Adds a helper that is never inlined.
+    pub fn add_noinline_helper(&mut self, function: Function) -> &mut Self {
+        self.never_inlined.push(self.helpers.len());
+        self.add_helper(function)
+    }
+
+    /// For this project's front ends, whose input may write its own records to the printf buffer:
+    /// adds an entry to the metadata that describes those.
+    #[doc(hidden)]
+    pub fn add_printf_format(&mut self, entry: String) {
+        self.printf_formats.push(entry);
     }
 
     /// Adds a variable in LDS or in device memory.
@@ -78,6 +94,17 @@ impl Module {
     /// The variables, in the order in which they were added.
     pub fn variables(&self) -> &[Variable] {
         &self.variables
+    }
+
+    /// One of [`Self::functions`].
+    pub(crate) fn function(&self, index: usize) -> Option<&Function> {
+        let kernel = self.kernels.get(index).map(Kernel::function);
+        kernel.or_else(|| self.helpers.get(index - self.kernels.len()))
+    }
+
+    pub(crate) fn is_never_inlined(&self, function: usize) -> bool {
+        let helper = function.checked_sub(self.kernels.len());
+        helper.is_some_and(|helper| self.never_inlined.binary_search(&helper).is_ok())
     }
 
     /// The kernels' functions, and then the helpers.

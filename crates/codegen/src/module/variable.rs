@@ -124,3 +124,12 @@ impl Variable {
         self.size
     }
 }
+
+impl Variable {
+    /// `reason` continues a sentence that starts with its name.
+    pub(crate) fn error(&self, reason: &str) -> crate::Error {
+        let message =
+            format!("{} `%{}` {reason}", crate::keyword::Keyword::word(self.kind), self.name);
+        crate::Error::new(message).with_source_loc(self.location)
+    }
+}

@@ -7,7 +7,7 @@ use crate::ir::edit::{constant, instructions, is_wide};
 use crate::ir::symbols::{Callee, Symbol, Symbols};
 use crate::ir::verify::refuse_cpu_feature;
 use crate::module::reference_name;
-use crate::prepare::link::Names;
+use crate::prepare::names::Names;
 use crate::{Error, GpuOp};
 use cranelift_codegen::ir::{
     AbiParam, FuncRef, Function, GlobalValue, GlobalValueData, Inst, InstructionData, Opcode, Type,
@@ -17,7 +17,12 @@ use cranelift_codegen::ir::{
 /// The widest value that still has a type when seen as a vector of bytes.
 const MAX_VECTOR_BYTES: u32 = 256;
 
-pub(crate) fn resolve(func: &Function, names: &Names) -> Result<Symbols, Error> {
+/// Unless it `sees_module`, the function's calls never mean the module's functions.
+pub(super) fn resolve(
+    func: &Function,
+    names: &mut Names,
+    sees_module: bool,
+) -> Result<Symbols, Error> {
     let Some(entry) = func.layout.entry_block() else {
         return Err(Error::new("the function has no blocks").in_function(func));
     };
@@ -30,7 +35,8 @@ pub(crate) fn resolve(func: &Function, names: &Names) -> Result<Symbols, Error> 
         check_type(ty, &mut symbols).map_err(|error| error.in_function(func))?;
     }
     for inst in instructions(func) {
-        check_inst(func, inst, names, &mut symbols).map_err(|error| error.at(func, inst))?;
+        check_inst(func, inst, names, sees_module, &mut symbols)
+            .map_err(|error| error.at(func, inst))?;
     }
     Ok(symbols)
 }
@@ -38,7 +44,8 @@ pub(crate) fn resolve(func: &Function, names: &Names) -> Result<Symbols, Error> 
 fn check_inst(
     func: &Function,
     inst: Inst,
-    names: &Names,
+    names: &mut Names,
+    sees_module: bool,
     symbols: &mut Symbols,
 ) -> Result<(), Error> {
     let data = &func.dfg.insts[inst];
@@ -47,9 +54,24 @@ fn check_inst(
     result_types.clone().try_for_each(|ty| check_type(ty, symbols))?;
     match *data {
         InstructionData::Call { func_ref, .. } if symbols.callees[func_ref].is_none() => {
-            let callee = resolve_callee(func, func_ref, names).map_err(Error::new)?;
+            let callee = resolve_callee(func, func_ref, names, sees_module).map_err(Error::new)?;
             note_needs(callee, symbols);
             symbols.callees[func_ref] = Some(callee);
+        }
+        InstructionData::FuncAddr { func_ref, .. } => {
+            check_pointer(result_types.next())?;
+            let name = reference_name(&func.dfg.ext_funcs[func_ref].name, &func.params);
+            if names.in_module(&name).map_err(Error::new)?.is_none() {
+                let message = format!("`%{name}` has no address: it is no function of the module");
+                return Err(Error::unsupported(message));
+            }
+            let callee = resolve_callee(func, func_ref, names, true).map_err(Error::new)?;
+            (symbols.needs.own_helpers, symbols.needs.helpers) = (true, true);
+            symbols.callees[func_ref] = Some(callee);
+        }
+        InstructionData::CallIndirect { .. } => {
+            check_pointer(func.dfg.inst_args(inst).first().map(|&it| func.dfg.value_type(it)))?;
+            symbols.needs.own_helpers = true;
         }
         InstructionData::UnaryGlobalValue { global_value, .. } => {
             let index = resolve_variable(func, global_value, result_types.next(), names)?;
@@ -68,6 +90,10 @@ fn check_inst(
     Ok(())
 }
 
+fn check_pointer(ty: Option<Type>) -> Result<(), Error> {
+    if ty == Some(types::I64) { Ok(()) } else { Err(Error::new("a function's address is an i64")) }
+}
+
 fn check_type(ty: Type, symbols: &mut Symbols) -> Result<(), Error> {
     if is_wide(ty) {
         symbols.needs.wide_types = true;
@@ -79,25 +105,31 @@ fn check_type(ty: Type, symbols: &mut Symbols) -> Result<(), Error> {
     Ok(())
 }
 
-fn resolve_callee(func: &Function, func_ref: FuncRef, names: &Names) -> Result<Callee, String> {
+fn resolve_callee(
+    func: &Function,
+    func_ref: FuncRef,
+    names: &mut Names,
+    sees_module: bool,
+) -> Result<Callee, String> {
     let declared = &func.dfg.ext_funcs[func_ref];
     let signature = &func.dfg.signatures[declared.signature];
     let name = reference_name(&declared.name, &func.params);
-    if let Some((index, callee)) = names.function(&name)? {
-        let same = |declared: &[AbiParam], defined: &[AbiParam]| {
-            declared.iter().map(|param| param.value_type).eq(defined.iter().map(|p| p.value_type))
-        };
-        let defined = &callee.signature;
-        if !same(&signature.params, &defined.params) || !same(&signature.returns, &defined.returns)
-        {
-            return Err(format!("`%{name}` is declared as {signature}, but defined as {defined}"));
-        }
-        return Ok(Callee::Function(index));
+    let in_module = if sees_module { names.in_module(&name)? } else { None };
+    if in_module.is_none()
+        && let Some(op) = GpuOp::from_name(&name).filter(|op| !matches!(op, GpuOp::Linkage(_)))
+    {
+        return op.check_signature(signature).map(|()| Callee::Op(op));
     }
     let unknown = || format!("`%{name}` is neither a function of the module nor a GPU operation");
-    let op = GpuOp::from_name(&name).ok_or_else(unknown)?;
-    op.check_signature(signature)?;
-    Ok(Callee::Op(op))
+    let index = in_module.or_else(|| names.in_library(&name)).ok_or_else(unknown)?;
+    let same = |declared: &[AbiParam], defined: &[AbiParam]| {
+        declared.iter().map(|param| param.value_type).eq(defined.iter().map(|p| p.value_type))
+    };
+    let defined = &names.function(index).signature;
+    if !same(&signature.params, &defined.params) || !same(&signature.returns, &defined.returns) {
+        return Err(format!("`%{name}` is declared as {signature}, but defined as {defined}"));
+    }
+    Ok(Callee::Function(index))
 }
 
 fn note_needs(callee: Callee, symbols: &mut Symbols) {
@@ -106,6 +138,9 @@ fn note_needs(callee: Callee, symbols: &mut Symbols) {
     match callee {
         Callee::Function(_) => needs.helpers = true,
         Callee::Op(GpuOp::Exit) => needs.exits = true,
+        Callee::Op(GpuOp::Printf(_)) => needs.own_helpers = true,
+        Callee::Op(GpuOp::StackAlloc) => (needs.dynamic_stack, needs.stack) = (true, true),
+        Callee::Op(GpuOp::StackSave | GpuOp::StackRestore) => needs.saves_stack = true,
         Callee::Op(LdsToFlat) => needs.lds_apertures = true,
         Callee::Op(GpuOp::Bf16ToF32 | GpuOp::F32ToBf16) => needs.composites = true,
         Callee::Op(Math(_)) => needs.routines = true,

@@ -1,255 +1,209 @@
-//! Checks a module, and makes one function of a kernel and the helpers that it reaches.
-//!
-//! A function is checked when it is first needed, so a helper that no kernel calls may hold anything.
+//! Makes one function of a kernel and the helpers that it inlines, and one of each that it calls.
 
-use super::check;
-use crate::ir::edit::{cursor_at, instructions};
+use amdgpu_isa::Gpu;
+use amdgpu_object::{InputSgpr, InputSgprs};
+use cranelift_codegen::cursor::{Cursor, FuncCursor};
+use cranelift_codegen::ir::{Function, Inst};
+use rustc_hash::FxHashSet;
+
+use super::bodies::Bodies;
+use super::call_graph::{CallGraph, Outline};
+use super::calls::{self, Passing};
+use super::declarations::{check_kernel, check_variables};
+use super::names::Names;
+use super::{check, dynamic_stack};
+use crate::ir::convention::{Convention, Reserved};
+use crate::ir::edit::instructions;
 use crate::ir::inline::{Body, Inliner};
-use crate::ir::symbols::{Callee, Symbols};
-use crate::ir::verify::verify;
-use crate::keyword::Keyword;
-use crate::module::{MAX_WORKGROUP_SIZE, function_name};
-use crate::{Error, ErrorKind, GpuOp, Kernel, Module, Options, Variable};
-use cranelift_codegen::entity::EntitySet;
-use cranelift_codegen::ir::{Function, Inst, InstBuilder, InstructionData, Opcode};
-use rustc_hash::FxHashMap;
-use std::borrow::Cow;
+use crate::ir::symbols::{Callee, Needs, Symbols};
+use crate::{Axis, Error, GpuOp, Module, Options};
 
-/// The most bytes that a module's constants and globals may take together.
-const MAX_VARIABLE_BYTES: u64 = 1 << 30;
-const MAX_LDS_ALIGN: u32 = 1 << 16;
-/// The loader aligns a code object to no more than this.
-const MAX_DEVICE_ALIGN: u32 = 256;
+/// The most VGPRs that carry arguments. They are set aside in every function.
+const MAX_WORDS: usize = 16;
 
-/// A module's functions and variables by name.
-#[derive(Default)]
-pub(crate) struct Names<'m> {
-    /// `None` where several functions have the name, which matters only if it is called.
-    functions: FxHashMap<Cow<'m, str>, Option<(usize, &'m Function)>>,
-    variables: FxHashMap<&'m str, (usize, &'m Variable)>,
-    /// So many functions come first.
-    kernels: usize,
-}
-
-impl<'m> Names<'m> {
-    pub fn function(&self, name: &str) -> Result<Option<(usize, &'m Function)>, String> {
-        let ambiguous = || format!("several functions are named `%{name}`");
-        let found =
-            self.functions.get(name).map(|found| found.ok_or_else(ambiguous)).transpose()?;
-        // The host chooses a kernel's name, and one called `exp` must still be able to use `%exp`.
-        Ok(found.filter(|&(index, _)| index >= self.kernels || GpuOp::from_name(name).is_none()))
-    }
-
-    pub fn variable(&self, name: &str) -> Option<(usize, &'m Variable)> {
-        self.variables.get(name).copied()
-    }
-}
-
-/// A checked module, and those of its helpers that have been checked so far.
 pub(crate) struct Linker<'m> {
-    pub(crate) module: &'m Module,
-    pub(crate) options: &'m Options,
-    names: Names<'m>,
-    /// Indexed as [`Module::functions`].
-    bodies: Vec<Option<Body<'m>>>,
+    module: &'m Module,
+    options: &'m Options,
+    bodies: Bodies<'m>,
 }
 
-enum Step {
-    Inline(Inst, usize),
-    /// Every call that came from this function's body has been inlined.
-    Leave(usize),
+/// For a kernel that has real calls, or a stack that grows.
+pub(crate) struct Plan {
+    pub convention: Convention,
+    /// The functions that are called, each before its callers unless they are on a cycle.
+    pub callees: Vec<usize>,
+    is_called: FxHashSet<usize>,
+    /// Of all the functions together.
+    needs: Needs,
 }
 
 impl<'m> Linker<'m> {
     pub fn new(module: &'m Module, options: &'m Options) -> Result<Self, Error> {
-        let mut names = Names { kernels: module.kernels.len(), ..Names::default() };
-        for (index, func) in module.functions().enumerate() {
-            let is_kernel = index < module.kernels.len();
-            let entry = names.functions.entry(function_name(func));
-            if entry.and_modify(|found| *found = None).or_insert(Some((index, func))).is_none()
-                && is_kernel
-            {
-                return Err(Error::new("another kernel has this name").in_function(func));
-            }
-        }
-        for (index, variable) in module.variables.iter().enumerate() {
-            if names.variables.insert(&variable.name, (index, variable)).is_some() {
-                return Err(variable_error(variable, "is declared twice"));
-            }
-        }
-        let mut total_bytes = 0u64;
-        for variable in &module.variables {
-            check_variable(variable, &names).map_err(|why| variable_error(variable, &why))?;
-            let limit = if variable.kind.is_lds() { MAX_LDS_ALIGN } else { MAX_DEVICE_ALIGN };
-            if variable.align > limit {
-                let why = format!("has an alignment past the limit of {limit} bytes");
-                return Err(variable_error(variable, &why).with_kind(ErrorKind::OverLimit));
-            }
-            total_bytes = total_bytes.saturating_add(variable.size);
-            total_bytes = total_bytes.saturating_add(variable.align.into());
-            if total_bytes > MAX_VARIABLE_BYTES {
-                let why = format!("takes the module's variables past {MAX_VARIABLE_BYTES} bytes");
-                return Err(variable_error(variable, &why).with_kind(ErrorKind::OverLimit));
-            }
-        }
-        let bodies = module.functions().map(|_| None).collect();
-        Ok(Self { module, options, names, bodies })
+        let names = Names::new(module)?;
+        check_variables(&names)?;
+        Ok(Self { module, options, bodies: Bodies::new(names, options) })
     }
 
-    /// Sets `func` to the kernel at `index`, with every helper inlined.
-    pub(crate) fn link(&mut self, index: usize, func: &mut Function) -> Result<Symbols, Error> {
-        check_kernel(&self.module.kernels[index])?;
-        let Body { func: source, mut symbols } = self.check(index)?;
-        *func = source.into_owned();
+    /// The index of a function of the module that a variable points to.
+    pub fn function_named(&self, name: &str) -> Option<usize> {
+        self.bodies.names.in_module(name).ok()?
+    }
+
+    /// The metadata's entries for the `%printf`s of the functions so far.
+    pub fn formats(&self) -> impl Iterator<Item = &String> {
+        self.bodies.formats.iter()
+    }
+
+    pub fn plan(&mut self, gpu: Gpu, kernel: usize) -> Result<Option<Plan>, Error> {
+        check_kernel(&self.module.kernels[kernel])?;
+        let mut needs = self.bodies.get(kernel)?.symbols.needs;
+        if !needs.helpers && !needs.dynamic_stack {
+            return Ok(None);
+        }
+        let graph = CallGraph::explore(kernel, |function| {
+            let asks_to_be_called = self.module.is_never_inlined(function);
+            // Its error counts only if inlining gets that far.
+            let Ok(Body { func, symbols }) = self.bodies.get(function) else {
+                return Outline::default();
+            };
+            needs.include(symbols.needs);
+            Outline {
+                instructions: func.dfg.num_insts(),
+                calls: calls_of(func, symbols).map(|(_, callee)| callee).collect(),
+                asks_to_be_called,
+                needs_its_caller: symbols.needs.constant_operands
+                    && check::constant_operands(func, symbols).is_err(),
+            }
+        });
+        let callees = graph.choose_callees(!needs.narrow_stack);
+        if needs.narrow_stack && !callees.is_empty() {
+            let message = "`stack_addr.i32` is not supported where a helper is not inlined";
+            return Err(
+                Error::unsupported(message).in_function(self.module.kernels[kernel].function())
+            );
+        }
+        if callees.is_empty() && !needs.dynamic_stack {
+            return Ok(None);
+        }
+        let convention = self.agree(gpu, &graph.order, &callees, &mut needs);
+        Ok(Some(Plan { convention, is_called: callees.iter().copied().collect(), callees, needs }))
+    }
+
+    /// Works out what must be the same in all of a kernel's `functions`, before any is compiled.
+    fn agree(
+        &mut self,
+        gpu: Gpu,
+        functions: &[usize],
+        callees: &[usize],
+        needs: &mut Needs,
+    ) -> Convention {
+        let (mut inputs, mut variables) = (InputSgprs::default(), Vec::new());
+        let scratch = crate::finish::scratch_setup::inputs(gpu).iter().copied();
+        for input in scratch.chain([InputSgpr::KernargPointer, InputSgpr::WorkgroupIdX]) {
+            inputs.insert(input);
+        }
+        for &function in functions {
+            let Ok(Body { symbols, .. }) = self.bodies.get(function) else { continue };
+            variables.extend(symbols.globals.values().filter_map(|symbol| (*symbol)?.variable()));
+            for callee in symbols.callees.values().flatten() {
+                match callee {
+                    Callee::Op(GpuOp::DispatchPtr) => inputs.insert(InputSgpr::DispatchPointer),
+                    Callee::Op(GpuOp::WorkgroupId(Axis::Y)) => {
+                        inputs.insert(InputSgpr::WorkgroupIdY)
+                    }
+                    Callee::Op(GpuOp::WorkgroupId(Axis::Z)) => {
+                        inputs.insert(InputSgpr::WorkgroupIdZ)
+                    }
+                    Callee::Op(GpuOp::Flat) => needs.lds_apertures = true,
+                    _ => {}
+                }
+            }
+        }
+        variables.sort_unstable();
+        variables.dedup();
+        let signatures =
+            callees.iter().map(|&callee| &self.bodies.names.function(callee).signature);
+        let wanted = signatures.map(|it| calls::words_needed(it, needs.exits)).max().unwrap_or(0);
+        let words = wanted.min(usize::from(self.options.max_vgprs / 8).clamp(2, MAX_WORDS));
+        Convention { reserved: Reserved::new(gpu, inputs, words as u8), inputs, variables }
+    }
+
+    /// Sets `func` to the function at `index`, with the helpers inlined that the plan doesn't call.
+    pub fn link(
+        &mut self,
+        index: usize,
+        is_callee: bool,
+        plan: Option<&Plan>,
+        func: &mut Function,
+    ) -> Result<Symbols, Error> {
+        let body =
+            if is_callee { self.bodies.get(index)?.clone() } else { self.bodies.take(index)? };
+        let mut symbols = body.symbols;
+        *func = body.func.into_owned();
         let mut inliner = Inliner::default();
         inliner.check_size(func)?;
         if symbols.needs.helpers {
-            self.inline_helpers(index, func, &mut symbols, &mut inliner)?;
+            self.inline_helpers(plan, func, &mut symbols, &mut inliner)?;
+        }
+        symbols.needs.is_callee = is_callee;
+        if let Some(Plan { needs, convention, .. }) = plan.filter(|plan| !plan.callees.is_empty()) {
+            // Addresses of the stack and of LDS may now come from the other functions.
+            symbols.needs.calls = true;
+            symbols.needs.stack |= needs.stack;
+            symbols.needs.lds_apertures |= needs.lds_apertures;
+            let registers = convention.reserved.words.into();
+            calls::run(func, &mut symbols, Passing { registers, reports_exits: needs.exits });
         }
         if symbols.needs.exits {
-            return_at_exits(func, &symbols);
+            return_at_exits(func, &mut symbols);
+        }
+        if symbols.needs.saves_stack {
+            dynamic_stack::run(func, &mut symbols);
         }
         Ok(symbols)
-    }
-
-    fn check(&self, index: usize) -> Result<Body<'m>, Error> {
-        let module = self.module;
-        let func = match module.kernels.get(index) {
-            Some(kernel) => kernel.function(),
-            None => &module.helpers[index - module.kernels.len()],
-        };
-        if self.options.verifier() && (!module.verified || cfg!(debug_assertions)) {
-            verify(func)?;
-        }
-        let symbols = check::resolve(func, &self.names)?;
-        Ok(Body { func: with_plain_terminators(func), symbols })
     }
 
     /// Works from the last call to the first, so that splitting a block moves each instruction once.
     fn inline_helpers(
         &mut self,
-        kernel: usize,
+        plan: Option<&Plan>,
         func: &mut Function,
         symbols: &mut Symbols,
         inliner: &mut Inliner,
     ) -> Result<(), Error> {
-        let step = |func: &Function, symbols: &Symbols, inst| match symbols.callee_of(func, inst)? {
-            Callee::Function(callee) => Some(Step::Inline(inst, callee)),
-            Callee::Op(_) => None,
-        };
-        let mut steps: Vec<_> = instructions(func).filter_map(|i| step(func, symbols, i)).collect();
-        let mut open = rustc_hash::FxHashSet::from_iter([kernel]);
-        while let Some(next) = steps.pop() {
-            let (call, callee) = match next {
-                Step::Inline(call, callee) => (call, callee),
-                Step::Leave(callee) => {
-                    open.remove(&callee);
-                    continue;
-                }
-            };
-            let body = match self.bodies[callee].take() {
-                Some(body) => body,
-                None => self.check(callee)?,
-            };
-            let body = self.bodies[callee].insert(body);
-            if !open.insert(callee) {
-                let name = function_name(&body.func);
-                let message =
-                    format!("`%{name}` calls itself, and a GPU kernel can't use recursion");
-                return Err(Error::unsupported(message).at(func, call));
+        let mut calls: Vec<_> = calls_of(func, symbols).collect();
+        while let Some((call, callee)) = calls.pop() {
+            if plan.is_none_or(|plan| !plan.is_called.contains(&callee)) {
+                let copies =
+                    inliner.inline(func, symbols, call, callee, self.bodies.get(callee)?)?;
+                calls.extend(copies.filter_map(|inst| helper_call(func, symbols, inst)));
             }
-            let copies = inliner.inline(func, symbols, call, callee, body)?;
-            steps.push(Step::Leave(callee));
-            steps.extend(copies.filter_map(|inst| step(func, symbols, inst)));
         }
         Ok(())
     }
 }
 
-/// Once inlined, a tail call is a call and a return. And passes edit a branch's arguments in place,
-/// so no two branches may share a jump table.
-fn with_plain_terminators(original: &Function) -> Cow<'_, Function> {
-    let (mut func, mut tables) = (Cow::Borrowed(original), EntitySet::new());
-    for inst in original.layout.blocks().filter_map(|block| original.layout.last_inst(block)) {
-        if let InstructionData::Call { opcode: Opcode::ReturnCall, func_ref, .. } =
-            original.dfg.insts[inst]
-        {
-            let mut cursor = cursor_at(func.to_mut(), inst);
-            let call = cursor.ins().call(func_ref, original.dfg.inst_args(inst));
-            let results = cursor.func.dfg.inst_results(call).to_vec();
-            cursor.func.replace(inst).return_(&results);
-        } else if let InstructionData::BranchTable { arg, table, .. } = original.dfg.insts[inst]
-            && !tables.insert(table)
-        {
-            let (func, mut copy) = (func.to_mut(), original.dfg.jump_tables[table].clone());
-            for call in copy.all_branches_mut() {
-                *call = call.deep_clone(&mut func.dfg.value_lists);
-            }
-            let table = func.create_jump_table(copy);
-            func.replace(inst).br_table(arg, table);
-        }
+fn calls_of(func: &Function, symbols: &Symbols) -> impl Iterator<Item = (Inst, usize)> {
+    let insts = symbols.needs.helpers.then(|| instructions(func)).into_iter().flatten();
+    insts.filter_map(|inst| helper_call(func, symbols, inst))
+}
+
+fn helper_call(func: &Function, symbols: &Symbols, inst: Inst) -> Option<(Inst, usize)> {
+    match symbols.callee_of(func, inst)? {
+        Callee::Function(callee) => Some((inst, callee)),
+        Callee::Op(_) => None,
     }
-    func
 }
 
 /// What follows an exit in its block becomes a block that nothing reaches.
-fn return_at_exits(func: &mut Function, symbols: &Symbols) {
+fn return_at_exits(func: &mut Function, symbols: &mut Symbols) {
     let is_exit = |&inst: &Inst| symbols.op_of(func, inst) == Some(GpuOp::Exit);
     let exits: Vec<_> = instructions(func).filter(is_exit).collect();
     for exit in exits.into_iter().rev() {
-        let (rest, next) = (func.dfg.make_block(), func.layout.next_inst(exit));
-        func.layout.split_block(rest, next.expect("a call does not end its block"));
-        func.replace(exit).return_(&[]);
+        let (block, rest) = (func.layout.inst_block(exit), func.dfg.make_block());
+        func.layout.split_block(rest, exit);
+        func.layout.remove_inst(exit);
+        let block = block.expect("it was in the function");
+        calls::exit(&mut FuncCursor::new(func).at_bottom(block), symbols);
     }
-}
-
-fn check_kernel(kernel: &Kernel) -> Result<(), Error> {
-    let fault = |message: String| Err(Error::new(message).in_function(kernel.function()));
-    if kernel.name().is_empty() || kernel.name().contains('\0') {
-        return fault("a kernel's name can't be empty or hold a NUL".into());
-    }
-    if !kernel.function().signature.returns.is_empty() {
-        return fault("a kernel returns nothing: it stores its results through pointers".into());
-    }
-    let size = kernel.max_workgroup_size();
-    if !(1..=MAX_WORKGROUP_SIZE).contains(&size) {
-        let kind = if size == 0 { ErrorKind::BadInput } else { ErrorKind::OverLimit };
-        return fault(format!("a workgroup has 1 to {MAX_WORKGROUP_SIZE} work-items, not {size}"))
-            .map_err(|error| error.with_kind(kind));
-    }
-    let least = kernel.min_occupancy().unwrap_or(1);
-    if least == 0 || kernel.max_occupancy().is_some_and(|most| most < least) {
-        return fault("an occupancy is at least 1, and its minimum at most its maximum".into());
-    }
-    kernel.kernarg_layout().map(drop)
-}
-
-fn variable_error(variable: &Variable, reason: &str) -> Error {
-    let message = format!("{} `%{}` {reason}", variable.kind.word(), variable.name);
-    Error::new(message).with_source_loc(variable.location)
-}
-
-fn check_variable(variable: &Variable, names: &Names) -> Result<(), String> {
-    let &Variable { size, align, .. } = variable;
-    if variable.name.is_empty() || variable.name.contains('\0') {
-        return Err("needs a name that isn't empty and holds no NUL".into());
-    }
-    if !align.is_power_of_two() {
-        return Err("needs a power of two as its alignment".into());
-    }
-    if variable.kind.is_lds() && !(variable.bytes.is_empty() && variable.pointers.is_empty()) {
-        return Err("can't have initial contents: LDS starts as garbage".into());
-    }
-    if variable.bytes.len() as u64 > size {
-        return Err(format!("has {} bytes of data, but its size is {size}", variable.bytes.len()));
-    }
-    for pointer in &variable.pointers {
-        if pointer.offset.saturating_add(8) > size {
-            return Err(format!("has no room for an address at offset {}", pointer.offset));
-        }
-        if names.variable(&pointer.target).is_none_or(|(_, target)| target.kind.is_lds()) {
-            return Err(format!("points to `%{}`, which is no constant or global", pointer.target));
-        }
-    }
-    Ok(())
 }

@@ -90,7 +90,7 @@ impl BankAllocator {
             let Self { program, ranges, groups, placement, .. } = self;
             outcome.slots = placement.place_slots(program, ranges, groups, file);
         }
-        self.report(function, file.bank, operands, outcome);
+        self.report(function, file, operands, outcome);
         Ok(())
     }
 
@@ -209,10 +209,17 @@ impl BankAllocator {
     fn report(
         &mut self,
         function: &Function,
-        bank: Bank,
+        file: &File,
         operands: &mut [isa::Operand],
         outcome: &mut Outcome,
     ) {
+        let bank = file.bank;
+        let real = |home| match home {
+            Home::Register(number) if bank == Bank::Vector || number < isa::VCC => {
+                Home::Register(number + file.first as u8)
+            }
+            other => other,
+        };
         let Self { program, ranges, groups, placement, .. } = self;
         // It matters when an operand is named only if groups move.
         let mut points = vec![0; if placement.may_split { program.dwords.len() } else { 0 }];
@@ -222,7 +229,7 @@ impl BankAllocator {
             points[span(&step.uses)].fill(point);
             points[span(&step.defs)].fill(point + 1);
         }
-        let home = |piece, point| placement.home(groups, piece, point);
+        let home = |piece, point| real(placement.home(groups, piece, point));
         for &(operand, dword) in &program.operands {
             let count = function.operands[operand as usize].width();
             let point = points.get(dword as usize).copied().unwrap_or(0);
@@ -243,7 +250,7 @@ impl BankAllocator {
         };
         let hops = placement.hops.iter().map(|hop| {
             let (block, point) = (ranges.step_blocks[hop.step], ranges.step_points[hop.step]);
-            at(block, program.steps[hop.step].position, point, hop.to, hop.from)
+            at(block, program.steps[hop.step].position, point, real(hop.to), real(hop.from))
         });
         let moves = ranges.moves.iter().map(|copy| {
             let from = match copy.from {
@@ -260,7 +267,7 @@ impl BankAllocator {
         outcome.moves.clear();
         outcome.moves.extend(hops.chain(moves).filter(|copy| copy.to != copy.from));
         outcome.moves.sort_by_key(|copy| (copy.block, copy.position, copy.point));
-        outcome.registers = placement.registers.count;
+        outcome.registers = file.first + placement.registers.count;
         outcome.accumulators = placement.accumulators.count;
     }
 }

@@ -7,13 +7,15 @@ use crate::ir::mir::{
     Bank, Effect, Function, Inst, Kind, Operand, Part, takes_broadcasts, tied_source,
 };
 
-/// The registers that one bank may use: those below `limit`.
+/// The registers that one bank may use: `limit` of them, from `first` on. Until they are reported,
+/// they are numbered from 0.
 #[derive(Clone, Copy)]
 pub(super) struct File {
     pub gpu: Gpu,
     pub bank: Bank,
+    pub first: u16,
     pub limit: u16,
-    /// How many more will be added above them.
+    /// How many more will be added around them.
     pub reserved: u16,
     /// The AGPRs that there are besides.
     pub accumulators: u16,
@@ -168,12 +170,13 @@ pub(super) fn copied_register(function: &Function, inst: &Inst) -> Option<Part> 
 }
 
 /// The first register of a fixed operand, if it is one that allocation hands out.
-pub(super) fn ordinary_register(operand: Operand) -> Option<u8> {
+pub(super) fn ordinary_register(operand: Operand, file: &File) -> Option<u8> {
     match operand {
         Operand::Fixed(isa::Operand::Scalar(regs)) if regs.first < VCC => Some(regs.first),
         Operand::Fixed(isa::Operand::Vector(regs)) => Some(regs.first),
         _ => None,
-    }
+    }?
+    .checked_sub(file.first as u8)
 }
 
 pub(super) fn dword_of(operand: isa::Operand, dword: u8) -> isa::Operand {

@@ -1,23 +1,19 @@
 //! Writes the kernel: the function's instructions on real registers, with moves and spill code.
 //!
-//! Nothing added here writes SCC, and EXEC is always put back.
+//! What is added here puts SCC and EXEC back, if it changes them.
 
-use amdgpu_isa::{Form, Gpu, Inst, Op, Operand, Regs, Value};
+use amdgpu_isa::{Form, Format, Gpu, Inst, Op, Operand, Regs, Value};
 
 use super::bank::{Home, Move};
 use super::constraints;
 use super::frame::{self, Frame};
 use super::program::External;
-use crate::ir::mir::allocated::{self, Item, Kernel};
+use crate::ir::convention::Reserved;
+use crate::ir::mir::allocated::{self, Item, Kernel, constant, scratch_access};
 use crate::ir::mir::{self, Bank, Function, Kind, LaneBlockId};
 
-/// The load and the store of one dword, of two, and so on.
-const SCRATCH_ACCESSES: [(Op, Op); 4] = [
-    (Op::scratch_load_b32, Op::scratch_store_b32),
-    (Op::scratch_load_b64, Op::scratch_store_b64),
-    (Op::scratch_load_b96, Op::scratch_store_b96),
-    (Op::scratch_load_b128, Op::scratch_store_b128),
-];
+/// The most dwords that one access of scratch memory moves.
+const WIDEST_ACCESS: u8 = 4;
 
 /// Why an item is in the kernel.
 #[derive(Clone, Copy, Debug)]
@@ -78,6 +74,7 @@ impl Emitter<'_> {
         self.kernel.sgprs = self.frame.sgprs;
         self.kernel.vgprs = self.frame.vgprs;
         self.kernel.agprs = self.frame.agprs;
+        self.kernel.first_whole_wave = self.frame.first_whole_wave;
         self.kernel.scratch_bytes = self.frame.scratch_bytes;
     }
 
@@ -218,7 +215,7 @@ impl Emitter<'_> {
                 first.checked_add(offset).map(|it| (slot + u32::from(offset), it, is_reload));
             next.is_some() && spill_access(copy) == next && copy.lane_block == moves[0].lane_block
         };
-        let widest = if is_aligned { SCRATCH_ACCESSES.len() as u8 } else { 1 };
+        let widest = if is_aligned { WIDEST_ACCESS } else { 1 };
         let count = moves.iter().zip(0..widest).take_while(follows).count();
         self.scratch(
             self.frame.vector_base + 4 * slot,
@@ -256,19 +253,33 @@ impl Emitter<'_> {
     }
 
     fn scratch(&mut self, address: u32, data: Regs, is_reload: bool) {
-        let (base, offset) = if frame::offset_reaches(self.gpu, address) {
+        let callee = self.function.reserved.filter(|_| self.function.is_callee);
+        let (base, offset) = if let Some(reserved) = callee {
+            self.in_frame(reserved, address)
+        } else if frame::offset_reaches(self.gpu, address) {
             (Operand::None, address as i32)
         } else {
             self.push(Op::s_mov_b32, &[self.frame.address], &[constant(address)]);
             (self.frame.address, 0)
         };
-        let (data, (load, store)) =
-            (Operand::Vector(data), SCRATCH_ACCESSES[usize::from(data.count) - 1]);
-        let inst = match is_reload {
-            true => Inst::new(load, &[data], &[Operand::None, Operand::None, base]),
-            false => Inst::new(store, &[], &[Operand::None, data, base]),
-        };
-        self.kernel.items.push(Item::Inst(inst.with_imm(offset)));
+        let inst = scratch_access(Operand::Vector(data), base, offset, is_reload);
+        self.kernel.items.push(Item::Inst(inst));
+    }
+
+    /// The base and the offset of an address in a callee's frame.
+    fn in_frame(&mut self, reserved: Reserved, address: u32) -> (Operand, i32) {
+        if i64::from(address) <= i64::from(*self.gpu.offsets(Format::Scratch).end()) {
+            return (reserved.frame_base(), address as i32);
+        }
+        let scc = reserved.temporary(1);
+        self.push(Op::s_cselect_b32, &[scc], &[constant(1), Operand::ZERO]);
+        self.push(
+            Op::s_add_u32,
+            &[reserved.address()],
+            &[reserved.frame_base(), constant(address)],
+        );
+        self.push(Op::s_cmp_lg_u32, &[], &[scc, Operand::ZERO]);
+        (reserved.address(), 0)
     }
 
     fn push(&mut self, op: Op, defs: &[Operand], srcs: &[Operand]) {
@@ -295,8 +306,4 @@ fn spill_access(copy: &Move) -> Option<(u32, u8, bool)> {
 fn pair(low: Regs, high: Regs) -> Option<Regs> {
     (low.first.is_multiple_of(2) && high.first == low.first + 1)
         .then_some(Regs { first: low.first, count: 2 })
-}
-
-fn constant(bits: u32) -> Operand {
-    Operand::small_integer(bits.into()).unwrap_or(Operand::Literal(bits))
 }

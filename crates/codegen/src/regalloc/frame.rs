@@ -54,6 +54,8 @@ pub(super) struct Usage {
     pub stack_bytes: u32,
     pub vector_slots: u32,
     pub scalar_spills: ScalarSpills,
+    /// Then the calling convention has a register for addresses.
+    pub is_callee: bool,
 }
 
 impl Frame {
@@ -73,7 +75,7 @@ impl Frame {
             sgprs = first + u16::from(count);
             Operand::sgprs(first as u8, count)
         };
-        let address = reserve(uses_scratch && !offset_reaches(gpu, end - 4), 1);
+        let address = reserve(uses_scratch && !usage.is_callee && !offset_reaches(gpu, end - 4), 1);
         let saved_exec = reserve(scalar_spills.in_scratch > 0, gpu.mask_dwords());
         let first_lane_register = usage.vgprs + usage.whole_wave_vgprs;
         Self {

@@ -36,6 +36,7 @@ mod view;
 
 use amdgpu_isa::{self as isa, Gpu};
 
+use crate::ir::convention::Reserved;
 use crate::ir::mir::allocated::Kernel;
 use crate::ir::mir::{Bank, Function};
 use bank::{BankAllocator, Outcome};
@@ -53,6 +54,18 @@ pub(crate) struct Limits {
     pub vgprs: u16,
     /// These are used only once the VGPRs have run out.
     pub agprs: u16,
+}
+
+impl Limits {
+    /// What the calling convention leaves for values.
+    pub fn without(self, reserved: Option<Reserved>) -> Self {
+        let sgprs = self.sgprs.saturating_sub(reserved.map_or(0, Reserved::sgprs));
+        Self {
+            sgprs,
+            vgprs: self.vgprs.saturating_sub(reserved.map_or(0, Reserved::vgprs)),
+            ..self
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -144,16 +157,20 @@ impl Allocator {
     }
 
     fn allocate(&mut self, function: &Function, gpu: Gpu, limits: Limits) -> Result<Frame, Error> {
-        let file =
-            File { gpu, bank: Bank::Scalar, limit: limits.sgprs, reserved: 0, accumulators: 0 };
+        let first = function.reserved.map_or(0, Reserved::sgprs);
+        let too_few = Error::TooFewRegisters { bank: Bank::Scalar, available: limits.sgprs };
+        let limit = limits.sgprs.checked_sub(first).ok_or(too_few)?;
+        let file = File { gpu, bank: Bank::Scalar, first, limit, reserved: first, accumulators: 0 };
         self.bank.run(function, &file, self.settings, &mut self.operands, &mut self.scalars)?;
 
         let scalar_spills = ScalarSpills::new(gpu, self.scalars.slots, limits.vgprs);
         let whole_wave_vgprs = u16::from(function.whole_wave_vgprs);
-        let reserved = whole_wave_vgprs + scalar_spills.vgprs;
+        let first = function.reserved.map_or(0, Reserved::vgprs);
+        let reserved = first + whole_wave_vgprs + scalar_spills.vgprs;
         let too_few = Error::TooFewRegisters { bank: Bank::Vector, available: limits.vgprs };
         let limit = limits.vgprs.checked_sub(reserved).ok_or(too_few)?;
-        let file = File { gpu, bank: Bank::Vector, limit, reserved, accumulators: limits.agprs };
+        let file =
+            File { gpu, bank: Bank::Vector, first, limit, reserved, accumulators: limits.agprs };
         self.bank.run(function, &file, self.settings, &mut self.operands, &mut self.vectors)?;
 
         let usage = Usage {
@@ -164,6 +181,7 @@ impl Allocator {
             stack_bytes: function.stack_bytes,
             vector_slots: self.vectors.slots,
             scalar_spills,
+            is_callee: function.is_callee,
         };
         Ok(Frame::new(gpu, &usage))
     }

@@ -204,7 +204,7 @@ fn describe(function: &Function, inst: &Inst) -> (Class, u8, u8) {
     let (mut read, mut written) = (scc_if(inst.reads_scc()), scc_if(inst.writes_scc()));
     let mut class = match inst.kind {
         Kind::Machine(op, _) => classify(op, inst.effect),
-        Kind::Entry => Class::Boundary,
+        Kind::Entry | Kind::Pseudo(Pseudo::Call(..) | Pseudo::Return(_)) => Class::Boundary,
         Kind::Tuple | Kind::Pseudo(Pseudo::AddressOf(_)) => Class::Pure,
         Kind::Pseudo(Pseudo::TrapIf(_)) => Class::Trap,
         Kind::Pseudo(Pseudo::Drain(_) | Pseudo::LdsLoads(_)) => Class::Ordered,

@@ -72,6 +72,7 @@ struct Properties {
     /// Whether there was a `kernel` or a `helper` line.
     has_role: bool,
     is_helper: bool,
+    noinline: bool,
     is_kernel: bool,
     name: Option<String>,
     workgroup_size: Option<[u32; 3]>,
@@ -89,6 +90,7 @@ struct Reader<'a> {
     /// Each variable's index, by the `%name` that the text uses.
     labels: FxHashMap<&'a str, usize>,
     functions: BTreeMap<usize, Properties>,
+    printf_formats: Vec<String>,
 }
 
 impl<'a> Reader<'a> {
@@ -97,6 +99,12 @@ impl<'a> Reader<'a> {
             "version" => read_version(directive),
             "data" => self.read_data(directive),
             "address" => self.read_address(directive),
+            "printf" => {
+                let entry =
+                    directive.text("entry").ok_or_else(|| directive.missing("`entry=TEXT`"))?;
+                self.printf_formats.push(entry);
+                Ok(())
+            }
             "kernel" | "helper" | "arg" | "mode" => {
                 let first = Properties { offset: directive.keyword.offset, ..Default::default() };
                 self.functions.entry(function).or_insert(first).read(directive)
@@ -105,7 +113,7 @@ impl<'a> Reader<'a> {
                 Some(kind) => self.read_variable(directive, kind),
                 None => Err(directive.keyword.error(format!(
                     "unknown directive `{other}`: expected version, kernel, helper, arg, mode, \
-                     {}, data or address",
+                     {}, data, address or printf",
                     VariableKind::words()
                 ))),
             },
@@ -179,11 +187,12 @@ impl<'a> Reader<'a> {
             self.functions.remove(&index).unwrap_or_default().add_function(func, &mut module);
         }
         for pointer in self.variables.iter_mut().flat_map(|variable| &mut variable.pointers) {
-            if let Some(name) = variable_names.get(pointer.target.as_str()) {
+            let label = pointer.target.as_str();
+            if let Some(name) = variable_names.get(label).or_else(|| function_names.get(label)) {
                 pointer.target.clone_from(name);
             }
         }
-        module.variables = self.variables;
+        (module.variables, module.printf_formats) = (self.variables, self.printf_formats);
         Ok(module)
     }
 }
@@ -212,6 +221,7 @@ impl Properties {
                 self.min_occupancy = line.number("min_occupancy")?;
                 self.max_occupancy = line.number("max_occupancy")?;
             }
+            "helper" => self.noinline = line.flag("noinline"),
             "arg" => {
                 let word = line.expect("a parameter's index")?;
                 let index = integer(word.text).ok_or_else(|| word.error("expected an index"))?;
@@ -236,7 +246,11 @@ impl Properties {
             if let Some(name) = self.name {
                 func.name = UserFuncName::testcase(name);
             }
-            module.add_helper(func);
+            if self.noinline {
+                module.add_noinline_helper(func);
+            } else {
+                module.add_helper(func);
+            }
             return;
         }
         let name = self.name.unwrap_or_else(|| function_name(&func).into_owned());

@@ -24,8 +24,12 @@ impl Display for Module {
         for variable in &self.variables {
             write_variable(f, variable, &labels)?;
         }
-        for helper in &self.helpers {
-            writeln!(f, "\n;! helper{}", labels.real_name(&function_name(helper)))?;
+        for entry in &self.printf_formats {
+            writeln!(f, ";! printf entry={}", Quoted(entry))?;
+        }
+        for (index, helper) in (self.kernels.len()..).zip(&self.helpers) {
+            let noinline = if self.is_never_inlined(index) { " noinline" } else { "" };
+            writeln!(f, "\n;! helper{}{noinline}", labels.real_name(&function_name(helper)))?;
             write_function(f, helper, &labels)?;
         }
         for kernel in &self.kernels {

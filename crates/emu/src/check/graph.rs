@@ -1,6 +1,7 @@
 //! The code that a function can reach, and a way to follow all paths through it at once.
 //!
-//! Only what is reachable is decoded, so padding and data between functions do no harm.
+//! Only what is reachable is decoded, so padding and data between functions do no harm. A call to code
+//! within the function's symbol is an edge, and so is each return from there to after each such call.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
@@ -39,27 +40,52 @@ impl Graph {
         let mut reached: BTreeMap<usize, (Step, Vec<usize>)> = BTreeMap::new();
         let mut leaders = BTreeSet::from([0]);
         let mut undecodable = BTreeSet::new();
-        let mut pending = vec![(0, None)];
-        while let Some((offset, address)) = pending.pop() {
+        let mut pending = vec![(0, None, 0)];
+        // For each callee's start, where its calls return to, and its returns.
+        let mut callees = BTreeMap::<usize, [Vec<usize>; 2]>::new();
+        while let Some((offset, address, owner)) = pending.pop() {
             if reached.contains_key(&offset) || undecodable.contains(&offset) {
                 leaders.insert(offset);
                 continue;
             }
-            let step = match gpu.decode(&code[offset..]) {
-                Ok(decoded) => Step { offset, decoded },
+            let mut step = match gpu.decode(&code[offset..]) {
+                Ok(decoded) => Step { offset, decoded, is_followed: false },
                 Err(error) => {
                     report.add(FindingKind::Illegal, Some(offset), error.to_string());
                     undecodable.insert(offset);
                     continue;
                 }
             };
-            let successors = successors(&step, address, code.len(), is_kernel, report);
+            let mut successors =
+                successors(&step, address, code.len(), is_kernel && owner == 0, report);
+            let target = address.filter(|known| known.pair == step.inst().srcs[0]);
+            let target = target.and_then(|known| usize::try_from(known.offset).ok());
+            if let Some(callee) = target.filter(|&it| 0 < it && it < code.len() && it % 4 == 0)
+                && step.op() == Op::s_swappc_b64
+            {
+                let after = std::mem::replace(&mut successors, vec![callee]);
+                pending.extend(after.iter().map(|&next| (next, None, owner)));
+                pending.push((callee, None, callee));
+                leaders.extend(after.iter().chain(&successors));
+                callees.entry(callee).or_default()[0].extend(after);
+                step.is_followed = true;
+                reached.insert(offset, (step, successors));
+                continue;
+            }
+            if step.op() == Op::s_setpc_b64 && successors.is_empty() {
+                callees.entry(owner).or_default()[1].push(offset);
+            }
             if step.op().is(Flags::BRANCH | Flags::NO_FALLTHROUGH) {
                 leaders.extend(&successors);
             }
             let address = CodeAddress::after(address, &step);
-            pending.extend(successors.iter().map(|&next| (next, address)));
+            pending.extend(successors.iter().map(|&next| (next, address, owner)));
             reached.insert(offset, (step, successors));
+        }
+        for [continuations, returns] in callees.values() {
+            for offset in returns {
+                reached.entry(*offset).and_modify(|(_, next)| next.clone_from(continuations));
+            }
         }
         leaders.retain(|offset| reached.contains_key(offset));
         Self::from_steps(reached, leaders.into_iter().collect(), report)

@@ -93,7 +93,7 @@ impl<'a> Analysis<'a> for ScalarLoads<'a> {
                 self.pending = None;
             }
             Op::s_wait_kmcnt if inst.mods.imm == 0 => self.pending = None,
-            Op::s_swappc_b64 => (self.pending, self.inputs) = (None, Vec::new()),
+            _ if step.calls_elsewhere() => (self.pending, self.inputs) = (None, Vec::new()),
             _ if is_scalar_load(step) && !reads_input => self.pending = Some(step),
             _ => {}
         }

@@ -99,7 +99,7 @@ impl Analysis<'_> for Rewrites {
             };
             *ours |= written;
             *theirs &= !(written & VCC_SET);
-            if step.op() == Op::s_swappc_b64 {
+            if step.calls_elsewhere() {
                 *self = Self::new(false);
             }
         }

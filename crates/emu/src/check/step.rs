@@ -7,9 +7,16 @@ pub struct Step {
     /// In bytes from the function's start.
     pub offset: usize,
     pub decoded: Decoded,
+    /// Whether it is a call whose callee is part of the same graph.
+    pub is_followed: bool,
 }
 
 impl Step {
+    /// Whether it is a call to code that is checked by itself.
+    pub fn calls_elsewhere(&self) -> bool {
+        self.op() == Op::s_swappc_b64 && !self.is_followed
+    }
+
     /// The instruction, or the first of a pair. Only plain vector arithmetic pairs.
     pub fn inst(&self) -> &Inst {
         &self.decoded.inst

@@ -200,7 +200,9 @@ impl<'a> Analysis<'a> for InFlight<'a> {
                 self.wait(Counter::Lds, lds);
             }
             // By convention a function waits for all results when it starts and before it returns.
-            Op::s_swappc_b64 => *self = Self { has_scratch_store: true, ..Self::new(self.gpu) },
+            _ if step.calls_elsewhere() => {
+                *self = Self { has_scratch_store: true, ..Self::new(self.gpu) }
+            }
             _ => self.issue(step),
         }
     }

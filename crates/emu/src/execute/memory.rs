@@ -12,7 +12,7 @@ use super::transpose::Transposition;
 use super::{Context, Machine, Prepared, Shared, cross_lane, unknown};
 use crate::alu::Column;
 use crate::arrivals::Arrival;
-use crate::error::{Checked, FaultKind};
+use crate::error::{Checked, FaultKind, Violation};
 use crate::memory::{Memory, Window};
 use crate::mnemonic::{Mnemonic, Type};
 use crate::throughput::Accessed;
@@ -271,7 +271,8 @@ impl Transfer {
             }
         }
         if *scratch_lanes != 0 {
-            check_inside(addresses, *scratch_lanes, size, wave.scratch_per_lane, "scratch")?;
+            check_inside(addresses, *scratch_lanes, size, wave.scratch_per_lane, "scratch")
+                .map_err(|fault| if wave.has_dynamic_stack { overflow(fault) } else { fault })?;
             lanes(*scratch_lanes)
                 .for_each(|lane| addresses[lane] += (lane * wave.scratch_per_lane) as u64);
             let changed =
@@ -342,6 +343,12 @@ fn check_inside(offsets: &Column, among: u64, size: usize, length: usize, space:
             Err(FaultKind::OutOfBounds.because(message).in_lane(lane))
         }
     }
+}
+
+fn overflow(mut fault: Box<Violation>) -> Box<Violation> {
+    fault.kind = FaultKind::StackOverflow;
+    fault.message.insert_str(0, "stack overflow: ");
+    fault
 }
 
 /// The scalar and the vector path to memory are not ordered, so a store can overtake a load.

@@ -131,7 +131,7 @@ fn a_pair_s_sources_must_differ_in_parity_on_rdna3() {
             let mut code = Vec::new();
             gpu.encode_dual(&add(6, [0, 3]), &add(7, sources), &mut code).unwrap();
             let spec = KernelSpec { code: &code, ..Kernel::new(gpu, &[]).spec };
-            let object = amdgpu_object::write(gpu, &[spec], &[]).unwrap();
+            let object = amdgpu_object::write(gpu, &[spec], &[], &[]).unwrap();
             let expected = (is_faulty && name != "gfx1201").then_some(FindingKind::Hazard);
             assert_eq!(kinds(&CodeObject::parse(&object).unwrap()), expected.as_slice(), "{name}");
         }
@@ -301,7 +301,8 @@ fn llvm_s_code_is_clean_and_needs_each_of_its_waits_and_no_ops() {
                     ..Kernel::new(gpu, &[]).spec
                 };
                 let mutant =
-                    CodeObject::parse(&amdgpu_object::write(gpu, &[spec], &[]).unwrap()).unwrap();
+                    CodeObject::parse(&amdgpu_object::write(gpu, &[spec], &[], &[]).unwrap())
+                        .unwrap();
                 let found: Vec<_> = check_llvm_22(&mutant).iter().map(|it| it.kind).collect();
                 assert!(
                     !found.contains(&FindingKind::ControlFlow)

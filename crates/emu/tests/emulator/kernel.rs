@@ -104,7 +104,7 @@ impl Kernel {
         }
         let arguments = [Argument { size: 8, ..Argument::default() }];
         let spec = KernelSpec { code: &code, arguments: &arguments, ..self.spec };
-        amdgpu_object::write(self.gpu, &[spec], &[]).unwrap()
+        amdgpu_object::write(self.gpu, &[spec], &[], &[]).unwrap()
     }
 
     /// The buffer's words afterwards. Word `n` starts as `n`.

@@ -130,8 +130,12 @@ impl Lowering<'_, '_> {
         }
     }
 
-    fn copy_loop(&mut self, target: Place, source: Source, range: [Value; 2], step: u64) {
-        self.counted_loop(range, step, |this, offset| this.copy_one(target, source, offset, step));
+    fn copy_loop(&mut self, target: Place, source: Source, [start, end]: [Value; 2], step: u64) {
+        let range = [start, end, self.emit.like(start, step.into())];
+        self.counted_loop(range, [], |this, offset, []| {
+            this.copy_one(target, source, offset, step);
+            []
+        });
     }
 
     /// Copies downwards if the target is above the source, so that nothing is overwritten unread.
@@ -142,10 +146,12 @@ impl Lowering<'_, '_> {
         let downwards = self.emit.ins().icmp(IntCC::UnsignedGreaterThan, to, from);
         let (zero, last) =
             (self.emit.like(bytes, 0), self.emit.add_constant(bytes, -(step as i64)));
-        self.counted_loop([zero, bytes], step, |this, offset| {
+        let range = [zero, bytes, self.emit.like(bytes, step.into())];
+        self.counted_loop(range, [], |this, offset, []| {
             let mirrored = this.emit.ins().isub(last, offset);
             let offset = this.emit.ins().select(downwards, mirrored, offset);
             this.copy_one(target, Source::Memory(source), offset, step);
+            []
         });
     }
 
@@ -168,28 +174,5 @@ impl Lowering<'_, '_> {
         let offset = self.emit.resize(offset, self.emit.type_of(address.base));
         address.base = self.emit.ins().iadd(address.base, offset);
         Place { address, align: place.align.min(step), ..place }
-    }
-
-    /// Runs `body` for each multiple of `step` in a half-open range whose length is one too.
-    fn counted_loop(
-        &mut self,
-        [start, end]: [Value; 2],
-        step: u64,
-        body: impl FnOnce(&mut Self, Value),
-    ) {
-        let ty = self.emit.type_of(start);
-        let dfg = &mut self.emit.func.dfg;
-        let (header, exit) = (dfg.make_block(), dfg.make_block());
-        let counter = dfg.append_block_param(header, ty);
-        let continue_at = |this: &mut Self, next: Value| {
-            let more = this.emit.ins().icmp(IntCC::NotEqual, next, end);
-            this.emit.ins().brif(more, header, &[next.into()], exit, &[]);
-        };
-        continue_at(self, start);
-        self.emit.switch_to(header);
-        body(self, counter);
-        let next = self.emit.add_constant(counter, step as i64);
-        continue_at(self, next);
-        self.emit.switch_to(exit);
     }
 }

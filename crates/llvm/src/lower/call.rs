@@ -1,8 +1,8 @@
-//! Calls, and the module's own functions, which the back end inlines.
+//! Calls, and the module's own functions. The back end decides which of those it inlines.
 
 use cranelift_amdgpu::ErrorKind;
 use cranelift_amdgpu::cranelift_codegen::ir::{
-    self, AbiParam, ExtFuncData, ExternalName, InstBuilder, Signature, UserFuncName, Value,
+    self, AbiParam, InstBuilder, Signature, UserFuncName, Value,
 };
 use cranelift_amdgpu::cranelift_codegen::isa::CallConv;
 use smallvec::SmallVec;
@@ -12,15 +12,32 @@ use super::bulk::Source;
 use super::memory::Place;
 use super::value::{Lowered, Scalar};
 use super::variable::resolve;
-use crate::error::{Result, error_of_kind, over_limit, unsupported};
+use crate::error::{Position, Result, error_of_kind, over_limit, unsupported};
 use crate::lexer::plain_name;
-use crate::syntax::{Function, GlobalKind, Instruction, Operand, Parameter, Term};
+use crate::syntax::{
+    Flags, Function, GlobalId, GlobalKind, Instruction, Operand, Parameter, Syntax, Term,
+};
 use crate::types::{Type, TypeId, space};
 
+/// The sigil keeps a function called `exp` or `barrier` from hiding that GPU operation.
+pub fn helper_name(syntax: &Syntax<'_>, function: GlobalId) -> String {
+    format!("@{}", plain_name(syntax[function].name))
+}
+
+pub fn refuse_kernel(syntax: &Syntax<'_>, function: &Function, at: Position) -> Result<()> {
+    if function.is_kernel {
+        let name = syntax[function.global].name;
+        unsupported!(at, "`@{name}` is a kernel, which only the host can call");
+    }
+    Ok(())
+}
+
 impl Lowering<'_, '_> {
-    /// The sigil keeps a function called `exp` or `barrier` from hiding that GPU operation.
-    fn helper_name(&self, function: &Function) -> String {
-        format!("@{}", plain_name(self.syntax[function.global].name))
+    fn check_parameter_count(&self, count: usize) -> Result<()> {
+        if count > usize::from(u16::MAX) {
+            over_limit!(self.emit.at, "a function may receive at most {} scalars", u16::MAX);
+        }
+        Ok(())
     }
 
     fn signature(&self, function: &Function) -> Result<Signature> {
@@ -29,19 +46,23 @@ impl Lowering<'_, '_> {
         for parameter in &self.syntax.parameters[function.parameters.range()] {
             self.count_scalars(parameter.ty)?;
             signature.params.extend(self.piece_types(parameter.ty)?.into_iter().map(AbiParam::new));
-            if signature.params.len() > usize::from(u16::MAX) {
-                over_limit!(self.emit.at, "a function may receive at most {} scalars", u16::MAX);
-            }
+            self.check_parameter_count(signature.params.len())?;
         }
         signature.params.extend(function.is_variadic.then(|| AbiParam::new(ir::types::I64)));
         Ok(signature)
     }
 
     pub(super) fn helper(mut self) -> Result<ir::Function> {
-        self.emit.func.name = UserFuncName::testcase(self.helper_name(self.function));
+        self.emit.func.name =
+            UserFuncName::testcase(helper_name(self.syntax, self.function.global));
         self.emit.func.signature = self.signature(self.function)?;
         for parameter in &self.syntax.parameters[self.function.parameters.range()] {
             let mut value = self.block_parameter(self.emit.entry, parameter.ty)?;
+            if self.function.attributes.never_inlined && value.len == 1 {
+                // In a callee, nothing else says which memory a pointer is in.
+                let bits = self.pointers_to_bits(value);
+                value = self.bits_to_pointers(bits, parameter.ty);
+            }
             if let Some(pointee) = parameter.attributes.by_value {
                 value = self.private_copy(parameter, value, pointee)?;
             }
@@ -87,9 +108,12 @@ impl Lowering<'_, '_> {
             return self.assembly(text, is_volatile, call.ty, arguments);
         }
         let Some((global, 0)) = resolve(self.syntax, self.types, callee) else {
-            unsupported!(callee.at, "indirect calls are not supported");
+            return self.call_indirectly(call, operands);
         };
         let result = match self.syntax[global].kind {
+            _ if self.shared.builtins.knows(global) => {
+                self.call_builtin(global, call, callee, arguments)?
+            }
             GlobalKind::Function(index) => {
                 self.call_helper(&self.syntax.functions[index as usize], arguments)?
             }
@@ -118,9 +142,7 @@ impl Lowering<'_, '_> {
     fn call_helper(&mut self, helper: &Function, arguments: &[Operand]) -> Result<Option<Lowered>> {
         let name = self.syntax[helper.global].name;
         let parameters = &self.syntax.parameters[helper.parameters.range()];
-        if helper.is_kernel {
-            unsupported!(self.emit.at, "`@{name}` is a kernel, which only the host can call");
-        }
+        refuse_kernel(self.syntax, helper, self.emit.at)?;
         if arguments.len() < parameters.len()
             || arguments.len() > parameters.len() && !helper.is_variadic
         {
@@ -131,10 +153,7 @@ impl Lowering<'_, '_> {
                 arguments.len()
             );
         }
-        let callee = match self.emit.helpers.get(&helper.global) {
-            Some(&callee) => callee,
-            None => self.import_helper(helper)?,
-        };
+        let callee = self.import_helper(helper)?;
         let mut values = SmallVec::<[Value; 8]>::new();
         for (argument, parameter) in arguments.iter().zip(parameters) {
             self.expect_type(argument, parameter.ty)
@@ -146,25 +165,57 @@ impl Lowering<'_, '_> {
             values.push(self.pass_variable_arguments(&arguments[parameters.len()..])?);
         }
         self.charge(values.len())?;
-        let (call, start) = (self.emit.ins().call(callee, &values), self.scalars.len());
+        let call = self.emit.ins().call(callee, &values);
+        Ok(self.results_of(call, helper.result))
+    }
+
+    fn call_indirectly(
+        &mut self,
+        call: &Instruction,
+        operands: &[Operand],
+    ) -> Result<Option<Lowered>> {
+        if call.flags.contains(Flags::VARIADIC) {
+            unsupported!(call.at, "an indirect call with variable arguments is not supported");
+        }
+        let (pointer, mut values) = (self.value(&operands[0], TypeId::FLAT_POINTER)?, Vec::new());
+        for argument in &operands[1..] {
+            let value = self.operand(argument)?;
+            self.split_into_pieces(value, |piece| values.push(piece));
+        }
+        self.check_parameter_count(values.len() + 1)?;
+        self.charge(values.len())?;
+        let signature = self.emit.signature_for(&values, &self.piece_types(call.ty)?);
+        let signature = self.emit.func.import_signature(signature);
+        let inst = self.emit.ins().call_indirect(signature, pointer, &values);
+        Ok(self.results_of(inst, call.ty))
+    }
+
+    fn results_of(&mut self, call: ir::Inst, ty: TypeId) -> Option<Lowered> {
+        let start = self.scalars.len();
         for result in SmallVec::<[Value; 4]>::from_slice(self.emit.func.dfg.inst_results(call)) {
             self.push_lanes(result);
         }
-        Ok((helper.result != TypeId::VOID).then(|| self.since(helper.result, start)))
+        (ty != TypeId::VOID).then(|| self.since(ty, start))
+    }
+
+    pub(super) fn function_pointer(
+        &mut self,
+        function: &Function,
+        operand: &Operand,
+    ) -> Result<Value> {
+        refuse_kernel(self.syntax, function, operand.at)?;
+        self.expect_type(operand, TypeId::FLAT_POINTER)?;
+        let callee = self.import_helper(function)?;
+        Ok(self.emit.ins().func_addr(ir::types::I64, callee))
     }
 
     fn import_helper(&mut self, helper: &Function) -> Result<ir::FuncRef> {
+        if let Some(&callee) = self.emit.helpers.get(&helper.global) {
+            return Ok(callee);
+        }
         self.shared.needed.add(helper.global);
-        let (name, signature) =
-            (ExternalName::testcase(self.helper_name(helper)), self.signature(helper)?);
-        let func = &mut self.emit.func;
-        let signature = func.import_signature(signature);
-        let callee = func.import_function(ExtFuncData {
-            name,
-            signature,
-            colocated: false,
-            patchable: false,
-        });
+        let callee =
+            self.emit.import(&helper_name(self.syntax, helper.global), self.signature(helper)?);
         self.emit.helpers.insert(helper.global, callee);
         Ok(callee)
     }

@@ -82,7 +82,7 @@ impl Emitter {
 
     /// An integer's leading 24 bits, the last of them set if any below is. Rounding such an `f32`
     /// to fewer bits gives what rounding the integer would.
-    fn integer_to_odd_single(&mut self, value: Value, bits: u32, signed: bool) -> Value {
+    pub fn integer_to_odd_single(&mut self, value: Value, bits: u32, signed: bool) -> Value {
         let value = if signed { self.signed(value, bits) } else { value };
         let magnitude = if signed { self.ins().iabs(value) } else { value };
         let below_leading = mask(container(bits).bits() - f32::MANTISSA_DIGITS);

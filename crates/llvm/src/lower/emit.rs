@@ -8,9 +8,11 @@ use cranelift_amdgpu::cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_amdgpu::cranelift_codegen::ir::immediates::{Ieee16, Ieee32, Ieee64};
 use cranelift_amdgpu::cranelift_codegen::ir::types::{F16, F32, F64, I64, I128};
 use cranelift_amdgpu::cranelift_codegen::ir::{
-    Block, DataFlowGraph, Endianness, FuncRef, Function, InsertBuilder, Inst, InstBuilder,
-    InstInserterBase, MemFlagsData, SourceLoc, Type, Value,
+    AbiParam, Block, DataFlowGraph, Endianness, ExtFuncData, ExternalName, FuncRef, Function,
+    InsertBuilder, Inst, InstBuilder, InstInserterBase, MemFlagsData, Signature, SourceLoc, Type,
+    Value,
 };
+use cranelift_amdgpu::cranelift_codegen::isa::CallConv;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -207,6 +209,31 @@ impl Emitter {
 
     pub fn gpu_effect(&mut self, op: GpuOp, operands: &[Value]) {
         self.gpu_call(op, None, operands);
+    }
+
+    /// Calls a helper that is not the module's own.
+    pub fn call_named(&mut self, name: &str, arguments: &[Value], result: Type) -> Value {
+        let signature = self.signature_for(arguments, &[result]);
+        let callee = self.import(name, signature);
+        let call = self.ins().call(callee, arguments);
+        self.func.dfg.first_result(call)
+    }
+
+    pub fn signature_for(&self, arguments: &[Value], results: &[Type]) -> Signature {
+        let params = arguments.iter().map(|&value| AbiParam::new(self.type_of(value))).collect();
+        let returns = results.iter().copied().map(AbiParam::new).collect();
+        Signature { params, returns, call_conv: CallConv::Fast }
+    }
+
+    pub fn import(&mut self, name: &str, signature: Signature) -> FuncRef {
+        let (name, signature) =
+            (ExternalName::testcase(name), self.func.import_signature(signature));
+        self.func.import_function(ExtFuncData {
+            name,
+            signature,
+            colocated: false,
+            patchable: false,
+        })
     }
 
     fn gpu_call(&mut self, op: GpuOp, result: Option<Type>, operands: &[Value]) -> Inst {

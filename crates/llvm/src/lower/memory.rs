@@ -1,18 +1,16 @@
 //! Stack slots, loads and stores. A vector or an aggregate takes as few accesses as it can.
 
-use cranelift_amdgpu::cranelift_codegen::ir::types::{I16, I32, I64};
-use cranelift_amdgpu::cranelift_codegen::ir::{
-    self, InstBuilder, InstructionData, MemFlagsData, StackSlotData, StackSlotKind, Value,
-};
+use cranelift_amdgpu::cranelift_codegen::ir::types::{I16, I32};
+use cranelift_amdgpu::cranelift_codegen::ir::{self, InstBuilder, MemFlagsData, Value};
 use cranelift_amdgpu::{Axis, BufferAccess, GpuOp};
 use smallvec::SmallVec;
 
 use super::Lowering;
-use super::address::{Address, Home};
+use super::address::Address;
 use super::cast::BitString;
 use super::value::{Lowered, Scalar, container, leaves};
-use crate::error::{Result, over_limit, unsupported};
-use crate::syntax::{Flags, Instruction, Operand, Term};
+use crate::error::Result;
+use crate::syntax::{Flags, Instruction, Operand};
 use crate::types::{Type, TypeId, space};
 
 /// The most bytes that one instruction moves.
@@ -73,63 +71,6 @@ struct Run {
 }
 
 impl Lowering<'_, '_> {
-    pub(super) fn alloca(
-        &mut self,
-        alloca: &Instruction,
-        space: u32,
-        count: Option<&Operand>,
-    ) -> Result<Lowered> {
-        if space != space::PRIVATE && space != space::FLAT {
-            unsupported!(alloca.at, "an `alloca` must be in address space 5 or 0, not {space}");
-        }
-        let count = match count.map(|count| (count.term, self.integer_bits(count))) {
-            None => 1,
-            Some((Term::Bits(count), Ok(_))) => count,
-            Some(_) => unsupported!(alloca.at, "an `alloca` of variable size is not supported"),
-        };
-        let cyclic = || self.graph.cyclic_blocks(self.syntax, self.function);
-        if self.block != 0 && self.cyclic.get_or_insert_with(cyclic)[self.block] {
-            unsupported!(
-                alloca.at,
-                "an `alloca` inside a loop is not supported: move it to the entry block"
-            );
-        }
-        let layout = self.layout(alloca.ty)?;
-        let align = alloca.align.map_or(layout.align, u64::from);
-        let address = self.stack_slot(layout.size.saturating_mul(count), align)?;
-        let ty = self.types.intern(Type::Pointer(space));
-        Ok(self.single(ty, Scalar::Address(address)))
-    }
-
-    /// Older releases put a size before the pointer, and let it be less than the whole.
-    pub(super) fn start_lifetime(&mut self, arguments: &[Operand]) -> Result<()> {
-        let Some((pointer, size)) = arguments.split_last() else { return Ok(()) };
-        if self.locals.contains(pointer) {
-            return self.operand(pointer).map(drop);
-        }
-        let Address { base, offset, .. } = self.pointer(pointer)?;
-        let func = &self.emit.func;
-        let made_by = func.dfg.value_def(base).inst().map(|inst| func.dfg.insts[inst]);
-        let Some(InstructionData::StackAddr { stack_slot, .. }) = made_by else { return Ok(()) };
-        let bytes = func.sized_stack_slots[stack_slot].size.into();
-        let is_whole =
-            size.iter().all(|size| matches!(size.term, Term::Bits(size) if size >= bytes));
-        if offset == 0 && is_whole && bytes > WIDEST_ACCESS {
-            self.emit.gpu_effect(GpuOp::Discard, &[base]);
-        }
-        Ok(())
-    }
-
-    pub(super) fn stack_slot(&mut self, size: u64, align: u64) -> Result<Address> {
-        let Ok(size) = i32::try_from(size) else {
-            over_limit!(self.emit.at, "{size} bytes do not fit on the stack");
-        };
-        let slot =
-            StackSlotData::new(StackSlotKind::ExplicitSlot, size as u32, align.ilog2() as u8);
-        let slot = self.emit.func.create_sized_stack_slot(slot);
-        Ok(Address::object(self.emit.ins().stack_addr(I64, slot, 0), Home::Stack))
-    }
-
     pub(super) fn place(
         &mut self,
         access: &Instruction,

@@ -24,6 +24,8 @@ mod locals;
 mod memory;
 mod mode;
 mod promises;
+mod stack;
+mod structured;
 mod value;
 mod variable;
 mod variadic;
@@ -78,6 +80,18 @@ pub fn lower_module<'text>(
     if shared.needed.end_of_static_lds {
         module.add_variable(variable::end_of_static_lds());
     }
+    if shared.needed.collective_slots {
+        module.add_variable(builtin::collective_slots());
+    }
+    if shared.needed.assertion_format {
+        module.add_variable(builtin::assertion_format());
+    }
+    if shared.needed.message_writer {
+        module.add_helper(builtin::message_writer());
+    }
+    for entry in &syntax.printf_entries {
+        module.add_printf_format(entry.clone());
+    }
     module.assume_verified();
     Ok(module)
 }
@@ -115,7 +129,12 @@ fn add_needed<'text>(
     while let Some(global) = shared.needed.next() {
         if let GlobalKind::Function(index) = syntax[global].kind {
             let function = &syntax.functions[index as usize];
-            module.add_helper(Lowering::new(syntax, types, shared, function)?.helper()?);
+            let helper = Lowering::new(syntax, types, shared, function)?.helper()?;
+            if function.attributes.never_inlined {
+                module.add_noinline_helper(helper);
+            } else {
+                module.add_helper(helper);
+            }
         } else {
             let Shared { needed, variable_bytes, .. } = shared;
             module.add_variable(variable::define(syntax, types, global, needed, variable_bytes)?);
@@ -137,18 +156,23 @@ struct Shared {
 }
 
 /// The helpers and variables to translate. The others may hold what we don't support.
+#[derive(Default)]
 struct Needed {
     queue: Vec<GlobalId>,
     done: usize,
     queued: Vec<bool>,
+    /// These four are not the module's own.
     end_of_static_lds: bool,
+    collective_slots: bool,
+    assertion_format: bool,
+    message_writer: bool,
 }
 
 impl Needed {
     /// A whole module starts with the variables that the host can ask for.
     fn new(syntax: &Syntax<'_>, is_whole: bool) -> Self {
         let queued = vec![false; syntax.globals.len()];
-        let mut needed = Self { queue: Vec::new(), done: 0, queued, end_of_static_lds: false };
+        let mut needed = Self { queued, ..Self::default() };
         for (index, global) in syntax.globals.iter().enumerate().filter(|_| is_whole) {
             if matches!(&global.kind, GlobalKind::Variable(found) if variable::host_sees(found)) {
                 needed.add(GlobalId(index as u32));
@@ -179,6 +203,8 @@ struct Lowering<'a, 'text> {
     blocks: Vec<BlockState>,
     /// Which LLVM blocks lie on a cycle, once something has asked.
     cyclic: Option<Vec<bool>>,
+    /// Likewise, the locals of the `alloca`s whose address may outlive an iteration.
+    kept_allocas: Option<FxHashSet<u32>>,
     /// The LLVM block being translated.
     block: usize,
     emit: Emitter,
@@ -211,6 +237,7 @@ impl<'a, 'text> Lowering<'a, 'text> {
             graph,
             blocks: Vec::new(),
             cyclic: None,
+            kept_allocas: None,
             block: 0,
             emit: Emitter::new(syntax[function.global].at, function.locals.len()),
             scalars: Vec::with_capacity(2 * function.locals.len()),

@@ -7,6 +7,7 @@ use cranelift_amdgpu::cranelift_codegen::ir::{
 };
 
 use super::address::{Address, Home};
+use super::call::{helper_name, refuse_kernel};
 use super::emit::{Emitter, Shared};
 use super::value::{Lowered, Scalar};
 use super::{Lowering, Needed};
@@ -105,16 +106,12 @@ fn as_variable<'a>(global: &'a Global<'_>, at: Position) -> Result<&'a Variable>
     match &global.kind {
         GlobalKind::Variable(variable) => Ok(variable),
         GlobalKind::Refused(error) => Err(error.clone()),
-        _ => unsupported!(
-            at,
-            "`@{}` is not a variable, and function pointers are not supported",
-            global.name
-        ),
+        _ => unsupported!(at, "`@{}` has no body, and so no address", global.name),
     }
 }
 
 impl Emitter {
-    fn symbol(&mut self, name: &str, ty: ir::Type) -> Value {
+    pub fn symbol(&mut self, name: &str, ty: ir::Type) -> Value {
         let name = ExternalName::testcase(name);
         let symbol =
             GlobalValueData::Symbol { name, offset: 0.into(), colocated: false, tls: false };
@@ -130,6 +127,12 @@ impl Lowering<'_, '_> {
         operand: &Operand,
     ) -> Result<Lowered> {
         let (global, offset) = resolve(self.syntax, self.types, operand).unwrap_or((global, 0));
+        if let GlobalKind::Function(index) = self.syntax[global].kind {
+            let function =
+                self.function_pointer(&self.syntax.functions[index as usize], operand)?;
+            let pointer = self.emit.add_constant(function, offset);
+            return Ok(self.unpack(operand.ty, pointer));
+        }
         let variable = as_variable(&self.syntax[global], operand.at)?;
         let name = self.syntax[global].name;
         if self.space(operand)? != variable.space {
@@ -194,8 +197,15 @@ pub fn define(
                 back_end::Variable::global(name, layout.size).with_bytes(image.bytes)
             };
             for (offset, target, addend) in image.pointers {
+                let name = match syntax[target].kind {
+                    GlobalKind::Function(index) => {
+                        refuse_kernel(syntax, &syntax.functions[index as usize], at)?;
+                        helper_name(syntax, target)
+                    }
+                    _ => plain_name(syntax[target].name),
+                };
                 needed.add(target);
-                defined = defined.with_pointer(offset, plain_name(syntax[target].name), addend);
+                defined = defined.with_pointer(offset, name, addend);
             }
             defined
         }

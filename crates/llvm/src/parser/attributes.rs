@@ -9,7 +9,7 @@ use super::Parser;
 use super::cursor::Cursor;
 use super::loop_hints::unroll_count;
 use crate::error::{Position, Result, bail};
-use crate::lexer::Token;
+use crate::lexer::{Token, plain_name, unquote};
 use crate::syntax::{Flags, FunctionAttributes, GlobalId, ValueAttributes};
 
 /// More tokens than a module flag with a number as its value has.
@@ -95,6 +95,12 @@ impl Parser<'_> {
             pointers.iter().any(|name| self.global_names.contains_key(name))
                 && code_object_version(text, &definitions).is_some_and(|version| version < 500);
         let definitions: FxHashMap<_, _> = definitions.into_iter().collect();
+        if let Some(&list) = definitions.get("!llvm.printf.fmts") {
+            let nodes = tokens(text, list).filter_map(|name| definitions.get(name));
+            let strings = nodes.filter_map(|&at| tokens(text, at).find(|it| it.ends_with('"')));
+            let entry = |token: &str| plain_name(unquote(token.trim_start_matches('!')));
+            self.syntax.printf_entries = strings.map(entry).collect();
+        }
         let mut groups = FxHashMap::default();
         for (reference, name, used_at) in references {
             // LLVM too takes a missing group as empty.
@@ -199,20 +205,22 @@ impl Parser<'_> {
     }
 }
 
+/// What follows the name of the metadata that is defined there, up to its closing brace.
+fn tokens(text: &str, at: Position) -> impl Iterator<Item = &str> {
+    let mut cursor = Cursor::new(text, at);
+    std::iter::from_fn(move || {
+        cursor.advance();
+        (!matches!(cursor.token, Token::CloseBrace | Token::End)).then_some(cursor.text)
+    })
+}
+
 /// The value of the module flag, as in `!0 = !{i32 1, !"amdhsa_code_object_version", i32 500}`.
 fn code_object_version(text: &str, definitions: &[(&str, Position)]) -> Option<u32> {
-    let tokens = |at| {
-        let mut cursor = Cursor::new(text, at);
-        std::iter::from_fn(move || {
-            cursor.advance();
-            (!matches!(cursor.token, Token::CloseBrace | Token::End)).then_some(cursor.text)
-        })
-    };
     let &(_, list) = definitions.iter().find(|(name, _)| *name == "!llvm.module.flags")?;
-    let flags: FxHashSet<_> = tokens(list).collect();
+    let flags: FxHashSet<_> = tokens(text, list).collect();
     definitions.iter().filter(|(name, _)| flags.contains(name)).find_map(|&(_, at)| {
         let keys = ["\"amdhsa_code_object_version\"", "\"amdgpu_code_object_version\""];
-        let mut tokens = tokens(at).take(LONGEST_FLAG);
+        let mut tokens = tokens(text, at).take(LONGEST_FLAG);
         tokens.find(|token| keys.iter().any(|key| token.ends_with(key)))?;
         tokens.last()?.parse().ok()
     })
@@ -315,6 +323,8 @@ impl FunctionAttributes {
     fn read_bare(&mut self, group: &str) {
         let group = group.split_once('}').map_or("", |(group, _)| group);
         self.uniform_workgroups = group.contains("\"uniform-work-group-size\" ");
+        let has = |word| group.split([' ', '\t', '{']).any(|it| it == word);
+        self.never_inlined = group.contains("noinline") && has("noinline") && !has("optnone");
         let modes = group.split_once(" denormal_fpenv(").and_then(|(_, rest)| rest.split_once(')'));
         for modes in modes.into_iter().flat_map(|(list, _)| list.split(',')) {
             let (field, modes) = match modes.split_once("float:") {
@@ -333,5 +343,6 @@ impl FunctionAttributes {
         self.wave_size = self.wave_size.or(group.wave_size);
         self.unsafe_float_atomics |= group.unsafe_float_atomics;
         self.uniform_workgroups |= group.uniform_workgroups;
+        self.never_inlined |= group.never_inlined;
     }
 }

@@ -161,6 +161,10 @@ impl<'text> Parser<'text> {
                     self.attachment(None)?;
                 }
                 (Token::String, _) => attributes.read(&mut self.cursor)?,
+                (Token::Word, word @ ("noinline" | "optnone")) => {
+                    attributes.never_inlined = word == "noinline";
+                    self.cursor.advance();
+                }
                 (Token::Word, "define" | "declare") | (Token::End | Token::Local, _) => {
                     return Err(self.cursor.unexpected("`{`"));
                 }

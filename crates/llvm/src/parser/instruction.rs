@@ -450,7 +450,10 @@ impl Parser<'_> {
 
     fn call(&mut self, call: &mut Instruction) -> Result<()> {
         call.max = self.value_attributes(starts_type)?.max;
+        let start = self.cursor.rest_of_line();
         call.ty = self.call_result_type()?;
+        let spelled = &start[..start.len().saturating_sub(self.cursor.rest_of_line().len())];
+        call.flags.set(Flags::VARIADIC, spelled.contains("..."));
         self.push_operand(TypeId::FLAT_POINTER)?;
         self.cursor.expect(Token::OpenParen)?;
         self.list(Token::CloseParen, |parser| parser.argument(call))?;

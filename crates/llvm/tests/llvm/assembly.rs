@@ -11,7 +11,9 @@ const LANES: usize = 64;
 
 fn instructions(gpu: Gpu) -> Vec<Op> {
     let is_allowed = |op: &Op| gpu.has(*op) && Instruction::from_name(op.name()).is_some();
-    Op::ALL.iter().copied().filter(is_allowed).collect()
+    // On RDNA4, LLVM's assembler wants this one's halves named, which no constraint does.
+    let llvm_reads = |op: &Op| *op != Op::v_mov_b16 || gpu.name() != "gfx1201";
+    Op::ALL.iter().copied().filter(is_allowed).filter(llvm_reads).collect()
 }
 
 /// A kernel that reads three rows of 64-bit inputs, and writes a row for each instruction.

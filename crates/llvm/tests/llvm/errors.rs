@@ -82,10 +82,7 @@ fn unsupported_instructions() {
         ("§call void asm sideeffect \"s_sendmsg 1\", \"\"()", "inline assembly"),
         ("%x = call i64 §@llvm.amdgcn.s.getpc()", "`@llvm.amdgcn.s.getpc` is not supported"),
         ("%x = call float §@llvm.amdgcn.rsq.clamp.f32(float 1.0)", "rsq.clamp"),
-        ("call void §%p()", "indirect calls"),
         ("§invoke void @k() to label %a unwind label %a", "exceptions"),
-        ("%x = §alloca i32, i32 %n, addrspace(5)", "variable size"),
-        ("br label %a\na: %x = §alloca i32\nbr i1 %c, label %a, label %b\nb:", "inside a loop"),
         ("%x = §load fp128, ptr addrspace(1) %p", "fp128"),
         ("%x = §alloca [2 x fp128]", "is not supported"),
         ("%x = load <§2 x fp128>, ptr addrspace(1) %p", "fp128"),
@@ -130,8 +127,8 @@ fn unsupported_modules() {
 #[test]
 fn the_back_end_points_into_the_text() {
     let text = format!(
-        "define void @f() {{\n  call void @f()\n  ret void\n}}\n{}",
-        kernel("call void @f()")
+        "define void @f(i32 %n) {{\n  %x = call i32 @llvm.amdgcn.ds.swizzle(i32 %n, i32 %n)\n  store i32 %x, ptr null\n  ret void\n}}\n{}",
+        kernel("call void @f(i32 %n)")
     );
     let error = try_compile(&text, GPUS[0]).unwrap_err();
     assert_eq!(error.line_and_column(&text), Some((2, 3)), "{error}");

@@ -85,8 +85,7 @@ fn services_are_declared_where_they_may_be_read() {
     assert_eq!(declared("implicitarg", "i32 %id", "i64").len(), 8);
     let escapes = reader("implicitarg", "i64 0", "i8").replace("i8 %x", "ptr addrspace(4) %p");
     assert_eq!(services(&compile(&escapes, GPUS[0])).len(), 8);
-    let printf = reader("implicitarg", "i64 72", "i64");
-    assert_refused(&printf, GPUS[0], ErrorKind::Unsupported, "hidden_printf_buffer");
+    assert_eq!(declared("implicitarg", "i64 72", "i64"), [(Hidden::PrintfBuffer, 80)]);
 }
 
 #[test]

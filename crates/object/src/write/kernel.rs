@@ -36,6 +36,8 @@ pub struct KernelSpec<'a> {
     pub lds_bytes: u32,
     /// Scratch per lane.
     pub scratch_bytes: u32,
+    /// Whether the stack may grow past that.
+    pub has_dynamic_stack: bool,
     /// The inputs given to [`SgprLayout::new`] when the code was made.
     pub inputs: InputSgprs,
     /// How many of the work-item's IDs the code reads: X, then Y, then Z.
@@ -102,7 +104,9 @@ impl KernelSpec<'_> {
             enabled.rfold(0, |bits, bit| bits << 1 | bit)
         };
         // The wave offset's SGPR exists exactly when scratch is enabled.
-        let scratch = self.scratch_bytes != 0 || layout.get(InputSgpr::ScratchWaveOffset).is_some();
+        let scratch = self.scratch_bytes != 0
+            || self.has_dynamic_stack
+            || layout.get(InputSgpr::ScratchWaveOffset).is_some();
         let accum_offset = self.accum_offset(gpu) / ACCUM_GRANULE - 1;
         Descriptor {
             lds_bytes: self.lds_bytes,
@@ -115,6 +119,7 @@ impl KernelSpec<'_> {
                 | rsrc2::WORKITEM_IDS.place(self.workitem_dimensions.clamp(1, 3) - 1),
             rsrc3: if gpu.features().agprs { rsrc3::ACCUM_OFFSET.place(accum_offset) } else { 0 },
             properties: (properties::USER_SGPRS.place(enable_bits(&InputSgpr::USER))
+                | properties::DYNAMIC_STACK.place(self.has_dynamic_stack)
                 | properties::WAVE32.place(gpu.wave_size() == 32)) as u16,
             ..Descriptor::default()
         }

@@ -90,11 +90,12 @@ pub enum WriteError {
     },
 }
 
-/// Returns the code object that holds `kernels` and `variables`.
+/// Returns the code object that holds `kernels`, `variables`, and these entries for `printf`.
 pub fn write(
     gpu: Gpu,
     kernels: &[KernelSpec],
     variables: &[VariableSpec],
+    formats: &[&str],
 ) -> Result<Vec<u8>, WriteError> {
     check_contents(kernels, variables)?;
     let (names, symbols) = name_symbols(kernels, variables)?;
@@ -105,7 +106,7 @@ pub fn write(
     let mut writer = Writer { file, symbols, kernels, variables, sparse };
 
     let Writer { file, symbols, .. } = &mut writer;
-    file.append(Section::Note, 4, |file| note::append(&mut file.bytes, gpu, kernels));
+    file.append(Section::Note, 4, |file| note::append(&mut file.bytes, gpu, kernels, formats));
     file.reserve(Section::DynamicSymbols, 8, (symbols.len() + 1) * elf::SYMBOL_BYTES);
     file.append_hash(&names, symbols);
     file.append(Section::DynamicNames, 1, |file| file.bytes.extend_from_slice(&names));

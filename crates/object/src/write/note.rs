@@ -11,7 +11,7 @@ use crate::{Argument, ArgumentKind, Hidden};
 const METADATA_VERSION: [u32; 2] = [1, 2];
 
 /// Appends the note, header included, to `bytes`, whose length is a multiple of 4.
-pub(super) fn append(bytes: &mut Vec<u8>, gpu: Gpu, kernels: &[KernelSpec]) {
+pub(super) fn append(bytes: &mut Vec<u8>, gpu: Gpu, kernels: &[KernelSpec], formats: &[&str]) {
     let size_field = bytes.len() + 4;
     for word in [NOTE_OWNER.len() as u32 + 1, 0, NOTE_METADATA] {
         bytes.extend_from_slice(&word.to_le_bytes());
@@ -21,10 +21,16 @@ pub(super) fn append(bytes: &mut Vec<u8>, gpu: Gpu, kernels: &[KernelSpec]) {
 
     let start = bytes.len();
     let mut packer = Packer(ByteBuf::from_vec(std::mem::take(bytes)));
-    packer.map(3);
+    packer.map(3 + count([!formats.is_empty()]));
     packer.text("amdhsa.kernels").array(kernels.len());
     for kernel in kernels {
         packer.kernel(gpu, kernel);
+    }
+    if !formats.is_empty() {
+        packer.text("amdhsa.printf").array(formats.len());
+        for format in formats {
+            packer.text(format);
+        }
     }
     packer.text("amdhsa.target").text(&gpu.target_id());
     packer.text("amdhsa.version").numbers(&METADATA_VERSION);
@@ -73,7 +79,7 @@ impl Packer {
         self.text(".sgpr_spill_count").number(kernel.spilled_sgprs);
         self.text(".symbol").text(&[kernel.name, ".kd"].concat());
         self.text(".uses_dynamic_stack");
-        let Ok(()) = encode::write_bool(&mut self.0, false);
+        let Ok(()) = encode::write_bool(&mut self.0, kernel.has_dynamic_stack);
         self.text(".vgpr_count").number(kernel.total_vgprs(gpu));
         self.text(".vgpr_spill_count").number(kernel.spilled_vgprs);
         self.text(".wavefront_size").number(gpu.wave_size());

@@ -119,7 +119,7 @@ fn descriptors_flags_and_metadata_are_llvms() {
             required_workgroup_size: None,
             ..small
         };
-        let ours = CodeObject::parse(&write(gpu, &[small, large], &[]).unwrap()).unwrap();
+        let ours = CodeObject::parse(&write(gpu, &[small, large], &[], &[]).unwrap()).unwrap();
 
         assert_eq!((ours.e_flags, &ours.target_id), (theirs.e_flags, &theirs.target_id));
         let text = |object: &CodeObject| {

@@ -66,5 +66,5 @@ fn sample(gpu: Gpu) -> Vec<u8> {
             ..global
         },
     ];
-    cranelift_amdgpu_object::write(gpu, &[first, second], &variables).unwrap()
+    cranelift_amdgpu_object::write(gpu, &[first, second], &variables, &[]).unwrap()
 }

@@ -69,7 +69,7 @@ fn bad_descriptions_are_refused() {
     let kernel = KernelSpec { name: "k", ..KernelSpec::default() };
     let refusal = |name, size| {
         let variable = VariableSpec { name, size, align: 1, ..VariableSpec::default() };
-        write(gpu("gfx942"), &[kernel], &[variable]).unwrap_err().to_string()
+        write(gpu("gfx942"), &[kernel], &[variable], &[]).unwrap_err().to_string()
     };
     assert_eq!(refusal("k.kd", 1), "the symbol `k.kd` is defined twice");
     assert_eq!(refusal("a\0b", 1), r#""a\0b" cannot be the name of a symbol"#);

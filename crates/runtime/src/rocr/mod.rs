@@ -19,6 +19,7 @@ use std::sync::Arc;
 
 use amdgpu_isa::Gpu;
 use amdgpu_object::CodeObject;
+use amdgpu_object::printf::{self, Message};
 
 use self::agent::{Agent, Session};
 use self::queue::Queue;
@@ -159,15 +160,34 @@ impl Backend for Rocr {
         self.symbol(program, name, HSA_EXECUTABLE_SYMBOL_INFO_VARIABLE_ADDRESS)
     }
 
-    fn start(&mut self, dispatch: &Dispatch) -> Result<Option<Stats>, Error> {
+    fn start(
+        &mut self,
+        dispatch: &Dispatch,
+        printed: &mut Vec<Message>,
+    ) -> Result<Option<Stats>, Error> {
         let Dispatch { program, kernel, .. } = dispatch;
-        if kernel.descriptor.uses_dynamic_stack() {
-            let name = &kernel.metadata.name;
-            return Err(Error::invalid(format!("cannot launch `{name}`: its stack has no bound")));
-        }
         let attribute = HSA_EXECUTABLE_SYMBOL_INFO_KERNEL_OBJECT;
         let descriptor = self.symbol(*program, &kernel.metadata.symbol, attribute)?;
-        self.queue.submit(descriptor, dispatch).map(|()| None)
+        let Some(pointer) = kernel.metadata.printf_pointer() else {
+            return self.queue.submit(descriptor, dispatch).map(|()| None);
+        };
+        // It is the host's memory, which can still be read after a trap.
+        let (hsa, region) = (&self.session.hsa, self.agent.kernarg_memory);
+        // SAFETY: the buffer is filled before it is read, and freed once no kernel is running.
+        unsafe {
+            let buffer = query!(hsa, hsa_memory_allocate(region, printf::BUFFER_BYTES) -> *mut u8)?;
+            buffer.write_bytes(0, printf::BUFFER_BYTES);
+            buffer.cast::<[u8; 8]>().write(printf::header());
+            let mut kernarg = dispatch.kernarg.to_vec();
+            kernarg[pointer].copy_from_slice(&(buffer as u64).to_le_bytes());
+            let submitted =
+                self.queue.submit(descriptor, &Dispatch { kernarg: &kernarg, ..*dispatch });
+            let outcome = submitted.and_then(|()| self.queue.wait());
+            let contents = std::slice::from_raw_parts(buffer, printf::BUFFER_BYTES);
+            printed.extend(printf::messages(dispatch.formats, contents));
+            let _ = (hsa.hsa_memory_free)(buffer.cast());
+            outcome.map(|()| None)
+        }
     }
 
     fn wait(&mut self) -> Result<(), Error> {

@@ -299,7 +299,7 @@ fn packet(descriptor: u64, arguments: *mut c_void, signal: Handle, dispatch: &Di
         grid_size_x: shape.grid[0] * shape.block[0],
         grid_size_y: shape.grid[1] * shape.block[1],
         grid_size_z: shape.grid[2] * shape.block[2],
-        private_segment_size: resources.scratch_bytes,
+        private_segment_size: dispatch.scratch_bytes,
         group_segment_size: resources.lds_bytes + shape.dynamic_lds_bytes,
         kernel_object: descriptor,
         kernarg_address: arguments,

@@ -13,6 +13,7 @@ use cranelift_codegen::ir::{Function, Inst, InstructionData, Opcode, types};
 
 use super::Subject;
 use super::graph::{Graph, Loop, LoopData, Node};
+use crate::gpu::Linkage;
 use crate::ir::effects::Effect;
 use crate::ir::memory::{MemoryInst, PlainAccess, PlainBufferAccess};
 use crate::{GpuOp, Order, Scope};
@@ -126,6 +127,9 @@ impl Pointers {
         self.origins.compute(subject);
         self.accesses.clear();
         let mut written = if symbols.needs.loads_to_lds { Reach::LDS } else { 0 };
+        if symbols.needs.calls {
+            written = u64::MAX;
+        }
         for &(_, inst) in &self.origins.operations {
             if let Some(memory) = MemoryInst::of(func, symbols, inst) {
                 let is_lds = func.dfg.value_type(memory.address) == types::I32;
@@ -172,14 +176,16 @@ impl Pointers {
                 (acquired | memory.stored().map_or(0, |_| reach), released | reach)
             }
             (.., Some(GpuOp::Fence(order, scope))) => synchronises((order, scope)),
-            (.., Some(GpuOp::Discard)) => (0, 0),
+            (.., Some(GpuOp::Linkage(Linkage::Call))) => (u64::MAX, u64::MAX),
+            (.., Some(GpuOp::Discard | GpuOp::Linkage(_))) => (0, 0),
             (data, ..) if data.opcode() == Opcode::Fence => (SHAREABLE, SHAREABLE),
             _ => (written & SHAREABLE, SHAREABLE),
         }
     }
 
     fn mark_unchanging(&mut self, subject: Subject) {
-        let Subject { func, graph, .. } = subject;
+        let Subject { func, graph, symbols, .. } = subject;
+        let by_callers = if symbols.needs.is_callee { !self.origins.read_only } else { 0 };
         self.changed_by.clear();
         for operation in &self.operations {
             if let Some(lp) = graph.nodes[operation.node].innermost_loop {
@@ -195,7 +201,7 @@ impl Pointers {
         for (node, data) in &graph.nodes {
             let repeated = graph.loop_headed_by(node).map_or(0, |lp| self.changed_by[lp]);
             let before = data.predecessors.iter().map(|&from| self.changed[from]);
-            let mut changed = before.fold(repeated, |all, more| all | more);
+            let mut changed = before.fold(repeated | by_callers, |all, more| all | more);
             while let Some(operation) = operations.next_if(|operation| operation.node == node) {
                 if let InstructionData::Load { flags, .. } = func.dfg.insts[operation.inst] {
                     let access = &mut self.accesses[operation.inst];

@@ -13,7 +13,7 @@ use crate::analysis::Subject;
 use crate::analysis::graph::{Node, Terminator};
 use crate::ir::edit::constant;
 use crate::ir::effects::Effect;
-use crate::ir::memory::MemoryInst;
+use crate::ir::memory::published;
 use crate::ir::symbols::Symbol;
 use crate::{ArgumentKind, GpuOp, VariableKind};
 
@@ -84,7 +84,12 @@ impl Origins {
     pub(super) fn compute(&mut self, subject: Subject) {
         self.origins.clear();
         self.origins.resize(subject.func.dfg.num_values());
-        let mut sweep = Sweep { subject, out: self, seen: 0, escaped: 0, is_stale: true };
+        // The kernel's other functions may pass or store these.
+        let needs = subject.symbols.needs;
+        let foreign = |is_used: bool, base| if needs.calls && is_used { base } else { 0 };
+        let escaped =
+            foreign(needs.stack, Reach::STACK) | foreign(needs.lds_apertures, Reach::FLAT_LDS);
+        let mut sweep = Sweep { subject, out: self, seen: escaped, escaped, is_stale: true };
         sweep.seed_arguments();
         let mut sweeps = 0;
         while std::mem::take(&mut sweep.is_stale) {
@@ -109,11 +114,11 @@ struct Sweep<'a> {
 
 impl Sweep<'_> {
     fn seed_arguments(&mut self) {
-        let Subject { func, kernel, .. } = self.subject;
+        let Subject { func, kernel, symbols, .. } = self.subject;
         let entry = func.layout.entry_block().expect("a checked function has a block");
         let mut bits = Reach::ARGUMENTS.cycle();
         let (mut read_only, mut writable) = (Reach::CONSTANT, 0);
-        for (&index, argument) in &kernel.arguments {
+        for (&index, argument) in kernel.arguments.iter().filter(|_| !symbols.needs.is_callee) {
             let base = match argument.kind {
                 ArgumentKind::Bytes(_) => Reach::CONSTANT,
                 ArgumentKind::Pointer if argument.noalias => {
@@ -173,7 +178,7 @@ impl Sweep<'_> {
 
     fn access(&mut self, inst: Inst) -> Origin {
         let Subject { func, symbols, .. } = self.subject;
-        if let Some(stored) = MemoryInst::of(func, symbols, inst).and_then(|it| it.stored()) {
+        if let Some(stored) = published(func, symbols, inst) {
             // A value without a base may point into shared memory anyway.
             let new = self.out.of(stored).bases & !Reach::SHARED & !self.escaped;
             self.escaped |= new;

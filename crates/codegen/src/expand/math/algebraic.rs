@@ -1,6 +1,6 @@
 //! Quotients, roots, remainders and rounding.
 
-use super::formula::{Real, repeat};
+use super::formula::{Real, State, repeat};
 use cranelift_codegen::ir::types::F32;
 
 /// `1 / x` within 1 ULP, where both are normal numbers.
@@ -14,6 +14,11 @@ pub fn divide<'a>(dividend: Real<'a>, divisor: Real<'a>) -> Real<'a> {
     let inverse = reciprocal(divisor);
     let guess = dividend * inverse;
     (-guess).fma(divisor, dividend).fma(inverse, guess)
+}
+
+/// The quotient of any two finite numbers but zero.
+pub fn divide_widely<'a>(dividend: Real<'a>, divisor: Real<'a>) -> Real<'a> {
+    divide(dividend.mantissa(), divisor.mantissa()).ldexp(dividend.exponent() - divisor.exponent())
 }
 
 /// The square root within 1 ULP, of anything but an infinity or a number near the denormals.
@@ -62,6 +67,30 @@ pub fn fmod<'a>(x: Real<'a>, y: Real<'a>) -> Real<'a> {
     });
     let remainder = signed.lt(0.0).select(signed + divisor, signed).ldexp(y.exponent());
     x.abs().lt(y.abs()).select(x, remainder.copysign(x))
+}
+
+/// IEEE 754's remainder, and the low `bits` bits of its quotient's magnitude. Those come from
+/// subtractions of the divisor's doublings, which are exact.
+fn remainder_and_quotient<'a>(x: Real<'a>, y: Real<'a>, bits: i64) -> State<'a> {
+    let doubled = |times: i64| y.abs() * (1 << times) as f64;
+    let start = (fmod(x.abs(), doubled(bits)), x.int(0));
+    let (rest, quotient) = (0..bits).rev().fold(start, |(rest, quotient), bit| {
+        let fits = rest.ge(doubled(bit));
+        (fits.select(rest - doubled(bit), rest), fits.select_int(quotient | 1 << bit, quotient))
+    });
+    let twice = rest * 2.0;
+    let rounds_up = twice.gt(y.abs()) | (twice.eq(y.abs()) & (quotient & 1).ne(0));
+    let rest = rounds_up.select(rest - y.abs(), rest);
+    (x.bits().lt(0).negate(rest), rounds_up.select_int(quotient + 1, quotient) & ((1 << bits) - 1))
+}
+
+pub fn remainder<'a>(x: Real<'a>, y: Real<'a>) -> Real<'a> {
+    remainder_and_quotient(x, y, 1).0
+}
+
+pub fn quotient<'a>(x: Real<'a>, y: Real<'a>) -> Real<'a> {
+    let magnitude = remainder_and_quotient(x, y, 7).1.to_real(x.ty());
+    (x.bits().lt(0) ^ y.bits().lt(0)).negate(magnitude)
 }
 
 pub fn round(x: Real) -> Real {

@@ -1,7 +1,7 @@
 //! The exponentials, and the functions that are made of them.
 
 use super::algebraic::reciprocal;
-use super::constants::{ERF, ERF_TAIL, EXP2, EXPM1, LN_2, LOG2_10, LOG2_E, SINH, TANH};
+use super::constants::{EXP2, EXPM1, LN_2, LOG2_10, LOG2_E, SINH, TANH};
 use super::formula::{Real, State, Table};
 use super::pair::Pair;
 
@@ -49,7 +49,7 @@ pub fn exp2(x: Real) -> Real {
     raised.ldexp(is_tiny.select_int(x.int(-64), 0))
 }
 
-fn finite_exp2(x: Real) -> Real {
+pub fn finite_exp2(x: Real) -> Real {
     let whole = x.nearest();
     exp2_near_zero(x - whole).ldexp(whole.to_int())
 }
@@ -92,11 +92,4 @@ pub fn tanh(x: Real) -> Real {
     let growth = power(x.abs().at_most(20.0) * 2.0, &LOG2_E);
     let far = reciprocal(growth + 1.0).fma(-2.0, 1.0);
     x.abs().lt(0.625).select(x.odd_series(&TANH), far).copysign(x)
-}
-
-pub fn erf(x: Real) -> Real {
-    let near = (x * x).polynomial(&ERF).fma(x, x);
-    let log2_of_tail = (x.abs().at_most(x.by_width(4.0, 6.0)) - 1.0).polynomial(&ERF_TAIL);
-    let tail = if x.is_double() { finite_exp2(log2_of_tail) } else { log2_of_tail.native_exp2() };
-    x.abs().lt(1.0).select(near, (-tail + 1.0).copysign(x))
 }

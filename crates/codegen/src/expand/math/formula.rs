@@ -19,30 +19,35 @@ pub struct Table {
     pub double: &'static [u64],
 }
 
-/// A function under construction, whose parameters and result have one type.
+/// A function under construction, whose result has the type of its first parameter.
 pub struct Body {
     function: RefCell<Function>,
     current: Cell<Block>,
 }
 
 impl Body {
-    pub fn new(ty: Type, parameters: usize) -> Self {
+    pub fn new(parameters: impl Iterator<Item = Type>) -> Self {
         let mut function = Function::new();
         function.signature.call_conv = CallConv::Fast;
-        function.signature.returns.push(AbiParam::new(ty));
         let entry = function.dfg.make_block();
         function.layout.append_block(entry);
-        for _ in 0..parameters {
+        for ty in parameters {
             function.signature.params.push(AbiParam::new(ty));
             function.dfg.append_block_param(entry, ty);
         }
+        let result = function.signature.params[0];
+        function.signature.returns.push(result);
         Self { function: RefCell::new(function), current: Cell::new(entry) }
     }
 
-    /// The function's parameters, while it is still in its first block.
-    pub fn parameters(&self) -> impl Iterator<Item = Real<'_>> {
+    /// The function's float parameters and its integer ones, while it is still in its first block.
+    pub fn parameters(&self) -> (Vec<Real<'_>>, Vec<Int<'_>>) {
         let values = self.function.borrow().dfg.block_params(self.current.get()).to_vec();
-        values.into_iter().map(|value| Real { body: self, value })
+        let (reals, ints) = values.split_at(values.partition_point(|&it| self.type_of(it) != I32));
+        (
+            reals.iter().map(|&value| Real { body: self, value }).collect(),
+            ints.iter().map(|&value| Int { body: self, value }).collect(),
+        )
     }
 
     pub fn finish(self, result: Value) -> Function {
@@ -216,7 +221,7 @@ impl<'a> Real<'a> {
     );
     comparisons!(
         fcmp: lt => FloatCC::LessThan, gt => FloatCC::GreaterThan, eq => FloatCC::Equal,
-        ne => FloatCC::NotEqual, unordered => FloatCC::Unordered
+        ge => FloatCC::GreaterThanOrEqual, ne => FloatCC::NotEqual, unordered => FloatCC::Unordered
     );
 
     pub fn value(self) -> Value {
@@ -322,8 +327,8 @@ impl<'a> Real<'a> {
 impl<'a> Int<'a> {
     unary_instructions!(negate => ineg);
     comparisons!(
-        icmp: ne => IntCC::NotEqual, lt => IntCC::SignedLessThan, gt => IntCC::SignedGreaterThan,
-        below => IntCC::UnsignedLessThan
+        icmp: eq => IntCC::Equal, ne => IntCC::NotEqual, lt => IntCC::SignedLessThan,
+        gt => IntCC::SignedGreaterThan, below => IntCC::UnsignedLessThan
     );
 
     fn constant(body: &'a Body, ty: Type, number: i64) -> Self {
@@ -365,6 +370,15 @@ impl<'a> Bool<'a> {
     pub fn select_int(self, then: Int<'a>, otherwise: impl Operand<Int<'a>>) -> Int<'a> {
         let otherwise = otherwise.beside(then).value;
         Int::build(self.body, |at| at.ins().select(self.value, then.value, otherwise))
+    }
+
+    /// `number` if this holds.
+    pub fn then_constant(self, number: f64, otherwise: Real<'a>) -> Real<'a> {
+        self.select(otherwise.constant(number), otherwise)
+    }
+
+    pub fn negate(self, x: Real<'a>) -> Real<'a> {
+        self.select(-x, x)
     }
 
     /// A select whose first side is computed behind a branch, because it is long and rarely needed.

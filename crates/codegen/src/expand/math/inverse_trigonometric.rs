@@ -1,8 +1,9 @@
 //! The inverses of sine, cosine and tangent.
 
-use super::algebraic::{divide, reciprocal, sqrt};
-use super::constants::{ASIN, ATAN, HALF_PI};
+use super::algebraic::{divide_widely, reciprocal, sqrt};
+use super::constants::{ASIN, ATAN, HALF_PI, INVERSE_PI};
 use super::formula::{Bool, Real};
+use super::pair::Pair;
 
 /// `quarters` quarter turns less `angle`.
 fn short_of(quarters: f64, angle: Real) -> Real {
@@ -39,7 +40,7 @@ pub fn atan(x: Real) -> Real {
 pub fn atan2<'a>(y: Real<'a>, x: Real<'a>) -> Real<'a> {
     let is_steep = y.abs().gt(x.abs());
     let (short, long) = (is_steep.select(x, y).abs(), is_steep.select(y, x).abs());
-    let ratio = divide(short.mantissa(), long.mantissa()).ldexp(short.exponent() - long.exponent());
+    let ratio = divide_widely(short, long);
     let has_no_ratio = long.eq(0.0) | long.eq(f64::INFINITY);
     let slope = has_no_ratio.select(short.eq(f64::INFINITY).select(x.constant(1.0), 0.0), ratio);
 
@@ -47,4 +48,9 @@ pub fn atan2<'a>(y: Real<'a>, x: Real<'a>) -> Real<'a> {
     let in_quadrant = is_steep.select(short_of(1.0, in_octant), in_octant);
     let in_half = x.bits().lt(0).select(short_of(2.0, in_quadrant), in_quadrant);
     x.unordered(y).select(x + y, in_half.copysign(y))
+}
+
+pub fn in_half_turns(angle: Real) -> Real {
+    let factor = Pair::constant(&INVERSE_PI, angle);
+    angle.fma(factor.high, angle * factor.low)
 }

@@ -1,15 +1,15 @@
-//! The logarithms, and `pow`.
+//! The logarithms, the powers, and the inverse hyperbolic functions.
 //!
 //! `f32` logarithms use the hardware's. The rest write `x = m 2^e` with `m` within a factor of √2
 //! of 1, and sum `ln m = 2 atanh((m - 1) / (m + 1))` in pairs of floats.
 
-use super::algebraic::{divide, reciprocal};
+use super::algebraic::{divide, reciprocal, sqrt};
 use super::constants::{ATANH, LN_2, LOG2_E, LOG10_2, LOG10_E, TWO_THIRDS};
 use super::exponential::exp_of_pair;
-use super::formula::{Real, Table};
+use super::formula::{Int, Real, Table};
 use super::pair::Pair;
 use cranelift_codegen::ir::types::F32;
-use std::f64::consts::FRAC_1_SQRT_2;
+use std::f64::consts::{self, FRAC_1_SQRT_2};
 
 pub fn log(x: Real) -> Real {
     if x.is_double() { or_special(x, ln(x, rough_tail).rounded()) } else { from_log2(x, &LN_2) }
@@ -45,10 +45,55 @@ pub fn log1p(x: Real) -> Real {
     or_special(sum.high, high + (low + divide(sum.low, sum.high))).copysign(x)
 }
 
-pub fn pow<'a>(x: Real<'a>, y: Real<'a>) -> Real<'a> {
+/// From here on, `√(x² ± 1)` is `x`, and `ln(1 + x)` is `ln x`.
+fn huge(like: Real) -> f64 {
+    like.by_width(1e9, 1e18)
+}
+
+/// `ln(1 + excess)`, or `ln 2x` where `x` is too large to be squared.
+fn area<'a>(x: Real<'a>, excess: Real<'a>) -> Real<'a> {
+    let is_huge = x.gt(huge(x));
+    log1p(is_huge.select(x, excess)) + is_huge.select(x.constant(consts::LN_2), 0.0)
+}
+
+pub fn asinh(x: Real) -> Real {
+    area(x.abs(), x.abs() + divide(x * x, sqrt(x.fma(x, 1.0)) + 1.0)).copysign(x)
+}
+
+pub fn acosh(x: Real) -> Real {
+    let past = x - 1.0;
+    x.lt(1.0).then_constant(f64::NAN, area(x, past + sqrt(past.fma(past, past * 2.0))))
+}
+
+pub fn atanh(x: Real) -> Real {
+    let inside = log1p(divide(x.abs() * 2.0, -x.abs() + 1.0)) * 0.5;
+    let beyond = x.abs().eq(1.0).select(x.constant(f64::INFINITY), f64::NAN);
+    x.abs().lt(1.0).select(inside, beyond).copysign(x)
+}
+
+/// `ln |x|`, precise enough to be multiplied by any exponent whose power is finite.
+pub fn precise_ln(x: Real) -> Pair {
     let Pair { high, low } = ln(x.abs(), precise_tail);
-    let logarithm = Pair { high: or_special(x.abs(), high), low };
-    signed_power(x, y, exp_of_pair(logarithm.scaled(y)))
+    Pair { high: or_special(x.abs(), high), low }
+}
+
+pub fn pow<'a>(x: Real<'a>, y: Real<'a>) -> Real<'a> {
+    signed_power(x, y, exp_of_pair(precise_ln(x).scaled(y)))
+}
+
+pub fn powr<'a>(x: Real<'a>, y: Real<'a>) -> Real<'a> {
+    x.lt(0.0).then_constant(f64::NAN, exp_of_pair(precise_ln(x).scaled(y)))
+}
+
+pub fn pown<'a>(x: Real<'a>, n: Int<'a>) -> Real<'a> {
+    let magnitude = exp_of_pair(precise_ln(x).times(Pair::from_int(n, x)));
+    n.eq(0).then_constant(1.0, (n & 1).ne(0).select(magnitude.copysign(x), magnitude))
+}
+
+pub fn rootn<'a>(x: Real<'a>, n: Int<'a>) -> Real<'a> {
+    let magnitude = exp_of_pair(precise_ln(x).times(Pair::from_int(n, x).reciprocal()));
+    let even_root = (x.lt(0.0) | n.eq(0)).then_constant(f64::NAN, magnitude);
+    (n & 1).ne(0).select(magnitude.copysign(x), even_root)
 }
 
 /// `x^y` with C's special cases, given `magnitude = e^(y ln |x|)`.

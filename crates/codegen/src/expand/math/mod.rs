@@ -10,10 +10,13 @@
 //! modes can't spoil them. One formula serves both widths wherever only its coefficients differ.
 
 mod algebraic;
+mod bessel;
 #[rustfmt::skip]
 mod constants;
+mod error_function;
 mod exponential;
 mod formula;
+mod gamma;
 mod inverse_trigonometric;
 mod logarithm;
 mod pair;
@@ -21,22 +24,25 @@ mod trigonometric;
 
 use crate::MathFn;
 use cranelift_codegen::ir::{Function, Type, types};
-use formula::{Body, Real};
+use formula::{Body, Int, Real};
+use inverse_trigonometric::in_half_turns;
 use std::f64::consts::{LN_2, LOG2_10, LOG2_E, LOG10_2, TAU};
 
 /// Builds `function` for `f16`, `f32` or `f64`. With `approximate`, the narrower two use the
 /// hardware's own form where there is one.
 pub(crate) fn function(function: MathFn, ty: Type, approximate: bool) -> Function {
-    let body = Body::new(ty, if function.is_binary() { 2 } else { 1 });
+    let body = Body::new(function.operand_types(ty));
     let working_type = if ty == types::F16 { types::F32 } else { ty };
-    let arguments: Vec<_> = body.parameters().map(|value| value.convert(working_type)).collect();
+    let (arguments, integers) = body.parameters();
+    let arguments: Vec<_> = arguments.iter().map(|value| value.convert(working_type)).collect();
     let hardware_suffices = match ty {
         types::F16 => approximate || loses_few_bits_in_hardware(function),
         types::F32 => approximate,
         _ => false,
     };
     let fast = if hardware_suffices { hardware_form(function, &arguments) } else { None };
-    let result = fast.unwrap_or_else(|| accurate_form(function, &arguments)).convert(ty).value();
+    let result = fast.unwrap_or_else(|| accurate_form(function, &arguments, &integers));
+    let result = result.convert(ty).value();
     body.finish(result)
 }
 
@@ -60,6 +66,7 @@ fn hardware_form<'a>(function: MathFn, arguments: &[Real<'a>]) -> Option<Real<'a
             let y = arguments[1];
             logarithm::signed_power(x, y, (x.abs().native_log2() * y).native_exp2())
         }
+        MathFn::Powr => (x.native_log2() * arguments[1]).native_exp2(),
         MathFn::Sin => turns().native_sin(),
         MathFn::Cos => turns().native_cos(),
         MathFn::Tan => turns().native_sin() * turns().native_cos().native_rcp(),
@@ -67,7 +74,7 @@ fn hardware_form<'a>(function: MathFn, arguments: &[Real<'a>]) -> Option<Real<'a
     })
 }
 
-fn accurate_form<'a>(function: MathFn, arguments: &[Real<'a>]) -> Real<'a> {
+fn accurate_form<'a>(function: MathFn, arguments: &[Real<'a>], integers: &[Int<'a>]) -> Real<'a> {
     let x = arguments[0];
     match function {
         MathFn::Exp => exponential::exp(x),
@@ -77,12 +84,27 @@ fn accurate_form<'a>(function: MathFn, arguments: &[Real<'a>]) -> Real<'a> {
         MathFn::Sinh => exponential::sinh(x),
         MathFn::Cosh => exponential::cosh(x),
         MathFn::Tanh => exponential::tanh(x),
-        MathFn::Erf => exponential::erf(x),
+        MathFn::Erf => error_function::erf(x),
+        MathFn::Erfc => error_function::erfc(x),
+        MathFn::Erfcx => error_function::erfcx(x),
+        MathFn::Erfinv => error_function::erfinv(x),
+        MathFn::Erfcinv => error_function::erfcinv(x),
+        MathFn::Ncdf => error_function::ncdf(x),
+        MathFn::Ncdfinv => error_function::ncdfinv(x),
         MathFn::Log => logarithm::log(x),
         MathFn::Log2 => logarithm::log2(x),
         MathFn::Log10 => logarithm::log10(x),
         MathFn::Log1p => logarithm::log1p(x),
         MathFn::Pow => logarithm::pow(x, arguments[1]),
+        MathFn::Powr => logarithm::powr(x, arguments[1]),
+        MathFn::Pown => logarithm::pown(x, integers[0]),
+        MathFn::Rootn => logarithm::rootn(x, integers[0]),
+        MathFn::Asinh => logarithm::asinh(x),
+        MathFn::Acosh => logarithm::acosh(x),
+        MathFn::Atanh => logarithm::atanh(x),
+        MathFn::Sinpi => trigonometric::sinpi(x),
+        MathFn::Cospi => trigonometric::cospi(x),
+        MathFn::Tanpi => trigonometric::tanpi(x),
         MathFn::Sin => trigonometric::sin(x),
         MathFn::Cos => trigonometric::cos(x),
         MathFn::Tan => trigonometric::tan(x),
@@ -90,10 +112,24 @@ fn accurate_form<'a>(function: MathFn, arguments: &[Real<'a>]) -> Real<'a> {
         MathFn::Acos => inverse_trigonometric::acos(x),
         MathFn::Atan => inverse_trigonometric::atan(x),
         MathFn::Atan2 => inverse_trigonometric::atan2(x, arguments[1]),
+        MathFn::Asinpi => in_half_turns(inverse_trigonometric::asin(x)),
+        MathFn::Acospi => in_half_turns(inverse_trigonometric::acos(x)),
+        MathFn::Atanpi => in_half_turns(inverse_trigonometric::atan(x)),
+        MathFn::Atan2pi => in_half_turns(inverse_trigonometric::atan2(x, arguments[1])),
         MathFn::Cbrt => algebraic::cbrt(x),
         MathFn::Hypot => algebraic::hypot(x, arguments[1]),
         MathFn::Fmod => algebraic::fmod(x, arguments[1]),
         MathFn::Round => algebraic::round(x),
+        MathFn::Remainder => algebraic::remainder(x, arguments[1]),
+        MathFn::Quotient => algebraic::quotient(x, arguments[1]),
+        MathFn::Tgamma => gamma::tgamma(x),
+        MathFn::Lgamma => gamma::lgamma(x),
+        MathFn::J0 => bessel::ORDER_0.j(x),
+        MathFn::J1 => bessel::ORDER_1.j(x),
+        MathFn::Y0 => bessel::ORDER_0.y(x),
+        MathFn::Y1 => bessel::ORDER_1.y(x),
+        MathFn::I0 => bessel::ORDER_0.i(x),
+        MathFn::I1 => bessel::ORDER_1.i(x),
     }
 }
 

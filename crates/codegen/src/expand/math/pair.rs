@@ -1,6 +1,7 @@
 //! Arithmetic on unevaluated sums of two floats, which carry about twice the precision.
 
-use super::formula::{Real, Table};
+use super::algebraic::reciprocal;
+use super::formula::{Int, Real, Table};
 
 /// `high + low`, where `low` is of the order of `high`'s rounding error.
 #[derive(Clone, Copy)]
@@ -14,6 +15,12 @@ impl<'a> Pair<'a> {
     pub fn constant(table: &Table, like: Real<'a>) -> Self {
         let parts = like.numbers(table);
         Self { high: like.constant(parts[0]), low: like.constant(parts[1]) }
+    }
+
+    /// An integer in the type of `like`, which may be too narrow to hold it alone.
+    pub fn from_int(number: Int<'a>, like: Real<'a>) -> Self {
+        let high = number.to_real(like.ty());
+        Self { high, low: (number - high.to_int()).to_real(like.ty()) }
     }
 
     /// The exact sum.
@@ -43,6 +50,16 @@ impl<'a> Pair<'a> {
     pub fn times(self, other: Self) -> Self {
         let Self { high, low } = self.scaled(other.high);
         Self { high, low: self.high.fma(other.low, low) }
+    }
+
+    pub fn reciprocal(self) -> Self {
+        let high = reciprocal(self.high);
+        Self { high, low: (-self.low).fma(high, (-self.high).fma(high, 1.0)) * high }
+    }
+
+    /// The product with a power of two, or its negative.
+    pub fn exactly_scaled(self, factor: Real<'a>) -> Self {
+        Self { high: self.high * factor, low: self.low * factor }
     }
 
     /// The sum, with the condition of [`Self::ordered_sum`].

@@ -4,14 +4,14 @@
 
 use super::algebraic::divide;
 use super::constants::{COS, HALF_PI, SIN, TWO_OVER_PI};
-use super::formula::{Bool, Int, Operand, Real, State};
+use super::formula::{Int, Operand, Real, State};
 use super::pair::Pair;
 use cranelift_codegen::ir::types::{I32, I64};
 use std::f64::consts::FRAC_2_PI;
 
 pub fn sin(x: Real) -> Real {
     let (rest, quarters) = reduce(x.abs());
-    negate_if(x.bits().lt(0), sine(rest, quarters))
+    x.bits().lt(0).negate(sine(rest, quarters))
 }
 
 pub fn cos(x: Real) -> Real {
@@ -22,12 +22,42 @@ pub fn cos(x: Real) -> Real {
 pub fn tan(x: Real) -> Real {
     let (rest, quarters) = reduce(x.abs());
     let (sin, cos, is_odd) = (rest.odd_series(&SIN), cosine_near_zero(rest), (quarters & 1).ne(0));
-    negate_if(x.bits().lt(0) ^ is_odd, divide(is_odd.select(cos, sin), is_odd.select(sin, cos)))
+    (x.bits().lt(0) ^ is_odd).negate(divide(is_odd.select(cos, sin), is_odd.select(sin, cos)))
+}
+
+pub fn sinpi(x: Real) -> Real {
+    x.bits().lt(0).negate(sine_of_half_turns(x.abs(), 0))
+}
+
+pub fn cospi(x: Real) -> Real {
+    sine_of_half_turns(x.abs(), 1)
+}
+
+pub fn tanpi(x: Real) -> Real {
+    let (sin, cos) = (sinpi(x), cospi(x));
+    cos.eq(0.0).select(sin * f64::INFINITY, cos.abs().eq(1.0).select(sin * cos, divide(sin, cos)))
+}
+
+/// The sine of `πx` and some quarter turns more, where `x` is not negative. A zero is positive.
+fn sine_of_half_turns(x: Real, more_quarters: i64) -> Real {
+    let in_turn = (x * 0.5).trunc().fma(-2.0, x);
+    let quarters = (in_turn * 2.0).nearest();
+    let (rest, half_pi) = (in_turn.fma(2.0, -quarters), Pair::constant(&HALF_PI, x));
+    let sine = sine(rest.fma(half_pi.high, rest * half_pi.low), quarters.to_int() + more_quarters);
+    sine.eq(0.0).then_constant(0.0, sine)
+}
+
+/// The sine of `angle + shift` and some quarter turns more. `shift` is small, and is not lost beside
+/// a large angle.
+pub fn shifted_sine<'a>(angle: Real<'a>, shift: Real<'a>, more_quarters: i64) -> Real<'a> {
+    let (rest, quarters) = reduce(angle);
+    let (rest, carried) = reduce_small(rest + shift);
+    sine(rest, quarters + carried + more_quarters)
 }
 
 fn sine<'a>(rest: Real<'a>, quarters: Int<'a>) -> Real<'a> {
     let in_first_half = (quarters & 1).ne(0).select(cosine_near_zero(rest), rest.odd_series(&SIN));
-    negate_if((quarters & 2).ne(0), in_first_half)
+    (quarters & 2).ne(0).negate(in_first_half)
 }
 
 fn cosine_near_zero(x: Real) -> Real {
@@ -35,17 +65,17 @@ fn cosine_near_zero(x: Real) -> Real {
     square.polynomial(&COS).fma(square, 1.0)
 }
 
-fn negate_if<'a>(condition: Bool<'a>, x: Real<'a>) -> Real<'a> {
-    condition.select(-x, x)
-}
-
-/// Subtracts multiples of π/2 in three parts (Cody and Waite), while those are enough.
-fn reduce(angle: Real) -> State {
+/// Subtracts multiples of π/2 in three parts (Cody and Waite).
+fn reduce_small(angle: Real) -> State {
     let quarters = (angle * FRAC_2_PI).nearest();
     let parts = angle.numbers(&HALF_PI).into_iter();
-    let rest = parts.fold(angle, |rest, part| quarters.fma(-part, rest));
+    (parts.fold(angle, |rest, part| quarters.fma(-part, rest)), quarters.to_int())
+}
+
+fn reduce(angle: Real) -> State {
+    let reduced = reduce_small(angle);
     let is_huge = angle.gt(angle.by_width(131_072.0, 1_073_741_824.0)) & angle.lt(f64::INFINITY);
-    is_huge.branch(|| reduce_huge(angle), (rest, quarters.to_int()))
+    is_huge.branch(|| reduce_huge(angle), reduced)
 }
 
 /// Multiplies the mantissa by only those bits of 2/π that affect the product modulo 4 (Payne and

@@ -7,7 +7,7 @@
 
 use amdgpu_isa::{AluWait, M0, Unit, VCC};
 
-use crate::finish::code::{Code, Step, scalar_bits};
+use crate::finish::code::{Code, Step, leaves_function, scalar_bits};
 use crate::finish::dataflow::{Dataflow, Lattice};
 
 const VCC_BITS: u128 = 0b11 << VCC;
@@ -16,7 +16,13 @@ const AFFECTED: u128 = (1 << M0) - 1;
 const EVEN: u128 = u128::MAX / 3;
 
 pub(super) fn run(code: &mut Code, flow: &mut Dataflow<Rewrites>) {
-    flow.run(code, |rewrites, steps, pause, _| pause.alu_waits = rewrites.issue(steps));
+    // Other functions may have read any SGPR.
+    let exposed =
+        if code.steps.iter().any(|step| leaves_function(&step.inst)) { AFFECTED } else { 0 };
+    flow.run(code, |rewrites, steps, pause, _| {
+        rewrites.exposed |= exposed;
+        pause.alu_waits = rewrites.issue(steps);
+    });
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -41,6 +47,7 @@ impl Lattice for Rewrites {
 impl Rewrites {
     /// Returns the waits that the instruction needs.
     fn issue(&mut self, steps: &[Step]) -> u16 {
+        let hands_over = leaves_function(&steps[0].inst);
         let is_vector = match steps[0].unit() {
             Unit::VectorAlu => true,
             Unit::ScalarAlu => false,
@@ -51,7 +58,7 @@ impl Rewrites {
             Unit::Control | Unit::Lds | Unit::VectorMemory => return 0,
         };
         let read = steps.iter().fold(0, |bits, step| bits | scalar_bits(&step.inst.srcs));
-        let read = with_whole_vcc(read) & AFFECTED;
+        let read = if hands_over { AFFECTED } else { with_whole_vcc(read) & AFFECTED };
 
         let mut waits = 0;
         if read & self.by_scalar_alu != 0 {
@@ -60,7 +67,7 @@ impl Rewrites {
         }
         for (group, wait) in [(VCC_BITS, AluWait::VectorVcc), (!VCC_BITS, AluWait::VectorSgpr)] {
             if read & group & self.by_vector_alu != 0 {
-                waits |= if is_vector { wait as u16 } else { 0 };
+                waits |= if is_vector || hands_over { wait as u16 } else { 0 };
                 self.by_vector_alu &= !group;
             }
         }

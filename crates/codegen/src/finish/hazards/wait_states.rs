@@ -7,7 +7,7 @@
 use amdgpu_isa::{Flags, Form, Format, Gpu, Inst, M0, Op, Operand, Part, Unit, Value};
 use smallvec::SmallVec;
 
-use crate::finish::code::{Code, Counts, Step, reads, writes};
+use crate::finish::code::{Code, Counts, Step, leaves_function, reads, writes};
 use crate::finish::dataflow::{Dataflow, Lattice};
 
 pub(super) fn run(gpu: Gpu, code: &mut Code, flow: &mut Dataflow<Windows>) {
@@ -54,6 +54,8 @@ const F64_FMA: Kinds = 1 << 15;
 fn kinds_of(inst: &Inst) -> Kinds {
     let info = inst.op.info();
     let special = match inst.op {
+        // Anything may follow.
+        _ if leaves_function(inst) => Kinds::MAX,
         Op::v_readlane_b32 | Op::v_readfirstlane_b32 => READ_LANE,
         Op::v_writelane_b32 => WRITE_LANE,
         Op::v_permlane16_swap_b32 | Op::v_permlane32_swap_b32 => LANE_SWAP,
@@ -145,8 +147,8 @@ impl Lattice for Windows {
 impl Windows {
     fn needed_by(&self, step: &Step) -> u8 {
         let kinds = kinds_of(&step.inst);
-        let met =
-            self.0.iter().filter(|it| it.kinds & kinds != 0 && it.access.is_made_by(&step.inst));
+        let is_met = |access: Access| access.is_made_by(&step.inst) || leaves_function(&step.inst);
+        let met = self.0.iter().filter(|it| it.kinds & kinds != 0 && is_met(it.access));
         met.map(|window| window.remaining).max().unwrap_or(0)
     }
 

@@ -95,7 +95,7 @@ fn assert_llvm_adds_nothing(
             .map(|(name, code)| KernelSpec { name, code: &code.bytes, ..Default::default() })
             .collect();
         let path = directory.path().join(format!("{}.hsaco", gpu.name()));
-        std::fs::write(&path, amdgpu_object::write(gpu, &specs, &[]).unwrap()).unwrap();
+        std::fs::write(&path, amdgpu_object::write(gpu, &specs, &[], &[]).unwrap()).unwrap();
 
         let script = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tools/mircheck/mircheck.py");
         let report =

@@ -31,6 +31,10 @@ pub(super) fn reads(item: &Item) -> u128 {
             bits
         }
         Item::Pseudo { pseudo: Pseudo::TrapIf(condition), .. } => tested_by(*condition),
+        Item::Pseudo { pseudo: Pseudo::Call(_, reserved), .. } => {
+            scalar_bits(&[reserved.stack_top()]) | EXEC_BITS
+        }
+        Item::Pseudo { pseudo: Pseudo::Return(_), .. } => !SCC_BIT,
         Item::Pseudo { .. } => 0,
     }
 }
@@ -49,6 +53,10 @@ pub(super) fn writes(item: &Item) -> u128 {
             bits
         }
         Item::Pseudo { pseudo: Pseudo::AddressOf(_), def, .. } => scalar_bits(&[*def]) | SCC_BIT,
+        Item::Pseudo { pseudo: Pseudo::Call(_, reserved), .. } => {
+            let lost = [reserved.return_address(), reserved.temporary(2), reserved.address()];
+            scalar_bits(&lost) | SCC_BIT
+        }
         Item::Pseudo { .. } => 0,
     }
 }

@@ -4,7 +4,7 @@
 
 use std::ops::Range;
 
-use amdgpu_isa as isa;
+use amdgpu_isa::{self as isa, Op, Operand};
 use cranelift_codegen::entity::PrimaryMap;
 
 use super::{BlockId, Condition, Pseudo};
@@ -64,6 +64,8 @@ pub(crate) struct Kernel {
     pub sgprs: u16,
     pub vgprs: u16,
     pub agprs: u16,
+    /// The VGPRs from here on are written in inactive lanes too.
+    pub first_whole_wave: u16,
     /// Per lane, for stack slots and spills together.
     pub scratch_bytes: u32,
     /// The slots of spilled SGPRs, and those of VGPRs that are in scratch memory.
@@ -71,7 +73,41 @@ pub(crate) struct Kernel {
 }
 
 impl Kernel {
+    /// Puts instructions before all others.
+    pub fn prepend(&mut self, insts: Vec<isa::Inst>) {
+        let added = insts.len() as u32;
+        self.items.splice(0..0, insts.into_iter().map(Item::Inst));
+        for (index, block) in self.blocks.values_mut().enumerate() {
+            block.items.start += if index == 0 { 0 } else { added };
+            block.items.end += added;
+        }
+    }
+
     pub fn items_of(&self, block: &Block) -> &[Item] {
         &self.items[block.items.start as usize..block.items.end as usize]
     }
+}
+
+/// Loads or stores up to four vector registers at a scalar address, if there is one, plus an offset.
+pub(crate) fn scratch_access(
+    data: Operand,
+    base: Operand,
+    offset: i32,
+    is_load: bool,
+) -> isa::Inst {
+    let (load, store) = match data.vector_range().map(|range| range.len()) {
+        Some(1) => (Op::scratch_load_b32, Op::scratch_store_b32),
+        Some(2) => (Op::scratch_load_b64, Op::scratch_store_b64),
+        Some(3) => (Op::scratch_load_b96, Op::scratch_store_b96),
+        _ => (Op::scratch_load_b128, Op::scratch_store_b128),
+    };
+    let inst = match is_load {
+        true => isa::Inst::new(load, &[data], &[Operand::None, Operand::None, base]),
+        false => isa::Inst::new(store, &[], &[Operand::None, data, base]),
+    };
+    inst.with_imm(offset)
+}
+
+pub(crate) fn constant(bits: u32) -> Operand {
+    Operand::small_integer(bits.into()).unwrap_or(Operand::Literal(bits))
 }

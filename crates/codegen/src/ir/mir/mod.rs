@@ -35,6 +35,8 @@ use std::ops::Range;
 use amdgpu_isa::{self as isa, Form, Mods, Op};
 use cranelift_codegen::entity::{PrimaryMap, entity_impl};
 
+use super::convention::Reserved;
+
 /// A kernel as a machine pass leaves it.
 pub(crate) trait Stage: Display {
     fn verify(&self, gpu: isa::Gpu) -> verify::Verdict;
@@ -205,7 +207,7 @@ impl Inst {
     pub fn writes_scc(&self) -> bool {
         match self.kind {
             Kind::Machine(op, _) => op.is(isa::Flags::WRITES_SCC),
-            kind => matches!(kind, Kind::Pseudo(Pseudo::AddressOf(_))),
+            kind => matches!(kind, Kind::Pseudo(Pseudo::AddressOf(_) | Pseudo::Call(..))),
         }
     }
 }
@@ -273,6 +275,10 @@ pub(crate) enum Pseudo {
     /// Puts the address of the code object's variable of this index, plus `mods.imm`, in a scalar
     /// pair. Destroys SCC.
     AddressOf(u32),
+    /// Calls the function that has this index after the variables. Destroys SCC.
+    Call(u32, Reserved),
+    /// Ends a callee's epilogue.
+    Return(Reserved),
 }
 
 /// How the wave leaves a block.
@@ -359,8 +365,12 @@ pub(crate) struct Function {
     pub lane_blocks: PrimaryMap<LaneBlockId, LaneBlock>,
     /// How many [`Operand::WholeWave`] registers are in use.
     pub whole_wave_vgprs: u8,
-    /// Bytes of scratch memory per lane that stack slots take, from address 0. Spills go above.
+    /// Bytes of scratch memory per lane that stack slots take, from the frame's start. Spills go above.
     pub stack_bytes: u32,
+    pub stack_align: u32,
+    /// If the kernel has a calling convention.
+    pub reserved: Option<Reserved>,
+    pub is_callee: bool,
 }
 
 impl Function {
@@ -371,7 +381,8 @@ impl Function {
         self.blocks.clear();
         self.lane_blocks.clear();
         self.whole_wave_vgprs = 0;
-        self.stack_bytes = 0;
+        (self.stack_bytes, self.stack_align) = (0, 0);
+        (self.reserved, self.is_callee) = (None, false);
     }
 
     pub fn new_reg(&mut self, bank: Bank, width: u8) -> Part {

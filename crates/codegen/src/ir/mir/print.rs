@@ -264,6 +264,8 @@ fn instruction(
             Kind::Pseudo(Pseudo::Drain(drain)) => drain.fmt(out),
             Kind::Pseudo(Pseudo::LdsLoads(note)) => write!(out, "lds_loads {note:?}"),
             Kind::Pseudo(Pseudo::TrapIf(condition)) => write!(out, "trap_if {condition}"),
+            Kind::Pseudo(Pseudo::Call(symbol, _)) => write!(out, "call {symbol}"),
+            Kind::Pseudo(Pseudo::Return(_)) => write!(out, "return"),
             Kind::Pseudo(Pseudo::AddressOf(variable)) => write!(out, "address_of {variable}"),
         }?;
         write!(out, "{defs}{srcs}")?;

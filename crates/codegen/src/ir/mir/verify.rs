@@ -225,7 +225,12 @@ fn check_inst(func: &Function, gpu: Gpu, inst: &Inst) -> Verdict {
             require((pair.bank, pair.width) == (Bank::Scalar, 2), "defines no scalar pair")
         }
         (Kind::Entry, _)
-        | (Kind::Pseudo(Pseudo::Drain(_) | Pseudo::LdsLoads(_) | Pseudo::TrapIf(_)), []) => Ok(()),
+        | (
+            Kind::Pseudo(
+                Pseudo::Drain(_) | Pseudo::LdsLoads(_) | Pseudo::TrapIf(_) | Pseudo::Call(..),
+            ),
+            [],
+        ) => Ok(()),
         _ => Err("has the wrong results".into()),
     }
 }

@@ -3,7 +3,7 @@
 //! A slot is in use from its first access to its last, in the graph's order, which every lane
 //! follows. Its contents may also go round a loop, so that span takes in the loops around each
 //! access, except those in which a `%discard` comes before all of them. A slot whose address is
-//! stored or mixed with another's is left alone.
+//! stored, passed to a callee or mixed with another's is left alone.
 
 use cranelift_codegen::entity::{EntitySet, SecondaryMap};
 use cranelift_codegen::ir::{Inst, InstructionData, Opcode, StackSlot, Value};
@@ -12,7 +12,7 @@ use crate::GpuOp;
 use crate::analysis::Subject;
 use crate::analysis::graph::{Graph, Node, Terminator};
 use crate::ir::context::Context;
-use crate::ir::memory::MemoryInst;
+use crate::ir::memory::{MemoryInst, published};
 
 /// How many of the slots that are free are searched for one of the right size.
 const MAX_CANDIDATES: usize = 16;
@@ -104,8 +104,8 @@ impl Survey {
             slot = Some(stack_slot);
         }
         let Some(slot) = slot else { return };
-        if let Some(access) = MemoryInst::of(func, symbols, inst) {
-            self.escaped.extend(access.stored().and_then(|stored| self.slot_of[stored]));
+        self.escaped.extend(published(func, symbols, inst).and_then(|value| self.slot_of[value]));
+        if MemoryInst::of(func, symbols, inst).is_some() {
             self.note_access(subject, slot, point);
         } else if symbols.op_of(func, inst) == Some(GpuOp::Discard) {
             // Any other address might point elsewhere.

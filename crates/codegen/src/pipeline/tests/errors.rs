@@ -10,11 +10,9 @@ fn error_of(text: &str) -> Error {
 fn a_bad_instruction_is_named_and_placed() {
     let cases = [
         ("fn0 = %nothing()", "call fn0()", BadInput, "`%nothing` is neither"),
-        ("fn0 = %k(i64)", "call fn0(v0)", Unsupported, "recursion"),
         ("fn0 = %k()", "call fn0()", BadInput, "but defined as (i64)"),
         ("fn0 = %lane_id() -> i64", "v1 = call fn0()", BadInput, "must be () -> i32"),
         ("fn0 = %exp(i64) -> i64", "v1 = call fn0(v0)", BadInput, "T is one of f16, f32, f64"),
-        ("sig0 = ()", "call_indirect sig0, v0()", Unsupported, "indirect calls"),
         ("", "v1 = get_frame_pointer.i64", Unsupported, "call stack"),
         ("", "v1 = fadd.f32 v0, v0", BadInput, "fadd"),
         (
@@ -111,5 +109,7 @@ fn tower(height: usize, calls: usize) -> String {
 #[test]
 fn calls_may_nest_deeply_but_not_explode() {
     assert_eq!(prepare(&parse(&tower(3000, 1)), OptLevel::None).count(Opcode::Call), 0);
-    assert!(error_of(&tower(4, 1100)).message().contains("over 524288 instructions"));
+    // Inlined whole, this would be a billion calls.
+    let code = Compiler::new("gfx1100".parse().unwrap()).compile(&parse(&tower(4, 1100))).unwrap();
+    assert!(code.bytes().len() < 1 << 20);
 }

@@ -60,7 +60,8 @@ fn try_prepare(module: &Module, gpu: &str, options: &Options) -> Result<Prepared
         cranelift_codegen::verify_function(func, &flags).unwrap_or_else(|e| panic!("{func}{e}"));
     };
     let mut linker = Linker::new(module, options)?;
-    let job = Job { target, options, module, kernel: &module.kernels[index], index };
+    let (kernel, plan) = (&module.kernels[index], linker.plan(target.0, index)?);
+    let job = Job { target, options, module, kernel, index, is_callee: false, plan: plan.as_ref() };
     let mut clif = Clif::default();
     ClifPasses::default().run(job, &mut linker, &mut clif, &mut |_, _| {})?;
     let Clif { func, symbols, locations, .. } = clif;

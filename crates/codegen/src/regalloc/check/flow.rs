@@ -14,6 +14,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::names::{Name, Names, source_dwords};
 use super::{Subject, Verdict};
+use crate::ir::convention::Reserved;
 use crate::ir::mir::allocated::Item;
 use crate::ir::mir::{Bank, Exit, Kind, LaneExit, List, Operand};
 use crate::regalloc::emit::Purpose;
@@ -176,6 +177,11 @@ impl Flow<'_> {
 
     fn execute(&mut self, item: usize) -> Verdict {
         match (self.subject.origins[item].purpose, &self.subject.kernel.items[item]) {
+            (purpose, Item::Inst(inst))
+                if purpose != Purpose::Inst && self.finds_slot(item, inst) =>
+            {
+                Ok(())
+            }
             (Purpose::VectorMove(_), Item::Inst(inst)) if self.bank == Bank::Scalar => {
                 for cell in inst.srcs.into_iter().flat_map(cells) {
                     if let Cell::Sgpr(register) = cell {
@@ -192,6 +198,34 @@ impl Flow<'_> {
             }
             _ => self.original(item),
         }
+    }
+
+    fn frame_base(&self) -> Option<isa::Operand> {
+        let function = self.subject.function;
+        function.reserved.filter(|_| function.is_callee).map(Reserved::frame_base)
+    }
+
+    /// Whether it helps to add an offset to a callee's frame, between a save and a restore of SCC.
+    /// The sum then counts as that offset.
+    fn finds_slot(&mut self, item: usize, inst: &Inst) -> bool {
+        let steps = [Op::s_cselect_b32, Op::s_add_u32, Op::s_cmp_lg_u32];
+        let Some(step) = steps.iter().position(|&op| op == inst.op) else { return false };
+        let items = item
+            .checked_sub(step)
+            .and_then(|first| self.subject.kernel.items.get(first..first + 3));
+        let Some([Item::Inst(save), Item::Inst(add), Item::Inst(restore)]) = items else {
+            return false;
+        };
+        let bits = |operand: isa::Operand| operand.constant_bits(Value::B32);
+        let is_right = [save.op, add.op, restore.op] == steps
+            && [save.srcs[0], save.srcs[1], restore.srcs[1]].map(bits)
+                == [Some(1), Some(0), Some(0)]
+            && restore.srcs[0] == save.defs[0]
+            && add.defs[0] != save.defs[0]
+            && Some(add.srcs[0]) == self.frame_base();
+        let offset = bits(add.srcs[1]).filter(|_| step == 1).map(|it| Name::Constant(it as u32));
+        self.state.extend(cells(inst.defs[0]).map(|cell| (cell, offset.into_iter().collect())));
+        is_right
     }
 
     fn original(&mut self, item: usize) -> Verdict {
@@ -350,11 +384,14 @@ impl Flow<'_> {
     fn slot(&mut self, item: usize, inst: &Inst, dword: u32) -> Result<Cell, String> {
         let Subject { function, gpu, kernel, .. } = self.subject;
         let held = match (inst.srcs[2], self.bank) {
+            (base, _) if Some(base) == self.frame_base() => smallvec![Name::Constant(0)],
             (isa::Operand::Scalar(regs), Bank::Scalar) => self.held(Cell::Sgpr(regs.first)),
             (isa::Operand::Scalar(regs), Bank::Vector) => {
                 self.scalars_read[&(item, regs.first)].clone()
             }
-            _ if gpu.features().scratch.without_address => smallvec![Name::Constant(0)],
+            _ if gpu.features().scratch.without_address && !function.is_callee => {
+                smallvec![Name::Constant(0)]
+            }
             _ => Held::new(),
         };
         let Some(&Name::Constant(base)) = held.first() else {

@@ -258,7 +258,7 @@ impl Builder<'_> {
         };
         let start = self.mark();
         for (_, part, source) in arrivals() {
-            if let Some(register) = constraints::ordinary_register(source) {
+            if let Some(register) = constraints::ordinary_register(source, self.file) {
                 let operand = self.constrain(part, Role::Arrival(register));
                 self.program.constrained.push(operand);
                 self.define(part);
@@ -267,7 +267,7 @@ impl Builder<'_> {
         self.step(Action::Inst, start, start);
         self.position += 1;
         for (operand, part, source) in arrivals() {
-            if constraints::ordinary_register(source).is_none() {
+            if constraints::ordinary_register(source, self.file).is_none() {
                 let index = inst.srcs.start + (operand - inst.defs.start);
                 self.tuple(part, List { start: index, end: index + 1 }, 0);
             }

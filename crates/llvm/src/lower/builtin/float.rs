@@ -53,12 +53,15 @@ pub enum FloatFn {
 /// A function of a float that takes or returns something else as well.
 #[derive(Clone, Copy, PartialEq)]
 pub enum MixedFn {
-    IntegerPower,
+    /// `llvm.powi`, which may be a row of products.
+    LoosePower,
+    /// Its second operand is an integer.
+    ByInteger(MathFn),
     Ldexp,
     Exponent,
     Frexp,
     Modf,
-    SinCos,
+    Both([MathFn; 2]),
     Class,
     /// C's test for these classes.
     Is(u32),
@@ -174,6 +177,13 @@ impl Emitter {
                 let is_before = self.ins().fcmp(FloatCC::LessThan, right, left);
                 self.ins().select(is_before, zero, one)
             }
+            FloatFn::Binary(GpuOp::Math(MathFn::Powr))
+                if flags.contains(Flags::APPROXIMATE) && ty != F64 =>
+            {
+                let logarithm = self.gpu_like(GpuOp::NativeLog2, &[left]);
+                let product = self.ins().fmul(logarithm, right);
+                self.gpu_like(GpuOp::NativeExp2, &[product])
+            }
             FloatFn::Binary(op) => self.gpu_like(op, &values),
             _ => self.ins().fcopysign(left, right),
         }
@@ -216,18 +226,6 @@ impl Emitter {
         }
         let result = result.unwrap_or(one);
         if exponent < 0 { self.ins().fdiv(one, result) } else { result }
-    }
-
-    /// A float rounds a large exponent to an even one, so the sign is worked out apart.
-    fn integer_power(&mut self, base: Value, exponent: Value) -> Value {
-        let ty = self.type_of(base);
-        let wide = if ty == F16 { F32 } else { ty };
-        let base = self.convert_float(base, wide);
-        let operands = [self.ins().fabs(base), self.ins().fcvt_from_sint(wide, exponent)];
-        let magnitude = self.gpu_like(GpuOp::Math(MathFn::Pow), &operands);
-        let (is_odd, signed) = (self.wrap(exponent, 1), self.ins().fcopysign(magnitude, base));
-        let power = self.ins().select(is_odd, signed, magnitude);
-        self.convert_float(power, ty)
     }
 
     pub(super) fn saturate(&mut self, value: Value, bits: u32, sign: Sign) -> Value {
@@ -322,11 +320,11 @@ impl Lowering<'_, '_> {
         self.float_type(self.argument_at(arguments, 0)?)?;
         let [value] = self.alike(arguments)?;
         Ok(match function {
-            MixedFn::IntegerPower | MixedFn::Ldexp => {
+            MixedFn::LoosePower | MixedFn::ByInteger(_) | MixedFn::Ldexp => {
                 self.scale_or_raise(function, value, self.argument_at(arguments, 1)?)?
             }
             MixedFn::Exponent => self.exponent(value, result)?,
-            MixedFn::Frexp | MixedFn::Modf | MixedFn::SinCos => {
+            MixedFn::Frexp | MixedFn::Modf | MixedFn::Both(_) => {
                 let parts = self.two_results(function, value, result)?;
                 // C returns the second one through a pointer.
                 let Some(pointer) = arguments.get(1) else { return Ok(self.pair_of(parts)) };
@@ -387,8 +385,13 @@ impl Lowering<'_, '_> {
         if exponents.len != 1 && exponents.len != value.len {
             return Err(self.wrong_type(exponent, "an exponent for each lane"));
         }
-        if let (MixedFn::IntegerPower, TypeId::I32, Scalar::Constant(power)) =
-            (function, exponent.ty, self.scalar(exponents, 0))
+        // Each product adds an error, and OpenCL's bound allows only a few.
+        let multiplies = |power| {
+            function == MixedFn::LoosePower
+                || function == MixedFn::ByInteger(MathFn::Pown) && power <= 8
+        };
+        if let (TypeId::I32, Scalar::Constant(power)) = (exponent.ty, self.scalar(exponents, 0))
+            && multiplies(power)
         {
             return Ok(self.map_floats([value], Lanes::Singly, |emit, [base]| {
                 emit.constant_power(base, power as i32)
@@ -401,11 +404,12 @@ impl Lowering<'_, '_> {
                 exponent = emit.clamp_to_width(exponent, 32, Sign::Signed);
             }
             let exponent = emit.convert(exponent, bits, 32, true);
-            let result = if function == MixedFn::Ldexp {
-                emit.gpu_like(GpuOp::Ldexp, &[value, exponent])
-            } else {
-                emit.integer_power(value, exponent)
+            let op = match function {
+                MixedFn::Ldexp => GpuOp::Ldexp,
+                MixedFn::ByInteger(function) => GpuOp::Math(function),
+                _ => GpuOp::Math(MathFn::Pown),
             };
+            let result = emit.gpu_like(op, &[value, exponent]);
             if is_bfloat { emit.round_to_bfloat(result) } else { result }
         }))
     }
@@ -431,7 +435,7 @@ impl Lowering<'_, '_> {
             })
         };
         Ok(match function {
-            MixedFn::SinCos => [MathFn::Sin, MathFn::Cos].map(FloatFn::Math).map(apply),
+            MixedFn::Both(functions) => functions.map(FloatFn::Math).map(apply),
             MixedFn::Modf => {
                 let whole = apply(FloatFn::Trunc);
                 let fraction =

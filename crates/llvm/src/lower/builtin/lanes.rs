@@ -76,7 +76,7 @@ impl Lowering<'_, '_> {
         Operand { ty, at: self.emit.at, term: Term::Undefined }
     }
 
-    fn lanes_of(
+    pub(super) fn lanes_of(
         &mut self,
         arguments: &[Operand],
         index: usize,

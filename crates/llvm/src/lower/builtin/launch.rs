@@ -33,7 +33,14 @@ pub enum WorkItemFn {
     GlobalSize,
     GlobalOffset,
     Dimensions,
+    // These have no dimension.
     LocalLinearId,
+    LocalLinearSize,
+    GlobalLinearId,
+    SubgroupId,
+    SubgroupSize,
+    SubgroupCount,
+    EnqueuedSubgroupCount,
 }
 
 /// One axis of a launch. Every value is an `i64`.
@@ -41,6 +48,7 @@ struct Grid<'a> {
     emit: &'a mut Emitter,
     axis: usize,
     whole_workgroups: bool,
+    wave_size: u32,
 }
 
 impl Grid<'_> {
@@ -111,18 +119,76 @@ impl Grid<'_> {
                 self.emit.ins().iadd(full_groups, partial)
             }
             WorkItemFn::LocalLinearId => {
-                (0..AXES.len()).rev().fold(self.emit.constant(I64, 0), |outer, axis| {
-                    self.axis = axis;
-                    let (size, item) = (self.local_size(), self.input(GpuOp::WorkitemId));
-                    let first = self.emit.ins().imul(outer, size);
-                    self.emit.ins().iadd(first, item)
-                })
+                self.linear(WorkItemFn::LocalSize, GpuOp::WorkitemId, None)
             }
+            WorkItemFn::GlobalLinearId => {
+                self.linear(WorkItemFn::GlobalSize, GpuOp::WorkitemId, Some(GpuOp::WorkgroupId))
+            }
+            WorkItemFn::LocalLinearSize => self.volume(WorkItemFn::LocalSize),
+            WorkItemFn::SubgroupId => {
+                let item = self.value(WorkItemFn::LocalLinearId);
+                let wave = self.emit.shift_right(item, self.wave_size.ilog2());
+                self.emit.gpu_like(GpuOp::ReadFirstLane, &[wave])
+            }
+            WorkItemFn::SubgroupSize => {
+                let [items, wave] =
+                    [WorkItemFn::LocalLinearSize, WorkItemFn::SubgroupId].map(|it| self.value(it));
+                let (before, full) = (
+                    self.emit.shift_left(wave, self.wave_size.ilog2()),
+                    self.emit.constant(I64, self.wave_size.into()),
+                );
+                let rest = self.emit.ins().isub(items, before);
+                self.emit.ins().umin(rest, full)
+            }
+            WorkItemFn::SubgroupCount => self.waves(WorkItemFn::LocalSize),
+            WorkItemFn::EnqueuedSubgroupCount => self.waves(WorkItemFn::EnqueuedLocalSize),
         }
+    }
+
+    /// One number for a position along all the axes, with X changing fastest.
+    fn linear(
+        &mut self,
+        size: WorkItemFn,
+        item: fn(Axis) -> GpuOp,
+        group: Option<fn(Axis) -> GpuOp>,
+    ) -> Value {
+        (0..AXES.len()).rev().fold(self.emit.constant(I64, 0), |outer, axis| {
+            self.axis = axis;
+            let (size, item) = (self.value(size), self.input(item));
+            let item = group.map_or(item, |group| self.past(group, item));
+            let first = self.emit.ins().imul(outer, size);
+            self.emit.ins().iadd(first, item)
+        })
+    }
+
+    fn volume(&mut self, size: WorkItemFn) -> Value {
+        (0..AXES.len()).fold(self.emit.constant(I64, 1), |product, axis| {
+            self.axis = axis;
+            let size = self.value(size);
+            self.emit.ins().imul(product, size)
+        })
+    }
+
+    fn waves(&mut self, size: WorkItemFn) -> Value {
+        let items = self.volume(size);
+        let raised = self.emit.add_constant(items, i64::from(self.wave_size) - 1);
+        self.emit.shift_right(raised, self.wave_size.ilog2())
     }
 }
 
 impl Lowering<'_, '_> {
+    pub(super) fn along_axis(&mut self, function: WorkItemFn, axis: usize) -> Value {
+        let (whole_workgroups, wave_size) =
+            (self.function.attributes.uniform_workgroups, self.shared.target.wave_size());
+        Grid { emit: &mut self.emit, axis, whole_workgroups, wave_size }.value(function)
+    }
+
+    /// A function that has no dimension, as an `i32`.
+    pub(super) fn word_of_launch(&mut self, function: WorkItemFn) -> Value {
+        let value = self.along_axis(function, 0);
+        self.emit.resize(value, I32)
+    }
+
     pub(super) fn work_item_function(
         &mut self,
         function: WorkItemFn,
@@ -130,22 +196,20 @@ impl Lowering<'_, '_> {
         arguments: &[Operand],
     ) -> Result<Lowered> {
         use WorkItemFn::*;
-        let whole_workgroups = self.function.attributes.uniform_workgroups;
-        let along =
-            |emit: &mut Emitter, axis| Grid { emit, axis, whole_workgroups }.value(function);
         let dimension = match function {
-            Dimensions | LocalLinearId => self.single(TypeId::I32, Scalar::Constant(0)),
-            _ => self.arguments(arguments, [TypeId::I32])?[0],
+            LocalId | GroupId | GlobalId | LocalSize | EnqueuedLocalSize | GroupCount
+            | GlobalSize | GlobalOffset => self.arguments(arguments, [TypeId::I32])?[0],
+            _ => self.single(TypeId::I32, Scalar::Constant(0)),
         };
         let value = if let Scalar::Constant(axis @ 0..3) = self.scalar(dimension, 0) {
-            along(&mut self.emit, axis as usize)
+            self.along_axis(function, axis as usize)
         } else {
             // Past the third dimension, sizes are 1 and positions are 0.
             let is_size =
                 matches!(function, LocalSize | EnqueuedLocalSize | GroupCount | GlobalSize);
             let dimension = self.lane(dimension, 0);
             (0..AXES.len()).fold(self.emit.constant(I64, is_size.into()), |otherwise, axis| {
-                let value = along(&mut self.emit, axis);
+                let value = self.along_axis(function, axis);
                 let is_axis = self.emit.compare_constant(IntCC::Equal, dimension, axis as i128);
                 self.emit.ins().select(is_axis, value, otherwise)
             })

@@ -5,7 +5,11 @@
 //! them loosely.
 
 mod buffer;
+mod c11_atomics;
+mod constrained;
 mod float;
+mod float_library;
+mod geometric;
 mod integer;
 mod lanes;
 mod launch;
@@ -14,8 +18,13 @@ mod masked;
 mod matrix;
 mod names;
 mod opencl;
+mod opencl_names;
+mod printing;
 mod rounding;
 mod subgroup;
+mod subgroup_extensions;
+mod widening;
+mod work_group;
 
 use cranelift_amdgpu::cranelift_codegen::ir::types::{I8, I32, I64};
 use cranelift_amdgpu::cranelift_codegen::ir::{InstBuilder, TrapCode, Value};
@@ -30,7 +39,9 @@ use self::launch::WorkItemFn;
 use self::masked::Masked;
 use self::matrix::Dot;
 use self::opencl::{Format, OpenClFn};
+pub use self::printing::{assertion_format, message_writer};
 use self::subgroup::SubgroupFn;
+pub use self::work_group::collective_slots;
 use super::Lowering;
 use super::address::{Address, Home};
 use super::bulk::Bulk;
@@ -44,6 +55,8 @@ const TRAP: TrapCode = TrapCode::unwrap_user(1);
 
 /// The bits of `vmcnt` in the immediate of CDNA's `s_waitcnt`. With all set, it does not wait.
 const CDNA_VMCNT: u64 = 0xc00f;
+
+const GET_REALTIME: u64 = 131;
 
 const OPENCL_ATOMICITY: Atomicity = Atomicity { order: Order::Relaxed, scope: Scope::Device };
 
@@ -99,6 +112,19 @@ enum Builtin {
     OpenClCompareExchange,
     OpenCl(OpenClFn),
     VectorStore(Format),
+    Atomic(c11_atomics::AtomicFn),
+    /// An atomic sum of floats that returns nothing.
+    AddWithoutResult,
+    Library(float_library::LibraryFn),
+    Widening(widening::WideningFn, Sign),
+    Constrained,
+    Print(printing::PrintFn),
+    SaveStack,
+    RestoreStack,
+    /// `s.sendmsg.rtn`, with the one message that a kernel has a use for.
+    AskForTime,
+    WorkGroup(work_group::WorkGroupFn),
+    Extension(subgroup_extensions::ExtensionFn),
     Subgroup(SubgroupFn),
     Dot(Dot),
     Matrix(MatrixOp),
@@ -122,6 +148,18 @@ impl Builtins {
     fn get(&self, callee: &Operand) -> Option<Builtin> {
         let Term::Global(global) = callee.term else { return None };
         self.known[global.0 as usize]
+    }
+
+    /// Whether it only uses the memory that its arguments point to.
+    pub fn keeps_no_pointer(&self, callee: &Operand) -> bool {
+        matches!(
+            self.get(callee),
+            Some(Builtin::Nothing | Builtin::LifetimeStart | Builtin::Bulk(_))
+        )
+    }
+
+    pub fn knows(&self, global: GlobalId) -> bool {
+        self.known[global.0 as usize].is_some()
     }
 
     pub fn has(&self, callee: &Operand) -> bool {
@@ -160,6 +198,19 @@ impl Lowering<'_, '_> {
             Builtin::StartList => self.start_list(arguments)?,
             Builtin::CopyList => self.copy_list(arguments)?,
             Builtin::Trap => self.trap(),
+            Builtin::Print(function) => return self.print_function(function, arguments),
+            Builtin::Atomic(function) => return self.atomic_function(function, call, arguments),
+            Builtin::AddWithoutResult => {
+                self.old_atomic(AtomicOp::Fadd, &arguments[..arguments.len().min(2)])?;
+            }
+            Builtin::Constrained => {
+                return self.constrained_intrinsic(name, call, arguments).map(Some);
+            }
+            Builtin::RestoreStack => {
+                let mark = self.pointer(self.argument_at(arguments, 0)?)?;
+                let mark = self.effective_address(mark);
+                self.emit.gpu_effect(GpuOp::StackRestore, &[mark]);
+            }
             Builtin::Bulk(bulk) => self.bulk(bulk, call, arguments)?,
             Builtin::Buffer(function) => return self.buffer_function(function, call, arguments),
             Builtin::Masked(access) => return self.masked_access(access, call, arguments),
@@ -263,6 +314,28 @@ impl Lowering<'_, '_> {
                 let count = self.emit.gpu(op, I64, &[]);
                 self.unpack(TypeId::I64, count)
             }
+            Builtin::AskForTime if self.immediate_at(arguments, 0)? == GET_REALTIME => {
+                let count = self.emit.gpu(GpuOp::SteadyCounter, I64, &[]);
+                let ty = if call.ty == TypeId::I32 { call.ty } else { TypeId::I64 };
+                let count = self.emit.resize(count, self.clif_type(ty));
+                self.unpack(ty, count)
+            }
+            Builtin::AskForTime => {
+                unsupported!(call.at, "only the message that asks for the time is supported")
+            }
+            Builtin::SaveStack => {
+                let mark = self.emit.gpu(GpuOp::StackSave, I64, &[]);
+                let space =
+                    if call.ty == TypeId::FLAT_POINTER { space::FLAT } else { space::PRIVATE };
+                let ty = self.types.intern(Type::Pointer(space));
+                self.single(ty, Scalar::Address(Address::object(mark, Home::Stack)))
+            }
+            Builtin::Library(function) => self.library_function(function, call.ty, arguments)?,
+            Builtin::Widening(function, sign) => {
+                self.widening_function(function, sign, call.ty, arguments)?
+            }
+            Builtin::WorkGroup(function) => self.work_group_function(function, arguments)?,
+            Builtin::Extension(function) => self.extension_function(function, arguments)?,
             Builtin::Instruction(name) => self.named_instruction(name, arguments)?,
             Builtin::StaticLdsSize => {
                 let size = self.static_lds_size();

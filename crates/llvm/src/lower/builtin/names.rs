@@ -4,13 +4,17 @@ use cranelift_amdgpu::{AtomicOp, Axis, DotOp, GpuOp, MathFn, ReduceOp};
 
 use super::Builtin;
 use super::buffer::BufferFn;
+use super::constrained;
 use super::float::{FloatFn, MixedFn};
 use super::integer::{IntFn, Reduction, Sign};
 use super::lanes;
-use super::library_names::{library, ockl, opencl};
+use super::library_names::{library, narrowing, ockl, ocml};
 use super::masked::Masked;
 use super::matrix::Dot;
+use super::opencl_names::opencl;
+use super::printing::PrintFn;
 use super::subgroup::SubgroupFn;
+use super::widening::WideningFn;
 use crate::lower::bulk::Bulk;
 use crate::syntax::{Global, GlobalKind, IntOp};
 
@@ -18,25 +22,36 @@ use Sign::{Signed, Unsigned};
 
 pub fn look_up(global: &Global<'_>) -> Option<Builtin> {
     let name = global.name;
-    if !matches!(global.kind, GlobalKind::Declaration | GlobalKind::Undefined) {
+    if let Some(function) = PrintFn::of_library(name) {
+        Some(Builtin::Print(function))
+    } else if !matches!(global.kind, GlobalKind::Declaration | GlobalKind::Undefined) {
         None
+    } else if name.starts_with(constrained::PREFIX) {
+        Some(Builtin::Constrained)
     } else if let Some(name) = name.strip_prefix("llvm.amdgcn.") {
         without_types(name).find_map(amdgcn)
     } else if let Some(name) = name.strip_prefix("llvm.") {
         without_types(name).find_map(generic)
     } else if let Some(name) = name.strip_prefix("__ocml_") {
-        library(name.rsplit_once('_')?.0)
+        ocml(name)
     } else if let Some(name) = name.strip_prefix("__ockl_") {
         ockl(name)
     } else if let Some(mangled) = name.strip_prefix("_Z") {
         opencl(mangled)
     } else {
-        library(name).or_else(|| library(name.strip_suffix('f')?))
+        match name {
+            "printf" => Some(Builtin::Print(PrintFn::Printf)),
+            "__assert_fail" => Some(Builtin::Print(PrintFn::AssertionFailed)),
+            _ if let Some(space) = name.strip_prefix("__to_") => narrowing(space),
+            // In C these are not functions of floats.
+            "min" | "max" | "nan" | "nanf" => None,
+            _ => library(name).or_else(|| library(name.strip_suffix('f')?)),
+        }
     }
 }
 
 /// A name, and then what is left as each type is taken off its end.
-fn without_types(name: &str) -> impl Iterator<Item = &str> {
+pub fn without_types(name: &str) -> impl Iterator<Item = &str> {
     std::iter::successors(Some(name), |name| {
         let (rest, last) = name.rsplit_once('.')?;
         let numbered = matches!(last.as_bytes(), [b'i' | b'f' | b'p' | b'v', b'0'..=b'9', ..]);
@@ -47,47 +62,28 @@ fn without_types(name: &str) -> impl Iterator<Item = &str> {
 
 /// The float functions that LLVM and C call by the same names.
 pub fn common_float(name: &str) -> Option<FloatFn> {
-    Some(FloatFn::Math(match name {
-        "fabs" => return Some(FloatFn::Abs),
-        "sqrt" => return Some(FloatFn::Sqrt),
-        "floor" => return Some(FloatFn::Floor),
-        "ceil" => return Some(FloatFn::Ceil),
-        "trunc" => return Some(FloatFn::Trunc),
-        "rint" | "nearbyint" | "roundeven" => return Some(FloatFn::Nearest),
-        "copysign" => return Some(FloatFn::CopySign),
-        "fma" => return Some(FloatFn::Fma),
-        "fmuladd" => return Some(FloatFn::MultiplyAdd),
-        "canonicalize" => return Some(FloatFn::Unary(GpuOp::Fcanonicalize)),
-        "exp" => MathFn::Exp,
-        "exp2" => MathFn::Exp2,
-        "exp10" => MathFn::Exp10,
-        "expm1" => MathFn::Expm1,
-        "log" => MathFn::Log,
-        "log2" => MathFn::Log2,
-        "log10" => MathFn::Log10,
-        "log1p" => MathFn::Log1p,
-        "sin" => MathFn::Sin,
-        "cos" => MathFn::Cos,
-        "tan" => MathFn::Tan,
-        "asin" => MathFn::Asin,
-        "acos" => MathFn::Acos,
-        "atan" => MathFn::Atan,
-        "sinh" => MathFn::Sinh,
-        "cosh" => MathFn::Cosh,
-        "tanh" => MathFn::Tanh,
-        "erf" => MathFn::Erf,
-        "cbrt" => MathFn::Cbrt,
-        "round" => MathFn::Round,
-        "pow" | "powr" => return Some(FloatFn::Binary(GpuOp::Math(MathFn::Pow))),
-        "atan2" => return Some(FloatFn::Binary(GpuOp::Math(MathFn::Atan2))),
-        "hypot" => return Some(FloatFn::Binary(GpuOp::Math(MathFn::Hypot))),
-        "fmod" => return Some(FloatFn::Binary(GpuOp::Math(MathFn::Fmod))),
-        _ => return None,
-    }))
+    Some(match name {
+        "fabs" => FloatFn::Abs,
+        "sqrt" => FloatFn::Sqrt,
+        "floor" => FloatFn::Floor,
+        "ceil" => FloatFn::Ceil,
+        "trunc" => FloatFn::Trunc,
+        "rint" | "nearbyint" | "roundeven" => FloatFn::Nearest,
+        "copysign" => FloatFn::CopySign,
+        "fma" => FloatFn::Fma,
+        "fmuladd" => FloatFn::MultiplyAdd,
+        "canonicalize" => FloatFn::Unary(GpuOp::Fcanonicalize),
+        _ => match GpuOp::from_name(name)? {
+            GpuOp::Math(MathFn::Pown | MathFn::Rootn | MathFn::Quotient) => return None,
+            op @ GpuOp::Math(_) if op.value_operands() == 2 => FloatFn::Binary(op),
+            GpuOp::Math(function) => FloatFn::Math(function),
+            _ => return None,
+        },
+    })
 }
 
 /// What follows `llvm.`.
-fn generic(name: &str) -> Option<Builtin> {
+pub fn generic(name: &str) -> Option<Builtin> {
     use Builtin::{Float, Int, Mixed};
     if let Some(reduction) =
         name.strip_prefix("experimental.").unwrap_or(name).strip_prefix("vector.reduce.")
@@ -125,9 +121,10 @@ fn generic(name: &str) -> Option<Builtin> {
         | "dbg.label"
         | "dbg.assign"
         | "is.constant"
-        | "experimental.noalias.scope.decl"
-        | "stacksave"
-        | "stackrestore" => Builtin::Nothing,
+        | "get.dynamic.area.offset"
+        | "experimental.noalias.scope.decl" => Builtin::Nothing,
+        "stacksave" => Builtin::SaveStack,
+        "stackrestore" => Builtin::RestoreStack,
         "expect"
         | "expect.with.probability"
         | "ssa.copy"
@@ -140,7 +137,7 @@ fn generic(name: &str) -> Option<Builtin> {
         "readcyclecounter" => Builtin::Counter(GpuOp::CycleCounter),
         "readsteadycounter" => Builtin::Counter(GpuOp::SteadyCounter),
         // To nearest.
-        "get.rounding" => Builtin::Number(1),
+        "get.rounding" | "flt.rounds" => Builtin::Number(1),
         "fptrunc.round" => Builtin::DirectedDemotion,
         "ptrmask" => Builtin::PointerMask,
         "trap" | "ubsantrap" => Builtin::Trap,
@@ -155,11 +152,12 @@ fn generic(name: &str) -> Option<Builtin> {
         "maxnum" | "maximumnum" => Float(FloatFn::MaxNum),
         "minimum" => Float(FloatFn::Minimum),
         "maximum" => Float(FloatFn::Maximum),
-        "powi" => Mixed(MixedFn::IntegerPower),
+        "powi" => Mixed(MixedFn::LoosePower),
         "ldexp" => Mixed(MixedFn::Ldexp),
         "frexp" => Mixed(MixedFn::Frexp),
         "modf" => Mixed(MixedFn::Modf),
-        "sincos" => Mixed(MixedFn::SinCos),
+        "sincos" => Mixed(MixedFn::Both([MathFn::Sin, MathFn::Cos])),
+        "sincospi" => Mixed(MixedFn::Both([MathFn::Sinpi, MathFn::Cospi])),
         "is.fpclass" => Mixed(MixedFn::Class),
         "lround" | "llround" => Mixed(MixedFn::ToInteger(FloatFn::Math(MathFn::Round))),
         "lrint" | "llrint" => Mixed(MixedFn::ToInteger(FloatFn::Nearest)),
@@ -195,6 +193,14 @@ fn generic(name: &str) -> Option<Builtin> {
         "usub.with.overflow" => Int(IntFn::Overflowing(IntOp::Sub, Unsigned)),
         "smul.with.overflow" => Int(IntFn::Overflowing(IntOp::Mul, Signed)),
         "umul.with.overflow" => Int(IntFn::Overflowing(IntOp::Mul, Unsigned)),
+        _ if let Some((operation, rest @ ("" | ".sat"))) = name.split_once(".fix") => {
+            let function = match operation.get(1..)? {
+                "mul" => WideningFn::FixedProduct(!rest.is_empty()),
+                "div" => WideningFn::FixedQuotient(!rest.is_empty()),
+                _ => return None,
+            };
+            Builtin::Widening(function, if name.starts_with('s') { Signed } else { Unsigned })
+        }
         _ => {
             return common_float(name)
                 .map(Float)
@@ -216,8 +222,8 @@ fn vector_reduction(name: &str) -> Option<Reduction> {
         "umax" => Reduction::Max(Unsigned),
         "fadd" => Reduction::FloatSum,
         "fmul" => Reduction::FloatProduct,
-        "fmin" => Reduction::Float(FloatFn::MinNum),
-        "fmax" => Reduction::Float(FloatFn::MaxNum),
+        "fmin" | "fminimumnum" => Reduction::Float(FloatFn::MinNum),
+        "fmax" | "fmaximumnum" => Reduction::Float(FloatFn::MaxNum),
         "fminimum" => Reduction::Float(FloatFn::Minimum),
         "fmaximum" => Reduction::Float(FloatFn::Maximum),
         _ => return None,
@@ -242,6 +248,7 @@ fn amdgcn(name: &str) -> Option<Builtin> {
         "kernarg.segment.ptr" => InputPointer(GpuOp::KernargPtr),
         "s.memtime" => Builtin::Counter(GpuOp::CycleCounter),
         "s.memrealtime" => Builtin::Counter(GpuOp::SteadyCounter),
+        "s.sendmsg.rtn" => Builtin::AskForTime,
         "groupstaticsize" => Builtin::StaticLdsSize,
         "is.shared" => Builtin::IsIn(GpuOp::IsLds),
         "is.private" => Builtin::IsIn(GpuOp::IsScratch),
@@ -367,6 +374,8 @@ pub fn reduce_op(name: &str, sign: Sign) -> Option<ReduceOp> {
         ("min", _) => ReduceOp::Smin,
         ("max", _) => ReduceOp::Smax,
         ("fadd", _) => ReduceOp::Fadd,
+        ("mul", _) => ReduceOp::Mul,
+        ("fmul", _) => ReduceOp::Fmul,
         ("fmin", _) => ReduceOp::Fmin,
         ("fmax", _) => ReduceOp::Fmax,
         _ => return None,

@@ -1,18 +1,20 @@
-//! OpenCL's conversions, vector accesses, relational and geometric functions.
+//! OpenCL's conversions, vector accesses, shuffles, and functions of conditions and of pointers.
 
-use cranelift_amdgpu::cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
-use cranelift_amdgpu::cranelift_codegen::ir::types::I32;
+use cranelift_amdgpu::GpuOp;
+use cranelift_amdgpu::cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_amdgpu::cranelift_codegen::ir::types::{I8, I32, I64};
 use cranelift_amdgpu::cranelift_codegen::ir::{InstBuilder, Value};
 
 use super::float::FloatFn;
 use super::integer::Sign;
+use super::rounding::Direction;
 use crate::error::Result;
 use crate::lower::Lowering;
 use crate::lower::emit::Emitter;
 use crate::lower::memory::Place;
-use crate::lower::value::{Lanes, Lowered, Scalar};
-use crate::syntax::{Cast, Flags, Operand};
-use crate::types::{Type, TypeId};
+use crate::lower::value::{Lanes, Lowered};
+use crate::syntax::{Flags, Operand};
+use crate::types::{Type, TypeId, space};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum OpenClFn {
@@ -27,6 +29,10 @@ pub enum OpenClFn {
     Distance,
     Normalize,
     Cross,
+    Shuffle,
+    /// A flat pointer as one in this address space, or null if it isn't there.
+    Narrow(u32),
+    FenceFor,
 }
 
 /// A `convert_*` function.
@@ -35,15 +41,19 @@ pub struct Conversion {
     pub from: Sign,
     pub to: Sign,
     pub saturates: bool,
-    /// How a float becomes whole, if not toward zero.
-    pub rounding: Option<FloatFn>,
+    /// By default, toward zero for an integer and to nearest for a float.
+    pub rounding: Option<Direction>,
 }
 
 /// What `vload*` and `vstore*` find in memory.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Format {
     Same,
-    Half,
+    /// In the aligned forms, a vector of three takes the room of four.
+    Half {
+        rounding: Direction,
+        is_aligned: bool,
+    },
 }
 
 impl Emitter {
@@ -73,9 +83,9 @@ impl Lowering<'_, '_> {
             OpenClFn::Convert(conversion) => self.convert(conversion, result, first),
             OpenClFn::Load(format) => {
                 let stored = self.stored_type(format, result);
-                let place = self.vector_place(arguments, stored)?;
+                let place = self.vector_place(format, arguments, stored)?;
                 let value = self.read_value(place, stored)?;
-                Ok(self.convert_floats(value, result))
+                Ok(self.convert_floats(value, result, Direction::Nearest))
             }
             OpenClFn::Select => {
                 let (arms, conditions) =
@@ -119,8 +129,64 @@ impl Lowering<'_, '_> {
                 let outcome = self.emit.resize(outcome, I32);
                 Ok(self.unpack(TypeId::I32, outcome))
             }
+            OpenClFn::Shuffle => self.shuffle_by_mask(result, arguments),
+            OpenClFn::Narrow(_) | OpenClFn::FenceFor => self.by_aperture(function, first),
             _ => self.geometric(function, arguments),
         }
+    }
+
+    /// The last argument picks lanes from the one or two before it, modulo their number.
+    fn shuffle_by_mask(&mut self, result: TypeId, arguments: &[Operand]) -> Result<Lowered> {
+        let (mask, sources) = (
+            self.argument_at(arguments, arguments.len().clamp(2, 3) - 1)?,
+            &arguments[..arguments.len().min(3) - 1],
+        );
+        let element = self.types.lanes(result).1;
+        let mut lanes = Vec::new();
+        for index in 0..sources.len() {
+            let vector = self.lanes_of(sources, index, element)?;
+            lanes.extend(vector.into_iter().map(|lane| self.materialize(lane, element)));
+        }
+        let (_, indices) = (self.integer_bits(mask)?, self.operand(mask)?);
+        if !lanes.len().is_power_of_two()
+            || lanes.len() > 32
+            || indices.len as usize != self.types.lanes(result).0
+        {
+            return Err(self.wrong_type(mask, "an index for each lane, into 2 to 32 lanes"));
+        }
+        self.charge(lanes.len() * indices.len as usize)?;
+        Ok(self.map(result, [indices], Lanes::Singly, |emit, [index]| {
+            let (index, mut left) = (emit.resize(index, I32), lanes.clone());
+            for bit in 0..lanes.len().ilog2() {
+                let is_odd = emit.ins().band_imm_u(index, 1 << bit);
+                left = left
+                    .chunks(2)
+                    .map(|pair| emit.ins().select(is_odd, pair[1], pair[0]))
+                    .collect();
+            }
+            left[0]
+        }))
+    }
+
+    fn by_aperture(&mut self, function: OpenClFn, pointer: &Operand) -> Result<Lowered> {
+        let flat = self.value(pointer, TypeId::FLAT_POINTER)?;
+        let [in_lds, on_stack] =
+            [GpuOp::IsLds, GpuOp::IsScratch].map(|op| self.emit.gpu(op, I8, &[flat]));
+        let OpenClFn::Narrow(to) = function else {
+            let [local, global] = [1, 2].map(|flag| self.emit.constant(I32, flag));
+            let flags = self.emit.ins().select(in_lds, local, global);
+            return Ok(self.unpack(TypeId::I32, flags));
+        };
+        let (null, in_either) = (self.emit.constant(I64, 0), self.emit.ins().bor(in_lds, on_stack));
+        let kept = match to {
+            space::LDS => self.emit.ins().select(in_lds, flat, null),
+            space::PRIVATE => self.emit.ins().select(on_stack, flat, null),
+            _ => self.emit.ins().select(in_either, null, flat),
+        };
+        let kept = self.unpack(TypeId::FLAT_POINTER, kept);
+        let (narrow, ty) =
+            (self.change_space(kept, 0, space::FLAT, to)?, self.types.intern(Type::Pointer(to)));
+        Ok(self.single(ty, narrow))
     }
 
     /// Which lanes count as true: the negative ones `by_sign`, and otherwise all but zero.
@@ -143,21 +209,33 @@ impl Lowering<'_, '_> {
         let is_integer = |ty| matches!(self.types.get(self.types.lanes(ty).1), Type::Int(_));
         let (from_integer, to_integer) = (is_integer(operand.ty), is_integer(to));
         let (from, signed) = (self.lane_bits(operand.ty), conversion.from == Sign::Signed);
-        if !to_integer {
-            return match from.cmp(&self.lane_bits(to)) {
-                _ if from_integer => {
-                    self.cast(if signed { Cast::SiToFp } else { Cast::UiToFp }, operand, to)
-                }
-                std::cmp::Ordering::Less => self.cast(Cast::FpExt, operand, to),
-                std::cmp::Ordering::Equal => self.operand(operand),
-                std::cmp::Ordering::Greater => self.cast(Cast::FpTrunc, operand, to),
-            };
-        }
         let mut value = self.operand(operand)?;
+        if !to_integer {
+            let is_number =
+                self.is_float(value.ty) || from_integer && matches!(from, 8 | 16 | 32 | 64);
+            if !is_number || !self.is_float(to) || self.types.lanes(to).0 != value.len as usize {
+                return self.refuse_cast(operand, to);
+            }
+            let (rounding, lane) =
+                (conversion.rounding.unwrap_or(Direction::Nearest), self.clif_type(to));
+            return Ok(match from_integer {
+                true => self.map(to, [value], Lanes::Singly, |emit, [it]| {
+                    emit.round_integer(it, signed, lane, rounding)
+                }),
+                false => self.convert_floats(value, to, rounding),
+            });
+        }
         let bits = self.result_bits(to, value)?;
         if !from_integer {
             self.float_type(operand)?;
-            if let Some(rounding) = conversion.rounding {
+            if let Some(direction @ (Direction::Nearest | Direction::Outward(_))) =
+                conversion.rounding
+            {
+                let rounding = match direction {
+                    Direction::Nearest => FloatFn::Nearest,
+                    Direction::UP => FloatFn::Ceil,
+                    _ => FloatFn::Floor,
+                };
                 value =
                     self.float_function(rounding, Flags::empty(), std::slice::from_ref(operand))?;
             }
@@ -177,25 +255,28 @@ impl Lowering<'_, '_> {
 
     fn stored_type(&mut self, format: Format, ty: TypeId) -> TypeId {
         let is_float = matches!(self.types.lanes(ty).1, TypeId::FLOAT | TypeId::DOUBLE);
-        if format == Format::Half && is_float {
+        if format != Format::Same && is_float {
             self.types.shaped_like(ty, TypeId::HALF)
         } else {
             ty
         }
     }
 
-    fn convert_floats(&mut self, value: Lowered, to: TypeId) -> Lowered {
+    fn convert_floats(&mut self, value: Lowered, to: TypeId, rounding: Direction) -> Lowered {
         if value.ty == to {
             return value;
         }
         let lane = self.clif_type(to);
-        self.map(to, [value], Lanes::Singly, |emit, [value]| emit.convert_float(value, lane))
+        self.map(to, [value], Lanes::Singly, |emit, [value]| emit.demote(value, lane, rounding))
     }
 
     /// The arguments are an index and a pointer. Vectors lie without padding, aligned as a lane is.
-    fn vector_place(&mut self, arguments: &[Operand], ty: TypeId) -> Result<Place> {
+    fn vector_place(&mut self, format: Format, arguments: &[Operand], ty: TypeId) -> Result<Place> {
         let [index] = self.scalar_arguments(arguments, [TypeId::I64])?;
-        let (lanes, element) = self.types.lanes(ty);
+        let (mut lanes, element) = self.types.lanes(ty);
+        if let Format::Half { is_aligned: true, .. } = format {
+            lanes = lanes.next_power_of_two();
+        }
         let (start, element) =
             (self.pointer(self.argument_at(arguments, 1)?)?, self.layout(element)?);
         let stride = self.emit.like(index, lanes as i128 * i128::from(element.size));
@@ -206,95 +287,11 @@ impl Lowering<'_, '_> {
     pub(super) fn vector_store(&mut self, format: Format, arguments: &[Operand]) -> Result<()> {
         let [value] = self.alike(arguments)?;
         let stored = self.stored_type(format, value.ty);
-        let (value, place) =
-            (self.convert_floats(value, stored), self.vector_place(&arguments[1..], stored)?);
+        let rounding =
+            if let Format::Half { rounding, .. } = format { rounding } else { Direction::Nearest };
+        let value = self.convert_floats(value, stored, rounding);
+        let place = self.vector_place(format, &arguments[1..], stored)?;
         self.write_value(place, value);
         Ok(())
-    }
-
-    fn dot_product(&mut self, [left, right]: [Lowered; 2]) -> Lowered {
-        let element = self.types.lanes(left.ty).1;
-        let lanes = |index| [left, right].map(|vector| vector.part(element, index, 1));
-        let first = self.map_floats(lanes(0), Lanes::Singly, |emit, [left, right]| {
-            emit.ins().fmul(left, right)
-        });
-        (1..left.len as usize)
-            .map(lanes)
-            .fold(first, |sum, [left, right]| self.fma([left, right, sum]))
-    }
-
-    /// A vector times a power of two that keeps its squares in range, and that power's inverse.
-    fn scale_for_squaring(&mut self, vector: Lowered) -> [Lowered; 2] {
-        let sum = self.dot_product([vector; 2]);
-        let half_range: f64 = match sum.ty {
-            TypeId::HALF => 1024.0,
-            TypeId::DOUBLE => 2_f64.powi(600),
-            _ => 2_f64.powi(86),
-        };
-        let [scale, inverse] = [half_range, half_range.recip()].map(|when_small| {
-            self.map_floats([sum], Lanes::Singly, |emit, [sum]| {
-                let ty = emit.type_of(sum);
-                let [low, high] =
-                    [half_range.recip(), f64::INFINITY].map(|bound| emit.float(ty, bound));
-                let is_small = emit.ins().fcmp(FloatCC::LessThan, sum, low);
-                let is_large = emit.ins().fcmp(FloatCC::Equal, sum, high);
-                let [small, large, one] =
-                    [when_small, when_small.recip(), 1.0].map(|factor| emit.float(ty, factor));
-                let otherwise = emit.ins().select(is_large, large, one);
-                emit.ins().select(is_small, small, otherwise)
-            })
-        });
-        [self.product([vector, scale]), inverse]
-    }
-
-    fn product(&mut self, factors: [Lowered; 2]) -> Lowered {
-        self.map_floats(factors, Lanes::Singly, |emit, [left, right]| emit.ins().fmul(left, right))
-    }
-
-    fn geometric(&mut self, function: OpenClFn, arguments: &[Operand]) -> Result<Lowered> {
-        self.float_type(&arguments[0])?;
-        let vector = match function {
-            OpenClFn::Dot => return self.alike(arguments).map(|vectors| self.dot_product(vectors)),
-            OpenClFn::Cross => return self.cross_product(arguments),
-            OpenClFn::Distance => {
-                let points = self.alike(arguments)?;
-                self.map_floats(points, Lanes::InPairs, |emit, [from, to]| {
-                    emit.ins().fsub(from, to)
-                })
-            }
-            _ => self.alike::<1>(arguments)?[0],
-        };
-        let [scaled, inverse] = self.scale_for_squaring(vector);
-        let sum = self.dot_product([scaled; 2]);
-        if function != OpenClFn::Normalize {
-            let length = self.map_floats([sum], Lanes::Singly, |emit, [sum]| emit.ins().sqrt(sum));
-            return Ok(self.product([length, inverse]));
-        }
-        // The zero vector stays as it is.
-        let factor = self.map_floats([sum], Lanes::Singly, |emit, [sum]| {
-            let (zero, factor) = (emit.float(emit.type_of(sum), 0.0), emit.reciprocal_sqrt(sum));
-            let is_zero = emit.ins().fcmp(FloatCC::Equal, sum, zero);
-            emit.ins().select(is_zero, zero, factor)
-        });
-        Ok(self.product([scaled, factor]))
-    }
-
-    fn cross_product(&mut self, arguments: &[Operand]) -> Result<Lowered> {
-        let [left, right] = self.alike(arguments)?;
-        if !matches!(left.len, 3 | 4) {
-            return Err(self.wrong_type(&arguments[0], "a vector of 3 or 4 floats"));
-        }
-        let mut turned = |vector: Lowered, by: usize| {
-            let lanes = [0, 1, 2].map(|lane| self.scalar(vector, (lane + by) % 3));
-            self.collect(
-                vector.ty,
-                lanes.into_iter().chain([Scalar::Constant(0)]).take(vector.len as usize),
-            )
-        };
-        let inputs = [turned(left, 1), turned(right, 2), turned(left, 2), turned(right, 1)];
-        Ok(self.map_floats(inputs, Lanes::Singly, |emit, [a, b, c, d]| {
-            let (plus, minus) = (emit.ins().fmul(a, b), emit.ins().fmul(c, d));
-            emit.ins().fsub(plus, minus)
-        }))
     }
 }

@@ -270,6 +270,13 @@ impl Lowering<'_, '_> {
     }
 
     fn combine_lanes(&mut self, op: GpuOp, arguments: &[Operand]) -> Result<Lowered> {
+        let (ty, value) = self.combinable(arguments)?;
+        let result = self.emit.gpu_like(op, &[value]);
+        Ok(self.unpack(ty, result))
+    }
+
+    /// The first argument, if lanes can combine its type.
+    pub(super) fn combinable(&mut self, arguments: &[Operand]) -> Result<(TypeId, Value)> {
         let [value] = self.alike(arguments)?;
         if !matches!(
             self.types.get(value.ty),
@@ -279,7 +286,7 @@ impl Lowering<'_, '_> {
                 self.unsupported_type(&arguments[0], "an integer of 8 to 64 bits, or a float")
             );
         }
-        Ok(self.map(value.ty, [value], Lanes::Singly, |emit, value| emit.gpu_like(op, &value)))
+        Ok((value.ty, self.lane(value, 0)))
     }
 
     /// Moves values of any type between lanes. The arguments are `VALUES` values, then `words`

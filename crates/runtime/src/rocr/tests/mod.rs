@@ -153,7 +153,15 @@ fn a_wait_outlasts_every_launch_without_pcie_atomics() {
     let code = Compiler::new(TARGET.parse().unwrap(), Options::new()).compile(&module).unwrap();
     let kernel = &amdgpu_object::CodeObject::parse(code.bytes()).unwrap().kernels[0];
     let launch = &Launch::new([1; 3], [1; 3]);
-    let dispatch = Dispatch { program: 0, kernel, launch, arguments: &[], kernarg: &[] };
+    let dispatch = Dispatch {
+        program: 0,
+        kernel,
+        launch,
+        arguments: &[],
+        kernarg: &[],
+        formats: &[],
+        scratch_bytes: kernel.metadata.scratch_bytes,
+    };
     let (mut device, _) = Rocr::in_session(Session { hsa: without_atomics::hsa() }, 1).unwrap();
     for launches in [3, 1, 200] {
         (0..launches).for_each(|_| device.queue.submit(0, &dispatch).unwrap());
