@@ -3,6 +3,7 @@
 //! The `versus` command has a subcommand for each public module that has a `Command`.
 
 pub mod accuracy;
+pub mod builtins;
 pub mod corpus;
 pub mod element;
 mod graphs;

@@ -1,7 +1,7 @@
 //! `versus`: compares the compiler with LLVM and with the host.
 
 use clap::Parser;
-use cranelift_amdgpu_benches::{accuracy, corpus, ratios, suite};
+use cranelift_amdgpu_benches::{accuracy, builtins, corpus, ratios, suite};
 use std::process::ExitCode;
 
 /// Compares the compiler with LLVM and with the host.
@@ -15,6 +15,8 @@ enum Command {
     Corpus(corpus::Command),
     /// Measure the math library's worst errors against the host's `long double`
     Accuracy(accuracy::Command),
+    /// Compare every overload of OpenCL's built-ins with ROCm's device libraries
+    Builtins(builtins::Command),
     /// Measure compile time from `ir::Function`, its growth, peak memory and the emulator's speed
     Ratios(ratios::Command),
     #[command(hide = true)]
@@ -27,6 +29,7 @@ fn main() -> ExitCode {
         Command::Table(command) => command.run(),
         Command::Corpus(command) => command.run(),
         Command::Accuracy(command) => command.run(),
+        Command::Builtins(command) => command.run(),
         Command::Ratios(command) => command.run(),
         Command::PeakMemory(command) => command.run(),
     };

@@ -33,6 +33,11 @@ impl Ours {
         let module = cranelift_amdgpu_llvm::translate(text, &self.target)?;
         Ok(self.compiler.compile(&module)?.into_bytes())
     }
+
+    pub fn compile_kernel(&mut self, text: &str, name: &str) -> Result<Vec<u8>, Error> {
+        let module = cranelift_amdgpu_llvm::translate_kernels(text, &self.target, &[name])?;
+        Ok(self.compiler.compile(&module)?.into_bytes())
+    }
 }
 
 /// One file's code object. A panic is an error, so that the other files are still tried.

@@ -98,13 +98,14 @@ def branch_target(instruction: Decoded) -> int | None:
 def number_blocks(instructions: list[Decoded]) -> dict[int, int]:
     """The number of the block that starts at each offset."""
     starts = {0}
-    for instruction in instructions:
-        if instruction.opcode.startswith(("S_SETPC", "S_SWAPPC", "S_CALL")):
-            raise UncheckedError("calls and computed jumps are not supported")
+    for instruction, before in zip(instructions, [None, *instructions], strict=False):
+        is_computed = before is not None and before.opcode.startswith(("S_ADDC", "S_ADD_CO_CI"))
+        if instruction.opcode.startswith("S_SETPC") and is_computed:
+            raise UncheckedError("computed jumps are not supported")
         destination = branch_target(instruction)
         if destination is not None:
             starts.add(destination)
-        if destination is not None or instruction.opcode.startswith("S_ENDPGM"):
+        if destination is not None or instruction.opcode.startswith(("S_ENDPGM", "S_SETPC")):
             starts.add(instruction.offset + instruction.size)
     return {offset: number for number, offset in enumerate(sorted(starts))}
 
@@ -157,6 +158,8 @@ def mir_line(instruction: Decoded, target: Target, blocks: dict[int, int]) -> st
         operands = explicit_operands(instruction, opcode, target)
     else:
         operands = [f"%bb.{blocks[destination]}"]
+    if opcode == "S_SETPC_B64":
+        return f"  S_SETPC_B64_return {operands[0]}"
     results = ", ".join(operands[: row.definitions]) + " = " if row.definitions else ""
     inputs = operands[row.definitions :]
     inputs += [f"implicit-def ${register}" for register in row.implicit_definitions]
@@ -172,8 +175,15 @@ def is_same_load(instruction: Decoded, code: bytes, kernel: Kernel) -> bool:
     return [other.text for other in decode(kernel.target, code)] == [instruction.text]
 
 
+def with_calls_as_readers(lines: list[str]) -> list[str]:
+    """LLVM's callees wait on entry and ours don't, so a call must read all that is ever loaded."""
+    loads = (re.match(r"  (\$\w+) = \w*(LOAD|ATOMIC|DS_)", line) for line in lines)
+    uses = ", ".join(sorted({f"implicit {load[1]}" for load in loads if load}))
+    return [re.sub(r"S_SWAPPC_B64 .*", f"S_GETPC_B64 {uses}", line) for line in lines]
+
+
 def lift(kernel: Kernel) -> Lifted:
-    """The kernel's MIR, which LLVM has encoded back to the same instructions."""
+    """One function's MIR, which LLVM has encoded back to the same instructions."""
     instructions = decode(kernel.target, kernel.code)
     blocks = number_blocks(instructions)
     lines = []
@@ -193,4 +203,4 @@ def lift(kernel: Kernel) -> Lifted:
             )
     if len(code) != len(kernel.code):
         raise UncheckedError("round trip adds code at the end")
-    return Lifted(lines, instructions)
+    return Lifted(with_calls_as_readers(lines), instructions)

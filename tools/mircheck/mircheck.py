@@ -9,6 +9,7 @@ import sys
 from pathlib import Path
 
 from code_object import Kernel, kernels
+from functions import functions
 from lift import lift
 from llvm_tools import UncheckedError
 from waits import findings
@@ -16,7 +17,7 @@ from waits import findings
 CLEAN, FINDINGS, UNCHECKED = 0, 1, 2
 
 
-def check_kernel(kernel: Kernel, *, show_mir: bool) -> int:
+def check_function(kernel: Kernel, *, show_mir: bool) -> int:
     try:
         lifted = lift(kernel)
         if show_mir:
@@ -34,13 +35,13 @@ def check_kernel(kernel: Kernel, *, show_mir: bool) -> int:
 
 def check_file(cpu: str, path: Path, *, show_mir: bool) -> int:
     try:
-        found = list(kernels(cpu, path.read_bytes()))
+        found = [part for kernel in kernels(cpu, path.read_bytes()) for part in functions(kernel)]
         if not found:
             raise UncheckedError("no kernels found")
     except (UncheckedError, OSError) as error:
         print(f"{path}: NOT CHECKED: {error}")
         return UNCHECKED
-    return max(check_kernel(kernel, show_mir=show_mir) for kernel in found)
+    return max(check_function(kernel, show_mir=show_mir) for kernel in found)
 
 
 def main() -> int:

@@ -24,6 +24,8 @@ pub struct Setup {
     pub registers: Option<[u16; 3]>,
     /// The optional passes that don't run.
     pub left_out: Vec<String>,
+    /// Of the instructions of a CLIF kernel, one in so many becomes a call. None does for 0.
+    pub outlines: u32,
     pub workgroups: u32,
     pub workgroup_size: u32,
     pub input_seed: u32,
@@ -42,6 +44,7 @@ impl Setup {
             target: choices.pick(&families),
             opt_level: if choices.one_in(5) { OptLevel::None } else { OptLevel::Speed },
             registers: None,
+            outlines: 0,
             workgroups: 1 + u32::from(choices.one_in(6)),
             workgroup_size: choices.within(1..=most),
             input_seed: choices.bits() as u32,
@@ -117,6 +120,9 @@ impl fmt::Display for Setup {
         if let Some([sgprs, vgprs, agprs]) = self.registers {
             write!(f, " registers={sgprs},{vgprs} agprs={agprs}")?;
         }
+        if self.outlines != 0 {
+            write!(f, " outlines={}", self.outlines)?;
+        }
         if !self.left_out.is_empty() {
             write!(f, " without={}", self.left_out.join(","))?;
         }
@@ -152,6 +158,7 @@ impl FromStr for Setup {
                 .flat_map(|all| all.split(','))
                 .map(str::to_owned)
                 .collect(),
+            outlines: field("outlines").unwrap_or("0").parse()?,
             workgroups: field("workgroups")?.parse()?,
             workgroup_size: field("size")?.parse()?,
             input_seed: field("seed")?.parse()?,

@@ -57,7 +57,13 @@ impl<'a> Case<'a> {
                 (invocation, Some((comparison, bytes_of(&values))))
             }
         };
-        Self { line, arguments: bytes_of(&invocation.args), expected, failure: None, is_over_limit: false }
+        Self {
+            line,
+            arguments: bytes_of(&invocation.args),
+            expected,
+            failure: None,
+            is_over_limit: false,
+        }
     }
 
     /// Its arguments, one to a slot.

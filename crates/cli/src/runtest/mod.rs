@@ -163,7 +163,11 @@ impl Runner<'_> {
                 Some(reason) if is_over_limit => {
                     let place = format!("{}:{}", source.path.display(), line.number);
                     let report = format!("{place}: its recursion is too deep\n  {reason}");
-                    self.tally.refusal(std::slice::from_ref(line), ErrorKind::OverLimit, &report)?;
+                    self.tally.refusal(
+                        std::slice::from_ref(line),
+                        ErrorKind::OverLimit,
+                        &report,
+                    )?;
                 }
                 Some(reason) => {
                     // As in Cranelift, a line tests the function before it, whatever name it gives.

@@ -1,5 +1,6 @@
 //! The command as a user meets it: arguments in; text, files and an exit status out.
 
+mod calls;
 mod compile;
 mod run;
 mod runtest;

@@ -127,8 +127,8 @@ fn unsupported_modules() {
 #[test]
 fn the_back_end_points_into_the_text() {
     let text = format!(
-        "define void @f(i32 %n) {{\n  %x = call i32 @llvm.amdgcn.ds.swizzle(i32 %n, i32 %n)\n  store i32 %x, ptr null\n  ret void\n}}\n{}",
-        kernel("call void @f(i32 %n)")
+        "define void @f(ptr addrspace(1) %format) {{\n  call i32 (ptr addrspace(1), ...) @printf(ptr addrspace(1) %format)\n  ret void\n}}\ndeclare i32 @printf(ptr addrspace(1), ...)\n{}",
+        kernel("call void @f(ptr addrspace(1) %p)")
     );
     let error = try_compile(&text, GPUS[0]).unwrap_err();
     assert_eq!(error.line_and_column(&text), Some((2, 3)), "{error}");

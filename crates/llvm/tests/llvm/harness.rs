@@ -52,3 +52,15 @@ pub fn compile_with_llvm(text: &str, gpu: &str) -> Vec<u8> {
     output_of(Command::new("ld.lld-22").args(["-shared", "-o"]).args([&linked, &object]));
     std::fs::read(linked).unwrap()
 }
+
+/// What clang makes of a file in `tests/sources`, with no device libraries.
+pub fn from_source(file: &str, gpu: &str, flags: &[&str]) -> String {
+    let language = match file.ends_with(".hip") {
+        true => format!("--offload-device-only -nogpuinc --offload-arch={gpu}"),
+        false => format!("-cl-std=CL2.0 --target=amdgcn-amd-amdhsa -mcpu={gpu}"),
+    };
+    let mut clang = Command::new("clang-22");
+    clang.args(language.split(' ')).args(flags).args(["-nogpulib", "-S", "-emit-llvm", "-o-"]);
+    let path = format!("{}/tests/sources/{file}", env!("CARGO_MANIFEST_DIR"));
+    String::from_utf8(output_of(clang.arg(path))).unwrap()
+}

@@ -11,6 +11,7 @@ mod host;
 mod integers;
 mod launch;
 mod matrix;
+mod printing;
 mod programs;
 mod translation;
 mod waves;

@@ -1,10 +1,10 @@
-//! Paths that end a program, variable arguments, and files of which only some kernels compile.
+//! Paths that end a program, the stack, variable arguments, and files of which only some kernels compile.
 
 use amdgpu_emu::{Device, FaultKind, Launch};
 use cranelift_amdgpu::{Compiler, ErrorKind, Module, Options};
 use cranelift_amdgpu_llvm::translate_kernels;
 
-use crate::harness::{GPUS, compile, run, translate};
+use crate::harness::{GPUS, compile, from_source, run, translate};
 
 /// Work-items from `%count` on call `@fail`, and the others write 1.
 fn guarded(fail: &str) -> String {
@@ -127,4 +127,48 @@ fn kernels_of_clif_are_chosen_too() {
     assert_eq!(compiler.compile(&module).unwrap_err().function(), Some("bad"));
     let object = compiler.compile_kernels(&module, &["good"]).unwrap();
     assert_eq!(object.kernels().iter().map(|it| &it.name).collect::<Vec<_>>(), ["good"]);
+}
+
+#[test]
+fn recursion_gets_the_stack_that_the_launch_asks_for() {
+    let text = "define void @descend(ptr addrspace(1) %out, i32 %depth) {
+          %is_bottom = icmp eq i32 %depth, 0
+          br i1 %is_bottom, label %done, label %deeper
+        deeper:
+          %less = sub i32 %depth, 1
+          call void @descend(ptr addrspace(1) %out, i32 %less)
+          br label %done
+        done:
+          store i32 %depth, ptr addrspace(1) %out
+          ret void
+        }
+        define amdgpu_kernel void @main(ptr addrspace(1) %out) {
+          call void @descend(ptr addrspace(1) %out, i32 50)
+          ret void
+        }";
+    for gpu in GPUS {
+        let mut device = Device::new(gpu.parse().unwrap());
+        let module = device.load(&compile(text, gpu)).unwrap();
+        assert!(module.object().kernels[0].descriptor.uses_dynamic_stack());
+        let out = device.upload(&[0; 4]).unwrap().to_le_bytes();
+        let mut fault = |stack_bytes| {
+            let arguments = [&out[..]];
+            let launch = Launch { stack_bytes, ..Launch::new([1; 3], [1; 3], &arguments) };
+            device.launch(&module, "main", &launch).err().map(|error| error.fault_kind())
+        };
+        assert_eq!([fault(8192), fault(256)], [None, Some(Some(FaultKind::StackOverflow))]);
+    }
+}
+
+#[test]
+#[ignore = "needs LLVM 22"]
+fn subgroup_extensions_do_what_plain_loops_do() {
+    let extensions = "extended_types non_uniform_vote ballot non_uniform_arithmetic shuffle clustered_reduce rotate";
+    let defines: Vec<_> =
+        extensions.split(' ').map(|name| format!("-Dcl_khr_subgroup_{name}")).collect();
+    let flags: Vec<_> = defines.iter().map(String::as_str).chain(["-O1"]).collect();
+    for gpu in GPUS {
+        let text = from_source("subgroup_extensions.cl", gpu, &flags).replace("@entry(", "@main(");
+        assert_eq!(run(&compile(&text, gpu), gpu, 64, &[0; 256], &[]), [0; 256], "{gpu}");
+    }
 }

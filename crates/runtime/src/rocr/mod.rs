@@ -185,7 +185,10 @@ impl Backend for Rocr {
             let outcome = submitted.and_then(|()| self.queue.wait());
             let contents = std::slice::from_raw_parts(buffer, printf::BUFFER_BYTES);
             printed.extend(printf::messages(dispatch.formats, contents));
-            let _ = (hsa.hsa_memory_free)(buffer.cast());
+            // After a failure, some waves may still be printing.
+            if outcome.is_ok() {
+                let _ = (hsa.hsa_memory_free)(buffer.cast());
+            }
             outcome.map(|()| None)
         }
     }

@@ -18,7 +18,7 @@ impl Case {
                 Err(Stop::Trap) => None,
                 Err(Stop::Undefined(why)) => return Err(Failure::new("no defined result", why)),
             };
-        self.setup.compile_both_ways(&self.module)?.iter().try_for_each(|object| {
+        self.setup.compile_both_ways(&self.with_calls())?.iter().try_for_each(|object| {
             match (&expected, self.emulate(object, &inputs)) {
                 (Some(expected), Ok(actual)) => {
                     compare("output", Some(OUTPUT_ROW_BYTES), &expected[0], &actual[0])?;
@@ -33,7 +33,7 @@ impl Case {
     }
 
     pub fn compile(&self) -> Result<Vec<u8>, Failure> {
-        self.setup.compile(&self.module, false)
+        self.setup.compile(&self.with_calls(), false)
     }
 
     /// Whether the result is the same however the reference lays out and orders things.

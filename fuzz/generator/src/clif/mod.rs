@@ -7,13 +7,15 @@
 mod build;
 mod compare;
 mod inputs;
+mod outline;
 mod reduce;
 mod reference;
 
 use std::fmt;
 use std::str::FromStr;
 
-use cranelift_amdgpu::{Module, Target};
+use cranelift_amdgpu::{Kernel, Module, Target};
+use cranelift_codegen::ir::Function;
 
 use self::inputs::MAX_WORKGROUP_SIZE;
 pub use self::reduce::reduce;
@@ -65,7 +67,32 @@ impl Case {
                 if has_products { &[20, 256] } else { &[0, 6, 20, 256] },
             );
         }
+        if choices.one_in(5) {
+            setup.outlines = choices.within(1..=20);
+        }
         Self { module: build::module(focus, setup.workgroup_size, has_products, choices), setup }
+    }
+
+    /// What the compiler gets.
+    fn with_calls(&self) -> Module {
+        if self.setup.outlines == 0 { self.module.clone() } else { outline::module(self) }
+    }
+
+    fn with_function(&self, function: Function) -> Self {
+        let old = &self.module.kernels()[0];
+        let mut kernel = Kernel::new(old.name(), function).with_preoptimised(old.is_preoptimised());
+        for index in 0..old.function().signature.params.len() {
+            kernel = kernel.with_argument(index, old.argument(index).clone());
+        }
+        if old.workgroup_size().is_some() {
+            kernel = kernel.with_workgroup_size([self.setup.workgroup_size, 1, 1]);
+        }
+        let mut module = Module::new();
+        module.add_kernel(kernel);
+        for variable in self.module.variables() {
+            module.add_variable(variable.clone());
+        }
+        Self { module, ..self.clone() }
     }
 
     /// Whether a GPU has all that the kernel uses.

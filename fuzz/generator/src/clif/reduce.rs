@@ -6,7 +6,6 @@
 use std::collections::HashSet;
 use std::time::{Duration, Instant};
 
-use cranelift_amdgpu::{Kernel, Module};
 use cranelift_codegen::ir::types::{F32, F64};
 use cranelift_codegen::ir::{BlockArg, Function, Inst, InstBuilder, Value};
 use cranelift_codegen::settings::{self, Flags};
@@ -76,6 +75,7 @@ struct Reducer<'a> {
 impl Reducer<'_> {
     fn shrink_launch(&mut self) {
         self.try_setup(Setup { registers: None, ..self.best.setup.clone() });
+        self.try_setup(Setup { outlines: 0, ..self.best.setup.clone() });
         self.try_setup(Setup { workgroups: 1, ..self.best.setup.clone() });
         for workgroup_size in [1, 2, 3, 5, 9, 17, 33, 65] {
             if workgroup_size < self.best.setup.workgroup_size {
@@ -86,13 +86,13 @@ impl Reducer<'_> {
 
     fn try_setup(&mut self, setup: Setup) -> bool {
         let case = Case { setup, ..self.best.clone() };
-        self.try_case(with_function(&case, function_of(&case).clone()))
+        self.try_case(case.with_function(function_of(&case).clone()))
     }
 
     fn try_edit(&mut self, inst: Inst, edit: Edit) -> bool {
         let mut function = function_of(&self.best).clone();
         apply(&mut function, inst, edit);
-        cleaned(function).is_some_and(|function| self.try_case(with_function(&self.best, function)))
+        cleaned(function).is_some_and(|function| self.try_case(self.best.with_function(function)))
     }
 
     fn try_case(&mut self, case: Case) -> bool {
@@ -167,21 +167,4 @@ fn remove_unused(function: &mut Function) -> bool {
 
 fn function_of(case: &Case) -> &Function {
     case.module.kernels()[0].function()
-}
-
-fn with_function(case: &Case, function: Function) -> Case {
-    let old = &case.module.kernels()[0];
-    let mut kernel = Kernel::new(old.name(), function).with_preoptimised(old.is_preoptimised());
-    for index in 0..old.function().signature.params.len() {
-        kernel = kernel.with_argument(index, old.argument(index).clone());
-    }
-    if old.workgroup_size().is_some() {
-        kernel = kernel.with_workgroup_size([case.setup.workgroup_size, 1, 1]);
-    }
-    let mut module = Module::new();
-    module.add_kernel(kernel);
-    for variable in case.module.variables() {
-        module.add_variable(variable.clone());
-    }
-    Case { module, ..case.clone() }
 }

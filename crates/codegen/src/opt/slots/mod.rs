@@ -86,7 +86,9 @@ impl Promoter {
                 is_wide(cells.ty) || access.plain.ty.bits() != cells.ty.bits();
             rewrite(func, symbols, access, cells, &mut variables);
         }
-        symbols.needs.stack = !survey.kept.is_empty();
+        // Not every address on the stack is a slot's.
+        let has_others = symbols.needs.calls || symbols.needs.dynamic_stack;
+        symbols.needs.stack = !survey.kept.is_empty() || symbols.needs.stack && has_others;
         let promoted_any = survey.turn_addresses_into_offsets(func);
         if promoted_any {
             variables.connect(func, graph);

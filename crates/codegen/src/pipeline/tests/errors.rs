@@ -110,6 +110,8 @@ fn tower(height: usize, calls: usize) -> String {
 fn calls_may_nest_deeply_but_not_explode() {
     assert_eq!(prepare(&parse(&tower(3000, 1)), OptLevel::None).count(Opcode::Call), 0);
     // Inlined whole, this would be a billion calls.
-    let code = Compiler::new("gfx1100".parse().unwrap()).compile(&parse(&tower(4, 1100))).unwrap();
+    let code = crate::Compiler::new("gfx1100".parse().unwrap(), Options::new())
+        .compile(&parse(&tower(4, 1100)))
+        .unwrap();
     assert!(code.bytes().len() < 1 << 20);
 }

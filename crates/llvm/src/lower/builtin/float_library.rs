@@ -146,8 +146,9 @@ impl Emitter {
             }
             LibraryFn::Scalb => {
                 // An infinite or undefined power is a plain factor.
+                let nearest = self.ins().nearest(y);
                 let (whole, power, size) = (
-                    self.ins().fcvt_to_sint_sat(I32, y),
+                    self.ins().fcvt_to_sint_sat(I32, nearest),
                     self.math(MathFn::Exp2, &[y]),
                     self.ins().fabs(y),
                 );

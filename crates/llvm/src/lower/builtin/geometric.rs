@@ -73,6 +73,18 @@ impl Lowering<'_, '_> {
             let length = self.map_floats([sum], Lanes::Singly, |emit, [sum]| emit.ins().sqrt(sum));
             return Ok(self.product([length, inverse]));
         }
+        // Beside an infinite element, which counts as 1, the finite ones count as 0.
+        let scaled = self.map_floats([scaled, sum], Lanes::Singly, |emit, [element, sum]| {
+            let ty = emit.type_of(sum);
+            let [zero, one, infinity] = [0.0, 1.0, f64::INFINITY].map(|it| emit.float(ty, it));
+            let magnitude = emit.ins().fabs(element);
+            let [is_infinite, has_infinite] =
+                [magnitude, sum].map(|it| emit.ins().fcmp(FloatCC::Equal, it, infinity));
+            let unit = emit.ins().select(is_infinite, one, zero);
+            let unit = emit.ins().fcopysign(unit, element);
+            emit.ins().select(has_infinite, unit, element)
+        });
+        let sum = self.dot_product([scaled; 2]);
         // The zero vector stays as it is.
         let factor = self.map_floats([sum], Lanes::Singly, |emit, [sum]| {
             let (zero, factor) = (emit.float(emit.type_of(sum), 0.0), emit.reciprocal_sqrt(sum));

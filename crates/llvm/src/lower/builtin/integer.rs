@@ -105,7 +105,13 @@ impl Emitter {
         }
     }
 
-    fn extreme(&mut self, greatest: bool, sign: Sign, bits: u32, values: [Value; 2]) -> Value {
+    pub(super) fn extreme(
+        &mut self,
+        greatest: bool,
+        sign: Sign,
+        bits: u32,
+        values: [Value; 2],
+    ) -> Value {
         let [left, right] = values.map(|value| self.extend(value, bits, sign));
         let chosen = match (greatest, sign) {
             (false, Sign::Unsigned) => return self.ins().umin(left, right),

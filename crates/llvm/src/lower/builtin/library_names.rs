@@ -11,6 +11,7 @@ use super::float_library::LibraryFn;
 use super::integer::IntFn;
 use super::integer::Sign::{self, Signed, Unsigned};
 use super::launch::WorkItemFn;
+use super::media;
 use super::names::{common_float, matrix, reduce_op};
 use super::opencl::{Conversion, OpenClFn};
 use super::rounding::Direction;
@@ -183,21 +184,16 @@ pub fn ockl(name: &str) -> Option<Builtin> {
             "cyclectr" => return Some(Builtin::Counter(GpuOp::CycleCounter)),
             "steadyctr" => return Some(Builtin::Counter(GpuOp::SteadyCounter)),
             "atomic_add_noret" => return Some(Builtin::AddWithoutResult),
-            "bitalign" => return Some(Builtin::Int(IntFn::FunnelRight)),
-            "bytealign" => return Some(Builtin::Int(IntFn::AlignBytes)),
-            "sad" => return Some(Builtin::Int(IntFn::ByteDistance)),
-            "sadhi" => return Some(Builtin::Instruction("v_sad_hi_u8")),
-            "sadw" => return Some(Builtin::Instruction("v_sad_u16")),
-            "sadd" => return Some(Builtin::Instruction("v_sad_u32")),
-            "msad" => return Some(Builtin::Instruction("v_msad_u8")),
-            "lerp" => return Some(Builtin::Instruction("v_lerp_u8")),
-            "wfsame" => return Some(Builtin::Extension(ExtensionFn::AllEqual)),
+            "wfsame" => return Some(Builtin::Extension(ExtensionFn::Unanimous)),
             "lane" => return Some(Builtin::Input(GpuOp::LaneId)),
             "activelane" => SubgroupFn::ActiveLane,
             "wfany" => SubgroupFn::Vote(GpuOp::Any),
             "wfall" => SubgroupFn::Vote(GpuOp::All),
             "wfbcast" => SubgroupFn::Read(GpuOp::Broadcast),
-            _ => return integer(name, sign),
+            _ => {
+                return integer(name, sign)
+                    .or_else(|| media::look_up(name, ty.starts_with('f'), sign));
+            }
         },
     }))
 }

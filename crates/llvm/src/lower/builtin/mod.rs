@@ -16,6 +16,7 @@ mod launch;
 mod library_names;
 mod masked;
 mod matrix;
+mod media;
 mod names;
 mod opencl;
 mod opencl_names;
@@ -117,6 +118,7 @@ enum Builtin {
     AddWithoutResult,
     Library(float_library::LibraryFn),
     Widening(widening::WideningFn, Sign),
+    Media(media::MediaFn),
     Constrained,
     Print(printing::PrintFn),
     SaveStack,
@@ -334,6 +336,7 @@ impl Lowering<'_, '_> {
             Builtin::Widening(function, sign) => {
                 self.widening_function(function, sign, call.ty, arguments)?
             }
+            Builtin::Media(function) => self.media_function(function, arguments)?,
             Builtin::WorkGroup(function) => self.work_group_function(function, arguments)?,
             Builtin::Extension(function) => self.extension_function(function, arguments)?,
             Builtin::Instruction(name) => self.named_instruction(name, arguments)?,

@@ -8,6 +8,7 @@ use super::c11_atomics::AtomicFn;
 use super::float::FloatFn;
 use super::integer::Sign::{self, Signed, Unsigned};
 use super::library_names::{combining_op, integer, library, work_item};
+use super::media;
 use super::opencl::{Conversion, Format, OpenClFn};
 use super::rounding::Direction;
 use super::subgroup::SubgroupFn;
@@ -97,6 +98,7 @@ pub fn opencl(mangled: &str) -> Option<Builtin> {
         _ if let Some(op) = name.strip_prefix("atomic_").or_else(|| name.strip_prefix("atom_")) => {
             atomic(op.trim_end_matches("_explicit"), element)?
         }
+        _ if let Some(rest) = name.strip_prefix("amd_") => media::look_up(rest, is_float, sign)?,
         _ if let Some(target) = name.strip_prefix("convert_") => conversion(target, sign),
         _ if let Some(rest) = name.strip_prefix("vload") => {
             Builtin::OpenCl(OpenClFn::Load(vector_format(rest)?))

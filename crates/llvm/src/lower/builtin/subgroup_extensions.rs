@@ -16,6 +16,8 @@ use crate::types::{Type, TypeId};
 pub enum ExtensionFn {
     Elect,
     AllEqual,
+    /// Whether the value is zero in all lanes or in none, as an `i1`.
+    Unanimous,
     Ballot,
     /// The mask of the lanes whose number compares so with this one's.
     Mask(IntCC),
@@ -56,6 +58,12 @@ impl Lowering<'_, '_> {
                     false => self.emit.ins().icmp(IntCC::Equal, value, first),
                 };
                 self.emit.gpu(GpuOp::All, I8, &[is_same])
+            }
+            ExtensionFn::Unanimous => {
+                let truth = self.scalar_arguments(arguments, [TypeId::I32])?;
+                let [any, all] = [GpuOp::Any, GpuOp::All].map(|op| self.emit.gpu(op, I8, &truth));
+                let is_same = self.emit.ins().icmp(IntCC::Equal, any, all);
+                return Ok(self.unpack(TypeId::I1, is_same));
             }
             ExtensionFn::Ballot => {
                 let condition = self.scalar_arguments(arguments, [TypeId::I32])?;

@@ -94,9 +94,10 @@ impl Function {
     pub fn pure_definition(&self, value: &Value) -> Option<String> {
         let last = self.blocks[self.current().0].lines.last()?;
         let instruction = last.strip_prefix(&value.name)?.strip_prefix(" = ")?;
-        let is_repeatable = !["load ", "phi ", "@helper", ".buffer.", ".masked."]
-            .iter()
-            .any(|word| instruction.contains(word));
+        let is_repeatable =
+            !["load ", "phi ", "alloca ", "(ptr addrspace(1) %output.row", ".buffer.", ".masked."]
+                .iter()
+                .any(|word| instruction.contains(word));
         is_repeatable.then(|| instruction.into())
     }
 

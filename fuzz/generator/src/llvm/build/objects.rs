@@ -167,10 +167,16 @@ impl Builder<'_, '_> {
         }
         let (outer, align) = (self.function.scope(), element.map_or(16, Type::bytes));
         let extent = Extent { bytes: count * ty.bytes(), align, access: Access::Write, element };
-        let slot =
-            self.function.alloca(format!("[{count} x {ty}], align {align}")).reaching(extent);
+        let mark = self.choices.one_in(6).then(|| {
+            self.emit(Space::Private.pointer(), "call ptr addrspace(5) @llvm.stacksave.p5()".into())
+        });
+        let slot = match mark {
+            Some(_) => self.growing_array(ty, count, align),
+            None => self.function.alloca(format!("[{count} x {ty}], align {align}")),
+        };
+        let slot = slot.reaching(extent);
         let marker = |event| format!("call void @llvm.lifetime.{event}.p5({slot})");
-        let has_markers = !self.choices.one_in(4);
+        let has_markers = mark.is_none() && !self.choices.one_in(4);
         if has_markers {
             self.function.line(marker("start"));
         }
@@ -199,7 +205,20 @@ impl Builder<'_, '_> {
         if has_markers {
             self.function.line(marker("end"));
         }
+        if let Some(mark) = mark.filter(|_| !self.choices.one_in(4)) {
+            self.function.line(format!("call void @llvm.stackrestore.p5({mark})"));
+        }
         self.function.leave_scope(outer);
+    }
+
+    /// At least `count` elements, allocated where the statement stands.
+    fn growing_array(&mut self, ty: Type, count: u32, align: u32) -> Value {
+        let spare = self.value(I32, 1);
+        let spare = self.confine(&spare, 3);
+        let length = self.binary("add", &spare, &Value::int(I32, count));
+        let name =
+            self.function.define(format!("alloca {ty}, {length}, align {align}, addrspace(5)"));
+        Value::new(Space::Private.pointer(), name)
     }
 
     /// Statements on other windows than before: a neighbour's, or those of the first work-item,
