@@ -108,7 +108,7 @@ impl Options {
         self
     }
 
-    /// For the fuzzers: allows fewer registers than the GPU does.
+    /// For the fuzzers: allows fewer registers than the GPU does, besides those that calls set aside.
     #[doc(hidden)]
     #[must_use]
     pub fn with_register_limits(mut self, sgprs: u16, vgprs: u16) -> Self {

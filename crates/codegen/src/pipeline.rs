@@ -21,6 +21,7 @@ use crate::analysis::uniformity::Uniformity;
 use crate::expand::routines::Routines;
 use crate::expand::{atomics, composites, waterfall, wide};
 use crate::finish::{self, MachineCode, delay, dual_issue, scratch_setup, shrink};
+use crate::ir::convention::Reserved;
 use crate::ir::copy::Copier;
 use crate::ir::mir::{Stage, allocated, selection::Selection};
 use crate::ir::symbols::Symbols;
@@ -334,7 +335,7 @@ impl MachinePasses {
         let mut needs = rules.into_needs();
         needs.inputs.keep_live(&selection.func);
 
-        let limits = register_limits(job, needs.lds_bytes);
+        let limits = register_limits(job, needs.lds_bytes, selection.func.reserved);
         let free = limits.without(selection.func.reserved);
         self.masker.run(gpu, free.sgprs, graph, uniformity, selection);
         needs.inputs.bind(gpu, &mut selection.func);
@@ -406,6 +407,7 @@ impl MachinePasses {
 fn register_limits(
     Job { target: Target(gpu), options, kernel, .. }: Job,
     lds_bytes: u32,
+    reserved: Option<Reserved>,
 ) -> Limits {
     let size = kernel.max_workgroup_size();
     // Like LLVM, don't spill for an occupancy that is out of reach anyway.
@@ -413,9 +415,10 @@ fn register_limits(
     let waves = kernel.min_occupancy().filter(is_possible).unwrap_or(1);
     let vectors = gpu.vector_allocation_limit(size).min(gpu.vgprs_for_occupancy(waves));
     let agprs = if gpu.features().agprs { vectors.saturating_sub(Gpu::VGPRS) } else { 0 };
+    let (sgprs, vgprs) = reserved.map_or((0, 0), |it| (it.sgprs(), it.vgprs()));
     Limits {
-        sgprs: options.max_sgprs.min(gpu.sgprs_for_occupancy(waves) as u16),
-        vgprs: options.max_vgprs.min(vectors.min(Gpu::VGPRS) as u16),
+        sgprs: options.max_sgprs.saturating_add(sgprs).min(gpu.sgprs_for_occupancy(waves) as u16),
+        vgprs: options.max_vgprs.saturating_add(vgprs).min(vectors.min(Gpu::VGPRS) as u16),
         agprs: options.max_agprs.min(agprs as u16),
     }
 }

@@ -33,7 +33,7 @@ fn printf_comes_before_the_buffers() {
         let output = folder.command(&arguments).output().unwrap();
         let [printed, errors] =
             [output.stdout, output.stderr].map(|it| String::from_utf8(it).unwrap());
-        assert_eq!([&*printed, &errors], ["-3: 1.5\n-3: 1.5\narg0: 0\n", "-3: 1.5\n-3: 1.5\n"]);
+        assert_eq!([&*printed, &errors], ["-3: 1.5\n-3: 1.5\narg 0: 0\n", "-3: 1.5\n-3: 1.5\n"]);
     }
 }
 

@@ -23,7 +23,6 @@ const MAX_WORDS: usize = 16;
 
 pub(crate) struct Linker<'m> {
     module: &'m Module,
-    options: &'m Options,
     bodies: Bodies<'m>,
 }
 
@@ -41,7 +40,7 @@ impl<'m> Linker<'m> {
     pub fn new(module: &'m Module, options: &'m Options) -> Result<Self, Error> {
         let names = Names::new(module)?;
         check_variables(&names)?;
-        Ok(Self { module, options, bodies: Bodies::new(names, options) })
+        Ok(Self { module, bodies: Bodies::new(names, options) })
     }
 
     /// The index of a function of the module that a variable points to.
@@ -124,7 +123,7 @@ impl<'m> Linker<'m> {
         let signatures =
             callees.iter().map(|&callee| &self.bodies.names.function(callee).signature);
         let wanted = signatures.map(|it| calls::words_needed(it, needs.exits)).max().unwrap_or(0);
-        let words = wanted.min(usize::from(self.options.max_vgprs / 8).clamp(2, MAX_WORDS));
+        let words = wanted.min(MAX_WORDS);
         Convention { reserved: Reserved::new(gpu, inputs, words as u8), inputs, variables }
     }
 
