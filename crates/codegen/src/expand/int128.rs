@@ -12,10 +12,8 @@ use cranelift_codegen::cursor::FuncCursor;
 use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
 use cranelift_codegen::ir::types::{F16, F32, F64, F128, I8, I32, I64, I128};
 use cranelift_codegen::ir::{
-    AbiParam, Block, ExtFuncData, ExternalName, Function, Inst, InstBuilder, InstructionData,
-    Opcode, Signature, TrapCode, Type, Value,
+    Block, Function, Inst, InstBuilder, InstructionData, Opcode, TrapCode, Type, Value,
 };
-use cranelift_codegen::isa::CallConv;
 use smallvec::smallvec;
 
 const TWO_TO_THE_64: f64 = (1u128 << 64) as f64;
@@ -329,14 +327,7 @@ impl Splitter<'_> {
         }
         let magnitudes =
             [args[0], args[1]].map(|arg| if signed { cursor.ins().iabs(arg) } else { arg });
-        let mut signature = Signature::new(CallConv::Fast);
-        signature.params = vec![AbiParam::new(I128); 2];
-        signature.returns = signature.params.clone();
-        let (name, signature) =
-            (ExternalName::testcase("divide128"), cursor.func.import_signature(signature));
-        let routine = ExtFuncData { name, signature, colocated: false, patchable: false };
-        let routine = cursor.func.import_function(routine);
-        let call = cursor.ins().call(routine, &magnitudes);
+        let call = super::routines::call_with_two_results(cursor, &magnitudes);
         self.divisions.push(call);
         let is_remainder = matches!(opcode, Opcode::Urem | Opcode::Srem);
         let magnitude = cursor.func.dfg.inst_results(call)[usize::from(is_remainder)];

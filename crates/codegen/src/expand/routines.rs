@@ -4,11 +4,17 @@
 
 use std::borrow::Cow;
 
-use cranelift_codegen::ir::{Inst, Type};
+use cranelift_codegen::cursor::FuncCursor;
+use cranelift_codegen::ir::types::{F32, F64};
+use cranelift_codegen::ir::{
+    AbiParam, ExtFuncData, ExternalName, Function, Inst, InstBuilder, Signature, Type, Value,
+};
+use cranelift_codegen::isa::CallConv;
+use rustc_hash::FxHashMap;
 
 use crate::ir::context::Context;
 use crate::ir::edges::normalise;
-use crate::ir::edit::{instructions, resolve_aliases};
+use crate::ir::edit::{cursor_at, instructions, replace_inst, resolve_aliases};
 use crate::ir::inline::{Body, Inliner};
 use crate::ir::symbols::{Callee, Symbols};
 use crate::module::reference_name;
@@ -17,6 +23,7 @@ use crate::{Error, GpuOp, MathFn, Mode, Module};
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Routine {
     Math { function: MathFn, ty: Type, approximate: bool },
+    SineAndCosine(Type),
     Divide128,
 }
 
@@ -36,7 +43,8 @@ impl Routines {
             let ty = func.dfg.value_type(func.dfg.first_result(inst));
             Some((inst, Routine::Math { function, ty, approximate }))
         });
-        let calls = calls.collect();
+        let mut calls = calls.collect();
+        pair_sines_with_cosines(func, &mut calls);
         self.inline_calls(cx, calls)
     }
 
@@ -68,12 +76,55 @@ impl Routines {
     }
 }
 
+/// A call for a routine to take the place of. Its operands and results all have one type.
+pub(super) fn call_with_two_results(cursor: &mut FuncCursor, operands: &[Value]) -> Inst {
+    let param = AbiParam::new(cursor.func.dfg.value_type(operands[0]));
+    let mut signature = Signature::new(CallConv::Fast);
+    (signature.params, signature.returns) = (vec![param; operands.len()], vec![param; 2]);
+    let (name, signature) =
+        (ExternalName::testcase("routine"), cursor.func.import_signature(signature));
+    let routine = ExtFuncData { name, signature, colocated: false, patchable: false };
+    let routine = cursor.func.import_function(routine);
+    cursor.ins().call(routine, operands)
+}
+
+/// Where a block takes both of one angle, puts one call in the place of the two.
+fn pair_sines_with_cosines(func: &mut Function, calls: &mut Vec<(Inst, Routine)>) {
+    let mut waiting = FxHashMap::default();
+    for index in 0..calls.len() {
+        let (
+            call,
+            Routine::Math { function: function @ (MathFn::Sin | MathFn::Cos), ty, approximate },
+        ) = calls[index]
+        else {
+            continue;
+        };
+        if !(ty == F64 || ty == F32 && !approximate) {
+            continue;
+        }
+        let (place, is_sine) =
+            ((func.layout.inst_block(call), func.dfg.inst_args(call)[0]), function == MathFn::Sin);
+        let Some(earlier) = waiting.remove(&(place, !is_sine)) else {
+            waiting.insert((place, is_sine), index);
+            continue;
+        };
+        let first = calls[earlier].0;
+        let joint = call_with_two_results(&mut cursor_at(func, first), &[place.1]);
+        calls[earlier] = (joint, Routine::SineAndCosine(ty));
+        let both = [0, 1].map(|index| func.dfg.inst_results(joint)[index]);
+        replace_inst(func, first, &[both[usize::from(is_sine)]]);
+        replace_inst(func, call, &[both[usize::from(!is_sine)]]);
+    }
+    calls.retain(|&(call, _)| func.layout.inst_block(call).is_some());
+}
+
 /// A routine calls only GPU operations that the rules lower.
 fn build(routine: Routine) -> Result<Body<'static>, Error> {
     let mut func = match routine {
         Routine::Math { function, ty, approximate } => {
             super::math::function(function, ty, approximate)
         }
+        Routine::SineAndCosine(ty) => super::math::sine_and_cosine(ty),
         Routine::Divide128 => Module::parse(include_str!("divide128.clif"))?.helpers.remove(0),
     };
     // Its instructions take the place of the call.

@@ -35,8 +35,6 @@ impl Body {
             function.signature.params.push(AbiParam::new(ty));
             function.dfg.append_block_param(entry, ty);
         }
-        let result = function.signature.params[0];
-        function.signature.returns.push(result);
         Self { function: RefCell::new(function), current: Cell::new(entry) }
     }
 
@@ -50,8 +48,10 @@ impl Body {
         )
     }
 
-    pub fn finish(self, result: Value) -> Function {
-        self.append(|at| at.ins().return_(&[result]));
+    pub fn finish(self, results: &[Value]) -> Function {
+        let returns = results.iter().map(|&result| AbiParam::new(self.type_of(result))).collect();
+        self.function.borrow_mut().signature.returns = returns;
+        self.append(|at| at.ins().return_(results));
         self.function.into_inner()
     }
 

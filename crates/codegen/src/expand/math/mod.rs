@@ -43,7 +43,14 @@ pub(crate) fn function(function: MathFn, ty: Type, approximate: bool) -> Functio
     let fast = if hardware_suffices { hardware_form(function, &arguments) } else { None };
     let result = fast.unwrap_or_else(|| accurate_form(function, &arguments, &integers));
     let result = result.convert(ty).value();
-    body.finish(result)
+    body.finish(&[result])
+}
+
+/// Builds a function of `f32` or `f64` that gives both, and reduces the argument once.
+pub(crate) fn sine_and_cosine(ty: Type) -> Function {
+    let body = Body::new([ty].into_iter());
+    let results = trigonometric::sin_and_cos(body.parameters().0[0]).map(|it| it.value());
+    body.finish(&results)
 }
 
 /// Whether the `f32` hardware form is still accurate after rounding to `f16`, for every `f16`.

@@ -19,6 +19,12 @@ pub fn cos(x: Real) -> Real {
     sine(rest, quarters + 1)
 }
 
+pub fn sin_and_cos(x: Real) -> [Real; 2] {
+    let (rest, quarters) = reduce(x.abs());
+    let (sin, cos) = (rest.odd_series(&SIN), cosine_near_zero(rest));
+    [x.bits().lt(0).negate(turned(sin, cos, quarters)), turned(sin, cos, quarters + 1)]
+}
+
 pub fn tan(x: Real) -> Real {
     let (rest, quarters) = reduce(x.abs());
     let (sin, cos, is_odd) = (rest.odd_series(&SIN), cosine_near_zero(rest), (quarters & 1).ne(0));
@@ -56,8 +62,13 @@ pub fn shifted_sine<'a>(angle: Real<'a>, shift: Real<'a>, more_quarters: i64) ->
 }
 
 fn sine<'a>(rest: Real<'a>, quarters: Int<'a>) -> Real<'a> {
-    let in_first_half = (quarters & 1).ne(0).select(cosine_near_zero(rest), rest.odd_series(&SIN));
-    (quarters & 2).ne(0).negate(in_first_half)
+    let cos = cosine_near_zero(rest);
+    turned(rest.odd_series(&SIN), cos, quarters)
+}
+
+/// The sine of an angle and some quarter turns more.
+fn turned<'a>(sin: Real<'a>, cos: Real<'a>, quarters: Int<'a>) -> Real<'a> {
+    (quarters & 2).ne(0).negate((quarters & 1).ne(0).select(cos, sin))
 }
 
 fn cosine_near_zero(x: Real) -> Real {
