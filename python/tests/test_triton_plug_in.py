@@ -166,6 +166,20 @@ def test_numbers_tuples_and_none():
     assert out.tolist() == [-3, 2**40, 1, 1, 0.5, -1.5, 0.1]
 
 
+@pytest.mark.parametrize("generator", ["llvm", "ours", "ours without O3"])
+def test_a_kernel_prints(capfd, generator):
+    install(strict=True, skip_o3="O3" in generator)
+    if generator == "llvm":
+        uninstall()
+
+    @triton.jit
+    def kernel(x):
+        tl.device_print("value", tl.load(x))
+
+    kernel[(1,)](Tensor(np.array([41], np.int32)), num_warps=1)
+    assert "value: 41" in capfd.readouterr().out
+
+
 def test_a_tensor_descriptor():
     @triton.jit
     def kernel(descriptor):

@@ -31,6 +31,8 @@ def functions(kernel: Kernel) -> list[Kernel]:
     if starts[-1] >= len(kernel.code):
         raise UncheckedError("a call leaves the kernel's symbol")
     return [
-        replace(kernel, name=kernel.name + f"+{start:#x}" * bool(start), code=kernel.code[start:end])
+        replace(
+            kernel, name=kernel.name + f"+{start:#x}" * bool(start), code=kernel.code[start:end]
+        )
         for start, end in zip(starts, [*starts[1:], len(kernel.code)], strict=True)
     ]

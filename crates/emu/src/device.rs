@@ -168,12 +168,15 @@ impl Device {
         self.printed.clear();
         let found = module.object().kernel(kernel);
         let kernel = found.ok_or_else(|| Error::NoSuchKernel(kernel.to_owned()))?;
-        let setup =
+        let mut setup =
             Setup::new(&module.program, kernel, launch, &mut self.dispatcher.shared.memory)?;
+        self.dispatcher.shared.host = setup.host.take();
         let result = self.dispatcher.run(&module.program, &setup);
         let memory = &self.dispatcher.shared.memory;
         let buffer = setup.printf_buffer.and_then(|it| memory.get(it, printf::BUFFER_BYTES));
         self.printed = printf::messages(&module.object().printf, buffer.unwrap_or_default());
+        self.printed
+            .extend(self.dispatcher.shared.host.take().into_iter().flat_map(|it| it.printed));
         setup.release(&mut self.dispatcher.shared.memory)?;
         result.map_err(Error::Fault)
     }

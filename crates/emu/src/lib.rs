@@ -13,6 +13,7 @@ mod dispatch;
 mod error;
 mod execute;
 mod garbage;
+mod hostcall;
 mod memory;
 mod mnemonic;
 mod program;

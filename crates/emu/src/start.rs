@@ -3,12 +3,13 @@
 //! A wave gets exactly the registers that its descriptor asks for. All else is garbage.
 
 use amdgpu_isa::{EXEC, Features, Gpu, NULL, ScratchSetup, TTMP0};
-use amdgpu_object::{Descriptor, InputSgpr, Kernel, printf};
+use amdgpu_object::{Descriptor, Hidden, InputSgpr, Kernel, printf};
 
 use crate::device::Launch;
 use crate::error::Error;
 use crate::execute::ADDS_LANE;
 use crate::garbage;
+use crate::hostcall::Host;
 use crate::memory::{LDS_APERTURE, Memory, Protection, SCRATCH_APERTURE};
 use crate::mnemonic::low_bits;
 use crate::program::Program;
@@ -33,6 +34,7 @@ pub(crate) struct Setup<'launch> {
     pub lds_bytes: usize,
     pub waves: usize,
     pub printf_buffer: Option<u64>,
+    pub host: Option<Host>,
     features: &'static Features,
     scratch_per_lane: usize,
     declared: RegisterCounts,
@@ -71,14 +73,20 @@ impl<'launch> Setup<'launch> {
             user_sgprs: Vec::new(),
             buffers: Vec::new(),
             printf_buffer: None,
+            host: None,
         };
-        if let Some(pointer) = kernel.metadata.printf_pointer() {
+        if let Some(pointer) = kernel.metadata.service_pointer(Hidden::PrintfBuffer) {
             let mut empty = vec![0; printf::BUFFER_BYTES];
             empty[..printf::header().len()].copy_from_slice(&printf::header());
             let address = memory.allocate_with(&empty, Protection::Writable)?;
             arguments[pointer].copy_from_slice(&address.to_le_bytes());
             setup.buffers.push(address);
             setup.printf_buffer = Some(address);
+        }
+        if let Some(pointer) = kernel.metadata.service_pointer(Hidden::HostcallBuffer) {
+            let host = setup.host.insert(Host::new(memory)?);
+            arguments[pointer].copy_from_slice(&host.buffer.to_le_bytes());
+            setup.buffers.push(host.buffer);
         }
         setup.fill_user_sgprs(program, &arguments, memory)?;
         Ok(setup)

@@ -65,9 +65,9 @@ impl KernelMetadata {
         Ok(packed)
     }
 
-    /// Where among its arguments the address of the [`printf`](crate::printf) buffer goes, if it prints.
-    pub fn printf_pointer(&self) -> Option<Range<usize>> {
-        let kind = ArgumentKind::Hidden(Hidden::PrintfBuffer);
+    /// Where among its arguments the address of a service's buffer goes, if it uses the service.
+    pub fn service_pointer(&self, service: Hidden) -> Option<Range<usize>> {
+        let kind = ArgumentKind::Hidden(service);
         let argument = self.arguments.iter().find(|it| it.kind == kind && it.size == 8)?;
         Some(argument.offset as usize..argument.offset as usize + 8)
     }

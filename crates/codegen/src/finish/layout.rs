@@ -87,10 +87,13 @@ impl Writer<'_> {
         for item in self.kernel.items_of(block) {
             match *item {
                 Item::Inst(inst) if is_relative_move(inst.op) => self.relative_move(start, &inst),
-                Item::Inst(mut inst) if inst.op.info().loads_to_lds() => {
-                    let m0 = Operand::sgprs(M0, 1);
-                    let address = mem::replace(&mut inst.srcs[1], m0);
-                    self.push(Inst::new(Op::s_mov_b32, &[m0], &[address]), Role::Plain);
+                Item::Inst(mut inst)
+                    if inst.op.info().loads_to_lds() || inst.op == Op::s_sendmsg =>
+                {
+                    let (m0, index) =
+                        (Operand::sgprs(M0, 1), usize::from(inst.op != Op::s_sendmsg));
+                    let source = mem::replace(&mut inst.srcs[index], m0);
+                    self.push(Inst::new(Op::s_mov_b32, &[m0], &[source]), Role::Plain);
                     self.push(inst, Role::Plain);
                 }
                 Item::Inst(inst) if is_row_swap(inst.op) => {

@@ -264,6 +264,8 @@ impl Pending {
             Unit::ScalarAlu if matches!(inst.op, Op::s_sendmsg_rtn_b32 | Op::s_sendmsg_rtn_b64) => {
                 self.sgprs |= scalar_bits(&inst.defs);
             }
+            // It counts like a scalar load, and must have gone before its function hands over.
+            _ if inst.op == Op::s_sendmsg => self.sgprs |= scalar_bits(&inst.srcs),
             Unit::Lds => self.lds.push(inst.defs[0], gpu.features().max_lds_count),
             Unit::VectorMemory => self.issue_vector_memory(gpu, inst),
             Unit::ScalarAlu | Unit::VectorAlu | Unit::Control => {}

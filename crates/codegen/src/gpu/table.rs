@@ -319,6 +319,8 @@ operations! {
     CycleCounter = "cycle_counter" => memory(&[], Some(Is(I64)), Uniform);
     /// `() -> i64`: a count that goes up at a fixed rate.
     SteadyCounter = "steady_counter" => memory(&[], Some(Is(I64)), Uniform);
+    /// `(event: i32)`: wakes the host, as ringing an HSA signal does. The first active lane's event counts.
+    InterruptHost = "interrupt_host" => memory(&[Is(I32)], None, Uniform);
     /// `()`: ends the work-item, even from a helper.
     Exit = "exit" => memory(&[], None, Uniform);
     /// One arithmetic instruction of the GPU. It has the [`Instruction`]'s name.

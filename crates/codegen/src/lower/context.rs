@@ -373,6 +373,11 @@ impl Context for Lowering<'_> {
             let mods = Mods { imm: imm as i32, ..Mods::default() };
             this.builder.push_machine(*op, Effect::Ordered, &[], mods)[0]
         };
+        send_message(message: i64, data: Sgpr) -> () = {
+            let data = this.builder.in_bank(Bank::Scalar, data.0);
+            let mods = Mods { imm: message as i32, ..Mods::default() };
+            this.builder.push_machine(Op::s_sendmsg, Effect::Ordered, &[data], mods);
+        };
         signal_barrier() -> () = {
             let workgroup = this.imm(-1).0;
             this.builder.emit(&Recipe::new(Action::Machine(Op::s_barrier_signal), &[workgroup]), Effect::Ordered);

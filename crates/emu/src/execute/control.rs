@@ -12,6 +12,7 @@ use crate::wave::{Mode, Status, Wave};
 
 /// `s_trap`'s operand for a breakpoint, which does nothing without a debugger.
 const DEBUG_TRAP: u16 = 3;
+const ABORT_QUEUE: u32 = 0x400;
 const MESSAGE_INTERRUPT: u16 = 1;
 const MESSAGE_DEALLOCATE_VGPRS: u16 = 3;
 const MESSAGE_REAL_TIME: u16 = 131;
@@ -75,7 +76,15 @@ pub(super) fn prepare(machine: &Machine, inst: &Inst, name: Mnemonic) -> Checked
         "trap" if imm == DEBUG_TRAP => Prepared::nothing(cost),
         "trap" | "sethalt" => stop(FaultKind::Trap, "the kernel trapped"),
         "sendmsg" => match imm & 15 {
-            MESSAGE_INTERRUPT => stop(FaultKind::Trap, "the kernel trapped"),
+            // It rings for the host, or else does a trap handler's work.
+            MESSAGE_INTERRUPT => Prepared::new(cost, |context| {
+                let shared = &mut *context.shared;
+                let is_abort = context.wave.m0() & ABORT_QUEUE != 0;
+                let host = shared.host.as_mut().filter(|_| !is_abort);
+                let host = host.ok_or_else(|| FaultKind::Trap.because("the kernel trapped"))?;
+                shared.changed |= host.serve(&mut shared.memory)?;
+                Ok(())
+            }),
             MESSAGE_DEALLOCATE_VGPRS => simple(cost, |wave| wave.declared.vgprs = 0),
             _ => stop(FaultKind::Unsupported, "this message is not emulated"),
         },

@@ -23,6 +23,7 @@ use amdgpu_isa::{Decoded, Features, Gpu, Inst, NULL, Operand};
 use crate::alu::Lanes;
 use crate::arrivals::Arrivals;
 use crate::error::{Checked, FaultKind, Violation};
+use crate::hostcall::Host;
 use crate::memory::Memory;
 use crate::mnemonic::Mnemonic;
 use crate::races::RaceDetector;
@@ -58,6 +59,8 @@ pub(crate) struct Shared {
     /// Whether the lanes of a memory access go from last to first.
     pub reversed: bool,
     pub recorder: Option<Recorder>,
+    /// For a kernel that may call the host.
+    pub host: Option<Host>,
 }
 
 /// All that an instruction can touch.

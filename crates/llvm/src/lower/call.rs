@@ -111,9 +111,6 @@ impl Lowering<'_, '_> {
             return self.call_indirectly(call, operands);
         };
         let result = match self.syntax[global].kind {
-            _ if self.shared.builtins.knows(global) => {
-                self.call_builtin(global, call, callee, arguments)?
-            }
             GlobalKind::Function(index) => {
                 self.call_helper(&self.syntax.functions[index as usize], arguments)?
             }

@@ -64,6 +64,28 @@ fn a_message_in_pieces_is_printed_whole() {
 }
 
 #[test]
+fn the_emulator_answers_a_hostcall() {
+    let text = kernel(
+        &[],
+        "%hidden = call ptr addrspace(4) @llvm.amdgcn.implicitarg.ptr()
+         %field = getelementptr i8, ptr addrspace(4) %hidden, i32 80
+         %buffer = load ptr, ptr addrspace(4) %field
+         %arrays = load [2 x ptr], ptr %buffer
+         %header = extractvalue [2 x ptr] %arrays, 0
+         %payload = extractvalue [2 x ptr] %arrays, 1
+         ; One lane asks for service 2, with a whole message of three words: the stream, \"%d\" and 42.
+         store [3 x i64] [i64 0, i64 1, i64 u0x100000002], ptr %header
+         store [4 x i64] [i64 u0x63, i64 0, i64 u0x6425, i64 42], ptr %payload
+         %ready = getelementptr i8, ptr %buffer, i32 32
+         store atomic i64 64, ptr %ready release, align 8
+         call void @llvm.amdgcn.s.sendmsg(i32 1, i32 %id)",
+    );
+    for gpu in GPUS {
+        assert_eq!(printed(&compile(&text, gpu), gpu, 1), ("42".into(), String::new(), None));
+    }
+}
+
+#[test]
 fn a_failed_assertion_prints_and_traps() {
     let call = "call void @__assert_fail(ptr @claim, ptr @file, i32 12, ptr @function)";
     let text = kernel(&[("claim", "n > 0"), ("file", "k.hip"), ("function", "k")], call);

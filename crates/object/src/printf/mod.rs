@@ -93,13 +93,24 @@ fn hip_record(entries: &[String], records: &mut Bytes) -> Option<Message> {
         let mut formats = entries.iter().filter_map(|entry| entry[4..].split_once(','));
         formats.find(|(digits, _)| u64::from_str_radix(digits, 16) == Ok(hash))?.1.to_owned()
     };
-    let text = print(&format, |directive, conversion| {
+    Some(hip_message(control, &format, record))
+}
+
+/// What came by hostcalls: a control word of 8 bytes, the format, and arguments as in HIP's records.
+pub fn hostcall_message(bytes: &[u8]) -> Message {
+    let mut record = Bytes(bytes);
+    let control = record.number(8).unwrap_or(0) as u32;
+    hip_message(control, &record.text(), record)
+}
+
+fn hip_message(control: u32, format: &str, mut arguments: Bytes) -> Message {
+    let text = print(format, |directive, conversion| {
         Some(vec![match conversion {
-            Conversion::Text => Arg::String(record.text()),
-            _ => argument(directive, conversion, record.number(8)?, 8),
+            Conversion::Text => Arg::String(arguments.text()),
+            _ => argument(directive, conversion, arguments.number(8)?, 8),
         }])
     });
-    Some(Message { text, is_error: control & TO_STDERR != 0 })
+    Message { text, is_error: control & TO_STDERR != 0 }
 }
 
 fn opencl_record(entries: &[String], records: &mut Bytes) -> Option<Message> {

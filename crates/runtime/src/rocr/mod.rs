@@ -19,6 +19,7 @@ use std::sync::Arc;
 
 use amdgpu_isa::Gpu;
 use amdgpu_object::CodeObject;
+use amdgpu_object::Hidden;
 use amdgpu_object::printf::{self, Message};
 
 use self::agent::{Agent, Session};
@@ -168,7 +169,7 @@ impl Backend for Rocr {
         let Dispatch { program, kernel, .. } = dispatch;
         let attribute = HSA_EXECUTABLE_SYMBOL_INFO_KERNEL_OBJECT;
         let descriptor = self.symbol(*program, &kernel.metadata.symbol, attribute)?;
-        let Some(pointer) = kernel.metadata.printf_pointer() else {
+        let Some(pointer) = kernel.metadata.service_pointer(Hidden::PrintfBuffer) else {
             return self.queue.submit(descriptor, dispatch).map(|()| None);
         };
         // It is the host's memory, which can still be read after a trap.

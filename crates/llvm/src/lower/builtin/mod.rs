@@ -57,6 +57,7 @@ const TRAP: TrapCode = TrapCode::unwrap_user(1);
 /// The bits of `vmcnt` in the immediate of CDNA's `s_waitcnt`. With all set, it does not wait.
 const CDNA_VMCNT: u64 = 0xc00f;
 
+const INTERRUPT: u64 = 1;
 const GET_REALTIME: u64 = 131;
 
 const OPENCL_ATOMICITY: Atomicity = Atomicity { order: Order::Relaxed, scope: Scope::Device };
@@ -123,7 +124,8 @@ enum Builtin {
     Print(printing::PrintFn),
     SaveStack,
     RestoreStack,
-    /// `s.sendmsg.rtn`, with the one message that a kernel has a use for.
+    /// `s.sendmsg` and `s.sendmsg.rtn`, each with the one message that a kernel has a use for.
+    InterruptHost,
     AskForTime,
     WorkGroup(work_group::WorkGroupFn),
     Extension(subgroup_extensions::ExtensionFn),
@@ -158,10 +160,6 @@ impl Builtins {
             self.get(callee),
             Some(Builtin::Nothing | Builtin::LifetimeStart | Builtin::Bulk(_))
         )
-    }
-
-    pub fn knows(&self, global: GlobalId) -> bool {
-        self.known[global.0 as usize].is_some()
     }
 
     pub fn has(&self, callee: &Operand) -> bool {
@@ -207,6 +205,13 @@ impl Lowering<'_, '_> {
             }
             Builtin::Constrained => {
                 return self.constrained_intrinsic(name, call, arguments).map(Some);
+            }
+            Builtin::InterruptHost => {
+                if self.immediate_at(arguments, 0)? != INTERRUPT {
+                    unsupported!(call.at, "only the message that interrupts the host is supported");
+                }
+                let event = self.value(self.argument_at(arguments, 1)?, TypeId::I32)?;
+                self.emit.gpu_effect(GpuOp::InterruptHost, &[event]);
             }
             Builtin::RestoreStack => {
                 let mark = self.pointer(self.argument_at(arguments, 0)?)?;

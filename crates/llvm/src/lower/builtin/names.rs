@@ -22,10 +22,10 @@ use Sign::{Signed, Unsigned};
 
 pub fn look_up(global: &Global<'_>) -> Option<Builtin> {
     let name = global.name;
-    if let Some(function) = PrintFn::of_library(name) {
-        Some(Builtin::Print(function))
-    } else if !matches!(global.kind, GlobalKind::Declaration | GlobalKind::Undefined) {
+    if !matches!(global.kind, GlobalKind::Declaration | GlobalKind::Undefined) {
         None
+    } else if let Some(function) = PrintFn::of_library(name) {
+        Some(Builtin::Print(function))
     } else if name.starts_with(constrained::PREFIX) {
         Some(Builtin::Constrained)
     } else if let Some(name) = name.strip_prefix("llvm.amdgcn.") {
@@ -248,6 +248,7 @@ fn amdgcn(name: &str) -> Option<Builtin> {
         "kernarg.segment.ptr" => InputPointer(GpuOp::KernargPtr),
         "s.memtime" => Builtin::Counter(GpuOp::CycleCounter),
         "s.memrealtime" => Builtin::Counter(GpuOp::SteadyCounter),
+        "s.sendmsg" => Builtin::InterruptHost,
         "s.sendmsg.rtn" => Builtin::AskForTime,
         "groupstaticsize" => Builtin::StaticLdsSize,
         "is.shared" => Builtin::IsIn(GpuOp::IsLds),

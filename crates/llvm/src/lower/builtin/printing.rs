@@ -36,7 +36,7 @@ pub enum PrintFn {
 }
 
 impl PrintFn {
-    /// The functions of the device libraries, which are replaced even where they have a body.
+    /// The functions of the device libraries.
     pub fn of_library(name: &str) -> Option<Self> {
         let Some(name) = name.strip_prefix("__ockl_") else {
             return (name == "__printf_alloc").then_some(Self::Allocate);
