@@ -100,7 +100,7 @@ def test_options_reach_the_compiler(option):
     ("kind", "body"),
     [
         (amdgpu.BadInputError, "leap"),
-        (amdgpu.UnsupportedError, "call void %p()"),
+        (amdgpu.UnsupportedError, "indirectbr ptr %p, []"),
         (amdgpu.OverLimitError, "store volatile i8 0, ptr addrspace(3) @huge"),
     ],
 )

@@ -106,3 +106,21 @@ block0:
     test(&good.replace("udiv", "udivv"), 1, "0 passed, 1 failed, 0 skipped");
     test(&good.replace("-> i32", "-> i64"), 1, "0 passed, 1 failed, 0 skipped");
 }
+
+#[test]
+fn a_condition_equals_zero_where_it_does_not_hold() {
+    let folder = Folder::new();
+    folder.write(
+        "t.clif",
+        "function %not_below(i32, i32) -> i8 {
+        block0(v0: i32, v1: i32):
+            v2 = icmp ult v0, v1
+            v3 = iconst.i8 0
+            v4 = icmp eq v2, v3
+            return v4
+        }
+        ; run: %not_below(1, 2) == 0
+        ; run: %not_below(2, 2) == 1",
+    );
+    folder.expect_text(0, "test t.clif --target gfx1100 -O0", "2 passed, 0 failed");
+}
