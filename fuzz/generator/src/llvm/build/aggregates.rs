@@ -48,7 +48,9 @@ impl Builder<'_, '_> {
 
     /// A lane of a vector so long that registers are indexed, after another has been replaced.
     fn through_long_vector(&mut self, short: &Value, depth: u32) -> Value {
-        let long = short.ty.by(self.choices.pick(&[8, 16, 32]));
+        // It must fit the registers whole. No GPU leaves as few as some cases do.
+        let most = self.setup.registers.map_or(32, |[_, vgprs, _]| if vgprs < 32 { 8 } else { 16 });
+        let long = short.ty.by(self.choices.pick(&[8, 16, 32]).min(most));
         let lanes = (0..long.lanes).map(|_| Value::int(I32, self.choices.below(short.ty.lanes)));
         let mask = format!("{} <{}>", I32.by(long.lanes), list(lanes));
         let vector = self.emit(long, format!("shufflevector {short}, {short}, {mask}"));
