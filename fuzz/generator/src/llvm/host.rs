@@ -105,12 +105,14 @@ fn with_external_lds(text: &str) -> String {
     lines.flat_map(|line| [line, "\n"]).collect()
 }
 
-/// What `opt -O2` makes of the module.
+/// What `opt -O2` makes of the module. Where LLVM's own passes break it, it stays as it is.
 pub(super) fn optimise(text: &str, gpu: &str) -> Result<String, Failure> {
     let mut opt = Command::new("opt-22");
     opt.args(["-O2", "-S", &format!("-mcpu={gpu}")]);
-    output_of(&mut opt, &with_external_lds(text))
-        .map_err(|error| Failure::new("no optimised text", format!("{error:#}")))
+    match output_of(&mut opt, &with_external_lds(text)) {
+        Err(error) if error.to_string().contains("Broken module found") => Ok(text.into()),
+        outcome => outcome.map_err(|error| Failure::new("no optimised text", format!("{error:#}"))),
+    }
 }
 
 fn output_of(command: &mut Command, input: &str) -> Result<String> {
