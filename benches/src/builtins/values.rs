@@ -14,13 +14,25 @@ impl Declaration {
         self.name.contains("_group_") || ["wf", "wg"].iter().any(|it| self.name.starts_with(it))
     }
 
-    /// Whether OpenCL leaves the precision open, or states it only against the operands.
+    /// Whether OpenCL leaves the precision open, or it holds only against the operands or 1.
     fn is_approximate(&self) -> bool {
         let is_float_sum = self.is_collective() && self.name.ends_with(['d', 'l']);
         is_float_sum
             || ["native_", "half_", "fast_"].iter().any(|prefix| self.name.starts_with(prefix))
-            || ["mad", "mix", "smoothstep", "dot", "cross", "lgamma", "lgamma_r"]
-                .contains(&&*self.name)
+            || [
+                "mad",
+                "mix",
+                "smoothstep",
+                "dot",
+                "cross",
+                "lgamma",
+                "lgamma_r",
+                "j0",
+                "j1",
+                "y0",
+                "y1",
+            ]
+            .contains(&&*self.name)
     }
 
     /// Whether OpenCL defines its result for all arguments.
