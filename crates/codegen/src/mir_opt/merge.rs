@@ -54,6 +54,8 @@ struct Group {
     key: Key,
     members: SmallVec<[Member; 4]>,
     reach: u64,
+    /// What has been stored to since it opened. A load that joined would rise past those stores.
+    passed: u64,
 }
 
 #[derive(Default)]
@@ -111,8 +113,12 @@ impl Merger {
             let is_apart = group.key.stores
                 && Key { stores: key.stores, ..group.key } == key
                 && member.is_some_and(|member| !overlaps(member));
-            (may_conflict && !is_apart) || group.members.len() == MAX_MEMBERS
+            let is_too_late = !key.stores && group.key == key && group.passed & reach != 0;
+            (may_conflict && !is_apart) || is_too_late || group.members.len() == MAX_MEMBERS
         });
+        if key.stores {
+            self.open.iter_mut().for_each(|group| group.passed |= reach);
+        }
 
         let Some(member) = member else { return };
         if let Some(group) = self.open.iter_mut().find(|group| group.key == key) {
@@ -124,7 +130,7 @@ impl Merger {
             let oldest = self.open.remove(0);
             self.close(code, oldest);
         }
-        self.open.push(Group { key, members: SmallVec::from_elem(member, 1), reach });
+        self.open.push(Group { key, members: SmallVec::from_elem(member, 1), reach, passed: 0 });
     }
 
     fn close_if(&mut self, code: &mut Code, must_close: impl Fn(&Group) -> bool) {
