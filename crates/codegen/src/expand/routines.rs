@@ -6,13 +6,11 @@ use std::borrow::Cow;
 
 use cranelift_codegen::cursor::FuncCursor;
 use cranelift_codegen::ir::types::{F32, F64};
-use cranelift_codegen::ir::{
-    AbiParam, ExtFuncData, ExternalName, Function, Inst, InstBuilder, Signature, Type, Value,
-};
-use cranelift_codegen::isa::CallConv;
+use cranelift_codegen::ir::{Function, Inst, InstBuilder, Type, Value};
 use rustc_hash::FxHashMap;
 
 use crate::ir::context::Context;
+use crate::ir::declare::{import, signature};
 use crate::ir::edges::normalise;
 use crate::ir::edit::{cursor_at, instructions, replace_inst, resolve_aliases};
 use crate::ir::inline::{Body, Inliner};
@@ -78,13 +76,8 @@ impl Routines {
 
 /// A call for a routine to take the place of. Its operands and results all have one type.
 pub(super) fn call_with_two_results(cursor: &mut FuncCursor, operands: &[Value]) -> Inst {
-    let param = AbiParam::new(cursor.func.dfg.value_type(operands[0]));
-    let mut signature = Signature::new(CallConv::Fast);
-    (signature.params, signature.returns) = (vec![param; operands.len()], vec![param; 2]);
-    let (name, signature) =
-        (ExternalName::testcase("routine"), cursor.func.import_signature(signature));
-    let routine = ExtFuncData { name, signature, colocated: false, patchable: false };
-    let routine = cursor.func.import_function(routine);
+    let ty = cursor.func.dfg.value_type(operands[0]);
+    let routine = import(cursor.func, "routine", signature(&vec![ty; operands.len()], &[ty; 2]));
     cursor.ins().call(routine, operands)
 }
 

@@ -4,6 +4,7 @@ pub(crate) mod bfloat;
 pub(crate) mod context;
 pub(crate) mod convention;
 pub(crate) mod copy;
+pub(crate) mod declare;
 pub(crate) mod division;
 pub(crate) mod edges;
 pub(crate) mod edit;

@@ -13,8 +13,9 @@ use cranelift_codegen::ir::{
 use rustc_hash::FxHashMap;
 
 use super::function_pointers::{self, types_of};
-use super::names::{Names, import};
+use super::names::Names;
 use super::{check, dynamic_stack, printf};
+use crate::ir::declare::import;
 use crate::ir::edit::{cursor_at, instructions, operands, replace_inst, resolve_aliases};
 use crate::ir::inline::Body;
 use crate::ir::symbols::{Callee, Symbols};

@@ -11,7 +11,8 @@ use cranelift_codegen::ir::{
     AbiParam, Block, Function, InstBuilder, InstructionData, Signature, TrapCode, Type, Value,
 };
 
-use super::names::{Names, import, new_function};
+use super::names::{Names, new_function};
+use crate::ir::declare::import;
 use crate::ir::edit::instructions;
 use crate::module::{function_name, reference_name};
 

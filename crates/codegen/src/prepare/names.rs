@@ -2,12 +2,10 @@
 
 use std::borrow::Cow;
 
-use cranelift_codegen::ir::{
-    AbiParam, ExtFuncData, ExternalName, FuncRef, Function, Signature, Type, Value,
-};
-use cranelift_codegen::isa::CallConv;
+use cranelift_codegen::ir::{Function, Type, Value};
 use rustc_hash::FxHashMap;
 
+use crate::ir::declare::signature;
 use crate::module::function_name;
 use crate::{Error, GpuOp, Module, Variable};
 
@@ -97,14 +95,4 @@ pub(super) fn new_function(params: &[Type], results: &[Type]) -> (Function, Vec<
     func.layout.append_block(entry);
     let values = params.iter().map(|&ty| func.dfg.append_block_param(entry, ty)).collect();
     (func, values)
-}
-
-pub(super) fn signature(params: &[Type], results: &[Type]) -> Signature {
-    let list = |types: &[Type]| types.iter().copied().map(AbiParam::new).collect();
-    Signature { params: list(params), returns: list(results), call_conv: CallConv::Fast }
-}
-
-pub(super) fn import(func: &mut Function, name: &str, signature: Signature) -> FuncRef {
-    let (name, signature) = (ExternalName::testcase(name), func.import_signature(signature));
-    func.import_function(ExtFuncData { name, signature, colocated: false, patchable: false })
 }

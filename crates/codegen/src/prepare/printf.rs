@@ -8,7 +8,8 @@ use cranelift_codegen::cursor::{Cursor, FuncCursor};
 use cranelift_codegen::ir::types::{F64, I32, I64};
 use cranelift_codegen::ir::{Function, InstBuilder, MemFlagsData, Type, Value};
 
-use super::names::{import, new_function, signature};
+use super::names::new_function;
+use crate::ir::declare::{import, signature};
 use crate::ir::edit::Emit;
 use crate::{GpuOp, Order, Scope, Stream};
 

@@ -143,7 +143,7 @@ impl Lowering<'_, '_> {
         }
         // A null string has the length 0, and is printed as an empty one.
         let least = self.emit.constant(I32, (function == PrintFn::AppendString).into());
-        let (emit, previous) = (&mut self.emit, previous);
+        let emit = &mut self.emit;
         let (previous, bytes) =
             (emit.gpu_like(GpuOp::Flat, &[previous]), emit.ins().umax(length, least));
         let (past, mask) = (emit.add_constant(bytes, 7), emit.like(bytes, -8));
