@@ -36,9 +36,9 @@ pub use compiler::Compiler;
 pub use compiler::choose_kernels;
 pub use error::{Error, ErrorKind};
 pub use gpu::{
-    AtomicMemory, AtomicOp, Axis, BufferAccess, Completion, Conversion, DotOp, GpuBuilder, GpuOp,
-    Instruction, IntegerOp, MathFn, MatrixOp, Order, Overflow, ReduceOp, Scope, Stream,
-    TransposedLoad,
+    AtomicMemory, AtomicOp, Axis, BufferAccess, Completion, Conversion, DotOp, Element, Fragment,
+    GpuBuilder, GpuOp, Instruction, IntegerOp, Major, MathFn, MatrixOp, MatrixProduct, Order,
+    Overflow, ReduceOp, SaturatingOp, Scope, SmallFloat, Stream, TransposedLoad,
 };
 pub use module::{Argument, ArgumentKind, Kernel, Mode, Module, Variable, VariableKind};
 pub use options::{OptLevel, Options};

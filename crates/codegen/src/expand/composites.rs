@@ -7,9 +7,9 @@ use cranelift_codegen::cursor::FuncCursor;
 use cranelift_codegen::ir::types::{F16, F32};
 use cranelift_codegen::ir::{Inst, InstBuilder, InstructionData, Opcode, Type, Value};
 
-use crate::ir::bfloat;
 use crate::ir::context::Context;
 use crate::ir::edit::{Emit, definition, operands, rewrite_each};
+use crate::ir::narrow_floats;
 use crate::ir::symbols::Symbols;
 use crate::{GpuOp, Mode, Target};
 
@@ -30,9 +30,15 @@ pub(crate) fn run(cx: &mut Context, target: Target) -> bool {
             (Opcode::Fadd | Opcode::Fsub, _) if fuses => expander.fuse(cursor, inst, args),
             (Opcode::Fdiv, _) if divides_roughly => expander.divide(cursor, args, ty),
             (Opcode::Sqrt, _) if roots_roughly => expander.square_root(cursor, args, ty),
-            (_, Some(GpuOp::Bf16ToF32)) => Some(bfloat::to_f32(cursor, args[0])),
+            (_, Some(GpuOp::Bf16ToF32)) => Some(narrow_floats::widen_bfloat(cursor, args[0])),
             (_, Some(GpuOp::F32ToBf16)) if !rounds_to_bfloat => {
-                Some(bfloat::from_f32(cursor, args[0]))
+                Some(narrow_floats::round_to_bfloat(cursor, args[0]))
+            }
+            (_, Some(GpuOp::F32FromSmall(format))) => {
+                Some(narrow_floats::widen_small(cursor, format, args[0]))
+            }
+            (_, Some(GpuOp::F32ToSmall(format))) => {
+                Some(narrow_floats::round_to_small(cursor, format, args[0]))
             }
             _ => None,
         }

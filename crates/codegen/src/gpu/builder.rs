@@ -1,6 +1,9 @@
 //! Emitting GPU operations, with `cranelift-frontend` or straight into a function.
 
-use super::{AtomicOp, Axis, GpuOp, MathFn, Order, ReduceOp, Scope};
+use super::fragments::{self, Tile};
+use super::{
+    AtomicOp, Axis, Fragment, GpuOp, Major, MathFn, MatrixProduct, Order, ReduceOp, Scope,
+};
 use crate::Variable;
 use cranelift_codegen::ir::{
     AbiParam, ExtFuncData, ExternalName, FuncRef, Function, GlobalValueData, Inst, InstBuilder,
@@ -75,6 +78,32 @@ pub trait GpuBuilder: sealed::Sealed {
 
     /// The work-item's position in the grid, as an `i32`.
     fn global_id(&mut self, axis: Axis) -> Value;
+
+    /// `a × b + c`, each as its [`Fragment`]. All of the wave's lanes must be active.
+    fn multiply_matrices(&mut self, product: MatrixProduct, operands: [Value; 3]) -> Value;
+
+    /// Loads the lane's share of the matrix at `address`. `stride` is an `i32`: how many elements
+    /// lie from the start of one row to that of the next, or for [`Major::Column`] of one column.
+    fn load_fragment(
+        &mut self,
+        fragment: Fragment,
+        major: Major,
+        address: Value,
+        stride: Value,
+    ) -> Value;
+
+    /// The inverse of [`Self::load_fragment`].
+    fn store_fragment(
+        &mut self,
+        fragment: Fragment,
+        major: Major,
+        address: Value,
+        stride: Value,
+        value: Value,
+    );
+
+    /// [`Fragment::position`] of `i32`s that are computed at run time.
+    fn fragment_position(&mut self, fragment: Fragment, lane: Value, index: Value) -> [Value; 2];
 
     /// See [`GpuOp::WorkitemId`].
     fn workitem_id(&mut self, axis: Axis) -> Value {
@@ -163,5 +192,34 @@ impl GpuBuilder for FunctionBuilder<'_> {
         let first = self.ins().imul(group, size);
         let item = self.workitem_id(axis);
         self.ins().iadd(first, item)
+    }
+
+    fn multiply_matrices(&mut self, product: MatrixProduct, operands: [Value; 3]) -> Value {
+        fragments::multiply(self, product, operands)
+    }
+
+    fn load_fragment(
+        &mut self,
+        fragment: Fragment,
+        major: Major,
+        address: Value,
+        stride: Value,
+    ) -> Value {
+        Tile { fragment, address, stride, major }.load(self)
+    }
+
+    fn store_fragment(
+        &mut self,
+        fragment: Fragment,
+        major: Major,
+        address: Value,
+        stride: Value,
+        value: Value,
+    ) {
+        Tile { fragment, address, stride, major }.store(self, value);
+    }
+
+    fn fragment_position(&mut self, fragment: Fragment, lane: Value, index: Value) -> [Value; 2] {
+        fragments::position(self, fragment, lane, Some(index))
     }
 }

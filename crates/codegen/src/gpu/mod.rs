@@ -2,16 +2,19 @@
 //!
 //! Each is a call to a reserved name, so that a kernel stays valid CLIF. `table` declares them
 //! all, `signature` checks a call against its row, and `builder` emits them. The families in `matrix`
-//! and `conversions` are one instruction a member, and have tables of their own.
+//! and `conversions` are one instruction a member, and have tables of their own. `products` and
+//! `fragments` hide how GPUs differ about matrices.
 
 #[macro_use]
 mod instructions;
 
 mod builder;
 mod conversions;
+mod fragments;
 mod matrix;
 mod named;
 mod parts;
+mod products;
 mod signature;
 mod table;
 
@@ -23,7 +26,8 @@ pub use named::Instruction;
 pub(crate) use parts::Linkage;
 pub use parts::{
     AtomicMemory, AtomicOp, Axis, BufferAccess, Completion, IntegerOp, MathFn, Order, Overflow,
-    ReduceOp, Scope, Stream,
+    ReduceOp, SaturatingOp, Scope, SmallFloat, Stream,
 };
+pub use products::{Element, Fragment, Major, MatrixProduct};
 pub(crate) use signature::{Effect, Uniformity};
 pub use table::GpuOp;

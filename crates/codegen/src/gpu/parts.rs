@@ -293,3 +293,23 @@ keywords! {
         Unsigned = "nuw",
     }
 }
+
+keywords! {
+    /// A sum or a difference that stops at the ends of its type's range.
+    pub enum SaturatingOp {
+        Sadd = "sadd_sat",
+        Uadd = "uadd_sat",
+        Ssub = "ssub_sat",
+        Usub = "usub_sat",
+    }
+}
+
+keywords! {
+    /// One of OCP's 8-bit floats, held as an `i8`.
+    pub enum SmallFloat {
+        /// Up to 448, with no infinity.
+        E4m3 = "e4m3",
+        /// Up to 57,344.
+        E5m2 = "e5m2",
+    }
+}

@@ -3,7 +3,7 @@
 use super::Instruction;
 use super::parts::{
     AtomicMemory, AtomicOp, Axis, BufferAccess, Completion, IntegerOp, Linkage, MathFn, Order,
-    Overflow, ReduceOp, Scope, Stream,
+    Overflow, ReduceOp, SaturatingOp, Scope, SmallFloat, Stream,
 };
 use super::signature::Operand::{self, Address, Constant, Integer, Is, Lane, PerLane, T};
 use super::signature::Uniformity::{self, Divergent, Operands, Uniform};
@@ -186,6 +186,19 @@ operations! {
     Bf16ToF32 = "bf16_to_f32" => pure(&[T], PerLane(F32)).over_lanes_of(&[I16]);
     /// `(f32) -> i16`: the bits of the nearest bfloat16, ties to even.
     F32ToBf16 = "f32_to_bf16" => pure(&[T], PerLane(I16)).over_lanes_of(&[F32]);
+    /// `(i8) -> f32`: widens an 8-bit float, on any GPU.
+    F32FromSmall(format: SmallFloat) = "f32_from" => pure(&[T], PerLane(F32)).over_lanes_of(&[I8]);
+    /// `(f32) -> i8`: the nearest finite 8-bit float, ties to even, or a NaN for a NaN.
+    F32ToSmall(format: SmallFloat) = "f32_to" => pure(&[T], PerLane(I8)).over_lanes_of(&[F32]);
+    /// `(f64) -> f32`: rounds toward zero, and sets the last bit if that lost any. Rounding the
+    /// result to a narrower float gives what rounding the operand would.
+    FdemoteToOdd = "fdemote_to_odd" => pure(&[Is(F64)], Is(F32));
+    /// `(T) -> f32`: the same for a signed integer.
+    SintToOdd = "sint_to_odd" => pure(&[T], Is(F32)).over(&[I32, I64, I128]);
+    /// `(T) -> f32`: the same for an unsigned integer.
+    UintToOdd = "uint_to_odd" => pure(&[T], Is(F32)).over(&[I32, I64, I128]);
+    /// `(T, T) -> T`: CLIF's instruction of the [`SaturatingOp`]'s name, for scalars too.
+    Saturating(op: SaturatingOp) = "" => pure(&[T, T], T).over_lanes_of(INTEGERS);
 
     /// `(x, offset, width) -> i32`: a zero-extended bit field. Offset and width count modulo 32.
     Ubfe = "ubfe" => pure(&[T, T, T], T).over_lanes_of(&[I32]);

@@ -5,8 +5,8 @@ use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::I16;
 use cranelift_codegen::ir::{InstBuilder, Value};
 
-use super::bfloat;
 use super::edit::{Emit, Values};
+use super::narrow_floats;
 use super::symbols::Symbols;
 use crate::{AtomicOp, GpuOp};
 
@@ -74,10 +74,10 @@ fn apply_to_bfloats(
         let [old, value] = operands.map(|operand| {
             let bits =
                 if ty.is_vector() { cursor.ins().extractlane(operand, lane) } else { operand };
-            bfloat::to_f32(cursor, bits)
+            narrow_floats::widen_bfloat(cursor, bits)
         });
         let new = apply(cursor, symbols, op, old, value);
-        bfloat::from_f32(cursor, new)
+        narrow_floats::round_to_bfloat(cursor, new)
     };
     let lanes: Values = (0..ty.lane_count() as u8).map(lane).collect();
     cursor.vector(&lanes)

@@ -142,7 +142,9 @@ fn note_needs(callee: Callee, symbols: &mut Symbols) {
         Callee::Op(GpuOp::StackAlloc) => (needs.dynamic_stack, needs.stack) = (true, true),
         Callee::Op(GpuOp::StackSave | GpuOp::StackRestore) => needs.saves_stack = true,
         Callee::Op(LdsToFlat) => needs.lds_apertures = true,
-        Callee::Op(GpuOp::Bf16ToF32 | GpuOp::F32ToBf16) => needs.composites = true,
+        Callee::Op(
+            GpuOp::Bf16ToF32 | GpuOp::F32ToBf16 | GpuOp::F32FromSmall(_) | GpuOp::F32ToSmall(_),
+        ) => needs.composites = true,
         Callee::Op(Math(_)) => needs.routines = true,
         Callee::Op(
             AtomicCas(..)

@@ -12,9 +12,11 @@ use rustc_hash::FxHashMap;
 use crate::analysis::graph::Graph;
 use crate::ir::context::Context;
 use crate::ir::edit::{Emit, constant, rewrite_each};
+use crate::ir::narrow_floats;
 use crate::ir::promises::{NoWrap, UnrollHint};
+use crate::ir::saturate::saturate;
 use crate::ir::symbols::{Symbol, Symbols};
-use crate::{Axis, Error, GpuOp, IntegerOp, Kernel, Mode, Overflow, Target};
+use crate::{Axis, Error, GpuOp, IntegerOp, Kernel, Mode, Overflow, SaturatingOp, Target};
 
 pub(crate) fn run(cx: &mut Context, target: Target) -> Result<bool, Error> {
     let Context { func, symbols, graph, kernel, .. } = cx;
@@ -86,6 +88,26 @@ impl Rewriter<'_> {
             }
             (GpuOp::BorDisjoint, &[left, right]) => {
                 return self.promise(cursor.func, inst, NoWrap::all(), Opcode::Bor, [left, right]);
+            }
+            (GpuOp::FdemoteToOdd, &[value]) => narrow_floats::demote_to_odd(cursor, value),
+            (GpuOp::SintToOdd | GpuOp::UintToOdd, &[value]) => {
+                narrow_floats::integer_to_odd(cursor, value, op == GpuOp::SintToOdd)
+            }
+            (GpuOp::Saturating(op), &[left, right]) => {
+                let (ty, opcode) = (
+                    ty(),
+                    match op {
+                        SaturatingOp::Sadd => Opcode::SaddSat,
+                        SaturatingOp::Uadd => Opcode::UaddSat,
+                        SaturatingOp::Ssub => Opcode::SsubSat,
+                        SaturatingOp::Usub => Opcode::UsubSat,
+                    },
+                );
+                if !ty.is_vector() {
+                    return Some(saturate(cursor, opcode, left, right));
+                }
+                let (inst, dfg) = cursor.ins().Binary(opcode, ty, left, right);
+                dfg.first_result(inst)
             }
             (GpuOp::Unroll, &[count]) => {
                 self.note_hint(cursor, inst, count);

@@ -2,9 +2,11 @@
 
 mod arithmetic;
 mod atomics;
+mod fragments;
 mod indexing;
 mod launch;
 mod matrix;
+mod narrow_numbers;
 mod number;
 mod patterns;
 mod scale;

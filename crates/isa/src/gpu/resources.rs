@@ -124,15 +124,19 @@ impl Gpu {
 
     /// Checks that each workgroup of a grid can be told its ID.
     pub fn validate_grid(self, workgroups: [u32; 3]) -> Result<(), String> {
-        const LIMIT: u32 = 1 << u16::BITS;
-        let [_, y, z] = workgroups;
-        match [('Y', y), ('Z', z)].into_iter().find(|&(_, count)| count > LIMIT) {
-            Some((axis, count)) if self.features().workgroup_ids_in_ttmp => Err(format!(
-                "the grid has {count} workgroups in {axis}, and {} allows {LIMIT}",
+        let mut axes = ['X', 'Y', 'Z'].into_iter().zip(workgroups).zip(self.max_grid());
+        axes.find(|&((_, count), limit)| count > limit).map_or(Ok(()), |((axis, count), limit)| {
+            Err(format!(
+                "the grid has {count} workgroups in {axis}, and {} allows {limit}",
                 self.name()
-            )),
-            _ => Ok(()),
-        }
+            ))
+        })
+    }
+
+    /// The most workgroups in each dimension.
+    pub fn max_grid(self) -> [u32; 3] {
+        let limit = if self.features().workgroup_ids_in_ttmp { 1 << u16::BITS } else { u32::MAX };
+        [u32::MAX, limit, limit]
     }
 
     fn waves_in(self, workgroup_size: u32) -> u32 {

@@ -1,13 +1,12 @@
 //! Conversions, and the regrouping of bits that `bitcast` and bit-packed memory need.
 
-use cranelift_amdgpu::cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_amdgpu::GpuOp;
 use cranelift_amdgpu::cranelift_codegen::ir::types::{F32, I16};
 use cranelift_amdgpu::cranelift_codegen::ir::{self, InstBuilder, Value};
 use smallvec::SmallVec;
 
 use super::Lowering;
 use super::emit::Emitter;
-use super::integer::mask;
 use super::value::{Lanes, Lowered, Scalar, container};
 use crate::error::{Result, bail};
 use crate::syntax::{Cast, Operand};
@@ -80,26 +79,10 @@ impl Emitter {
         self.ins().fcvt_from_sint(to, value)
     }
 
-    /// An integer's leading 24 bits, the last of them set if any below is. Rounding such an `f32`
-    /// to fewer bits gives what rounding the integer would.
+    /// An `f32` that rounds to fewer bits as the integer would.
     pub fn integer_to_odd_single(&mut self, value: Value, bits: u32, signed: bool) -> Value {
         let value = if signed { self.signed(value, bits) } else { value };
-        let magnitude = if signed { self.ins().iabs(value) } else { value };
-        let below_leading = mask(container(bits).bits() - f32::MANTISSA_DIGITS);
-        let (below_leading, zeros) =
-            (self.like(value, below_leading as i128), self.ins().clz(magnitude));
-        let dropped = self.ins().ushr(below_leading, zeros);
-        let rest = self.ins().band(magnitude, dropped);
-        let sticky = self.ins().iadd(rest, dropped);
-        let (marked, kept) = (self.ins().bor(magnitude, sticky), self.ins().bnot(dropped));
-        let odd = self.ins().band(marked, kept);
-        let single = self.ins().fcvt_from_uint(F32, odd);
-        if !signed {
-            return single;
-        }
-        let is_negative = self.compare_constant(IntCC::SignedLessThan, value, 0);
-        let negated = self.ins().fneg(single);
-        self.ins().select(is_negative, negated, single)
+        self.gpu(if signed { GpuOp::SintToOdd } else { GpuOp::UintToOdd }, F32, &[value])
     }
 
     /// A float out of range gives poison, which the kernel's mode tells the back end.

@@ -29,11 +29,7 @@ impl Emitter {
     /// The nearest bfloat to an `f32` or an `f64`.
     pub fn round_to_bfloat(&mut self, mut value: Value) -> Value {
         if self.type_of(value) == F64 {
-            // Rounding twice is safe if the first one rounds to odd.
-            let (truncated, inexact) = self.demote_toward_zero(value, F32);
-            let sticky = self.ins().uextend(I32, inexact);
-            let odd = self.ins().bor(truncated, sticky);
-            value = self.bitcast(odd, F32);
+            value = self.gpu(GpuOp::FdemoteToOdd, F32, &[value]);
         }
         self.gpu(GpuOp::F32ToBf16, I16, &[value])
     }
