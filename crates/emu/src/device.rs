@@ -39,6 +39,8 @@ pub struct Launch<'arguments> {
     pub max_instructions: u64,
     /// Whether an LDS race between waves is a fault.
     pub check_races: bool,
+    /// Whether an access past the end of LDS is a fault. On a GPU it reads 0 and writes nothing.
+    pub check_lds_bounds: bool,
     /// Picks what registers, LDS and scratch start as.
     pub garbage_seed: u32,
     /// Takes the place of the garbage at the start of each workgroup's LDS, as far as it fits.
@@ -61,6 +63,7 @@ impl<'arguments> Launch<'arguments> {
             stack_bytes: DEFAULT_STACK_BYTES,
             max_instructions: 1_000_000_000,
             check_races: true,
+            check_lds_bounds: true,
             garbage_seed: 0,
             initial_lds: &[],
             reversed: false,

@@ -20,6 +20,8 @@ const TURN_INSTRUCTIONS: u64 = 1024;
 /// Looking for a deadlock costs a pass over all registers, so it starts only after this many
 /// rounds in which memory did not change.
 const QUIET_ROUNDS: u32 = 16;
+/// Every GPU rounds a workgroup's LDS up to at least this.
+const LDS_GRANULE: usize = 512;
 
 /// Keeps its storage between launches.
 #[derive(Default)]
@@ -35,6 +37,7 @@ impl Dispatcher {
         self.stats = Stats::default();
         self.waves.resize_with(setup.waves, Wave::default);
         self.shared.reversed = setup.launch.reversed;
+        self.shared.check_lds_bounds = setup.launch.check_lds_bounds;
         self.shared.recorder =
             setup.launch.throughput.then(|| Recorder::new(program.object.gpu, setup.launch.grid));
         let [width, height, depth] = setup.launch.grid;
@@ -66,11 +69,13 @@ impl Dispatcher {
         workgroup: [u32; 3],
     ) -> Result<(), (usize, Box<Violation>)> {
         let launch = setup.launch;
-        garbage::refill(&mut self.shared.lds, setup.lds_bytes, garbage::word(!launch.garbage_seed));
+        let granule = if launch.check_lds_bounds { 1 } else { LDS_GRANULE };
+        let lds_bytes = setup.lds_bytes.next_multiple_of(granule);
+        garbage::refill(&mut self.shared.lds, lds_bytes, garbage::word(!launch.garbage_seed));
         self.shared.lds.iter_mut().zip(launch.initial_lds).for_each(|(byte, given)| *byte = *given);
         self.shared.memory.stamps.invalidate();
         self.shared.arrivals.clear();
-        self.shared.races.start_workgroup(launch.check_races, setup.waves, setup.lds_bytes);
+        self.shared.races.start_workgroup(launch.check_races, setup.waves, lds_bytes);
         for (index, wave) in self.waves.iter_mut().enumerate() {
             setup.start_wave(wave, workgroup, index);
         }

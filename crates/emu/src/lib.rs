@@ -28,3 +28,4 @@ mod wave;
 pub use check::{Finding, FindingKind, check, check_llvm_22};
 pub use device::{Device, Launch, Module, Stats};
 pub use error::{Error, Fault, FaultKind};
+pub use memory::MAX_BUFFER_BYTES;

@@ -12,7 +12,8 @@ use crate::garbage;
 use crate::scalar_cache::{StaleWords, Stamps};
 
 const SLOT_BITS: u32 = 34;
-const MAX_BUFFER_BYTES: u64 = 1 << 32;
+/// The size of the largest buffer.
+pub const MAX_BUFFER_BYTES: u64 = 1 << 32;
 const ALIGNMENT: u64 = 256;
 /// Freed slots rest until there are this many, so that a stale pointer finds nothing.
 const RESTING_SLOTS: usize = 1024;

@@ -5,15 +5,16 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use amdgpu_isa::Gpu;
 
-use crate::backend::Backend;
+use crate::backend::{Backend, Marker, Side};
 use crate::emulator::Emulator;
 use crate::rocr::Rocr;
-use crate::{Buffer, Error, Program};
+use crate::{Buffer, Error, Program, Properties, Queue};
 
 /// A GPU, real or emulated. Clones name the same device.
 #[derive(Clone)]
 pub struct Device {
     pub(crate) target: Gpu,
+    properties: Arc<Properties>,
     backend: Arc<Mutex<dyn Backend>>,
 }
 
@@ -24,7 +25,13 @@ impl Device {
     /// undeclared register or a deadlock.
     pub fn emulator(target: &str) -> Result<Self, Error> {
         let target: Gpu = target.parse().map_err(Error::invalid)?;
-        Ok(Self { target, backend: Arc::new(Mutex::new(Emulator::new(target))) })
+        Ok(Self::new(Emulator::new(target), target, Properties::emulated(target)))
+    }
+
+    /// This machine's GPUs, in the order of [`Self::gpu`]'s numbers. One that can't be used has the
+    /// reason in its place.
+    pub fn gpus() -> Result<Vec<Result<Properties, Error>>, Error> {
+        Rocr::list()
     }
 
     /// This machine's GPU number `index`, from 0, through ROCm's `libhsa-runtime64`.
@@ -33,8 +40,17 @@ impl Device {
     /// reaches. After a trap or a time-out the device stays failed, and must be opened again. After
     /// a memory fault, only a new process can use that GPU.
     pub fn gpu(index: usize) -> Result<Self, Error> {
-        let (backend, target) = Rocr::open(index)?;
-        Ok(Self { target, backend: Arc::new(Mutex::new(backend)) })
+        let (backend, target, properties) = Rocr::open(index)?;
+        Ok(Self::new(backend, target, properties))
+    }
+
+    fn new(backend: impl Backend + 'static, target: Gpu, properties: Properties) -> Self {
+        Self { target, properties: Arc::new(properties), backend: Arc::new(Mutex::new(backend)) }
+    }
+
+    /// Its name, size and limits.
+    pub fn properties(&self) -> &Properties {
+        &self.properties
     }
 
     /// The name to compile for, such as `gfx942:sramecc+:xnack-`.
@@ -49,7 +65,18 @@ impl Device {
 
     /// Allocates zeroed device memory, aligned to 256 bytes.
     pub fn allocate(&self, bytes: u64) -> Result<Buffer, Error> {
-        Buffer::allocate(self, bytes)
+        Buffer::allocate(self, Side::Device, bytes)
+    }
+
+    /// Allocates zeroed memory of the host that kernels and [`Queue::copy`] can reach. Reading or
+    /// writing it waits only for the copies and launches that name it.
+    pub fn allocate_pinned(&self, bytes: u64) -> Result<Buffer, Error> {
+        Buffer::allocate(self, Side::Host, bytes)
+    }
+
+    /// Makes a queue, whose work overlaps that of the device's others.
+    pub fn create_queue(&self) -> Result<Queue, Error> {
+        Queue::new(self)
     }
 
     /// Allocates device memory that holds `contents`.
@@ -59,9 +86,17 @@ impl Device {
         Ok(buffer)
     }
 
-    /// Waits for every kernel that has been started.
+    /// Waits for every launch and copy, in every queue.
     pub fn wait(&self) -> Result<(), Error> {
         self.backend().wait()
+    }
+
+    /// It takes the device's lock only to stop the queues after a failure.
+    pub(crate) fn wait_until(&self, marker: &Marker) -> Result<(), Error> {
+        match marker {
+            Marker::Emulated(_) => Ok(()),
+            Marker::Rocr(completion) => completion.wait().or_else(|_| self.wait()),
+        }
     }
 
     pub(crate) fn backend(&self) -> MutexGuard<'_, dyn Backend + 'static> {

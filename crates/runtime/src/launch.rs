@@ -14,6 +14,18 @@ pub struct Launch {
     pub(crate) timeout: Option<Duration>,
     pub(crate) instruction_limit: Option<u64>,
     pub(crate) throughput: bool,
+    pub(crate) checks: Checks,
+}
+
+/// What the emulator takes for a fault. A GPU ignores this.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Checks {
+    /// As a GPU does, it lets waves race on LDS and reach past its end.
+    Lenient,
+    /// Whatever it can see at little cost.
+    #[default]
+    Strict,
 }
 
 impl Launch {
@@ -26,6 +38,7 @@ impl Launch {
             timeout: None,
             instruction_limit: None,
             throughput: false,
+            checks: Checks::default(),
         }
     }
 
@@ -55,6 +68,13 @@ impl Launch {
     #[must_use]
     pub fn with_instruction_limit(mut self, instructions: u64) -> Self {
         self.instruction_limit = Some(instructions);
+        self
+    }
+
+    /// On the emulator, checks the kernel more or less than by default.
+    #[must_use]
+    pub fn with_checks(mut self, checks: Checks) -> Self {
+        self.checks = checks;
         self
     }
 

@@ -15,7 +15,7 @@
 //! ```
 //!
 //! A device does its work in order: a copy sees the results of every launch before it, and memory
-//! is not freed under a running kernel. All handles can be shared between threads.
+//! is not freed under a running kernel. Work that should overlap goes to a [`Queue`]. All handles can be shared between threads.
 
 #![warn(missing_docs)]
 
@@ -26,13 +26,17 @@ mod emulator;
 mod error;
 mod launch;
 mod program;
+mod properties;
+mod queue;
 mod rocr;
 
 pub use buffer::Buffer;
 pub use device::Device;
 pub use error::{Error, ErrorKind};
-pub use launch::{Arg, Launch, Stats};
+pub use launch::{Arg, Checks, Launch, Stats};
 pub use program::{Kernel, Program};
+pub use properties::Properties;
+pub use queue::{Event, Queue};
 
 /// Runs the manual's examples as tests.
 #[cfg(doctest)]

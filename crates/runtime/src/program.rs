@@ -7,7 +7,7 @@ use std::sync::Arc;
 use amdgpu_object::printf::Message;
 use amdgpu_object::{Argument, ArgumentKind, CodeObject, SymbolKind};
 
-use crate::backend::{Dispatch, ProgramId};
+use crate::backend::{Dispatch, OWN_QUEUE, ProgramId, QueueId};
 use crate::launch::ArgValue;
 use crate::{Arg, Buffer, Device, Error, Launch, Stats};
 
@@ -92,19 +92,28 @@ impl Kernel {
     /// The number and the sizes of `arguments` must match the kernel's metadata. A buffer suits any
     /// 8-byte argument.
     pub fn run(&self, launch: &Launch, arguments: &[Arg]) -> Result<Option<Stats>, Error> {
-        let stats = self.dispatch(launch, arguments)?;
+        let stats = self.dispatch(OWN_QUEUE, launch, arguments)?;
         self.program.device().wait()?;
         Ok(stats)
     }
 
-    /// Launches it after all earlier launches, without waiting, unless it can print.
+    /// Launches it after all earlier launches that went to no [`Queue`](crate::Queue), without waiting, unless it can print.
     ///
     /// A fault is reported by this call, or by the device's next wait or copy.
     pub fn start(&self, launch: &Launch, arguments: &[Arg]) -> Result<(), Error> {
-        self.dispatch(launch, arguments).map(drop)
+        self.dispatch(OWN_QUEUE, launch, arguments).map(drop)
     }
 
-    fn dispatch(&self, launch: &Launch, arguments: &[Arg]) -> Result<Option<Stats>, Error> {
+    pub(crate) fn device(&self) -> &Device {
+        self.program.device()
+    }
+
+    pub(crate) fn dispatch(
+        &self,
+        queue: QueueId,
+        launch: &Launch,
+        arguments: &[Arg],
+    ) -> Result<Option<Stats>, Error> {
         let Loaded { device, id, object } = &*self.program.0;
         let kernel = &object.kernels[self.index];
         let refuse = |problem: String| {
@@ -129,6 +138,7 @@ impl Kernel {
         }
 
         let launch = &launch.clone().with_dynamic_lds((lds_end - static_lds) as u32);
+        let given = arguments;
         let arguments: &Vec<&[u8]> = &values.iter().map(|value| &**value).collect();
         let kernarg =
             &kernel.metadata.pack_arguments(&launch.shape, arguments).map_err(Error::invalid)?;
@@ -138,10 +148,16 @@ impl Kernel {
             .map_err(refuse)?;
         let (program, formats, mut printed) = (*id, &object.printf, Vec::new());
         let dispatch =
-            Dispatch { program, kernel, launch, arguments, kernarg, scratch_bytes, formats };
+            Dispatch { queue, program, kernel, launch, arguments, kernarg, scratch_bytes, formats };
         let outcome = device.backend().start(&dispatch, &mut printed);
         printed.iter().for_each(print);
-        outcome
+        let (done, stats) = outcome?;
+        for argument in given {
+            if let ArgValue::Buffer(buffer) = argument.0 {
+                buffer.note_use(queue, &done);
+            }
+        }
+        Ok(stats)
     }
 }
 

@@ -77,11 +77,58 @@ fn lds_arguments_follow_the_other_lds(device: &Device) {
     assert_eq!(dwords(&out), [0, 48, 80]);
 }
 
+fn queues_copy_and_wait_for_each_other(device: &Device) {
+    let program = load(device);
+    let (kernel, total) = (program.kernel("accumulate").unwrap(), program.global("total").unwrap());
+    let [first, second] = [(); 2].map(|()| device.create_queue().unwrap());
+    let (pinned, between) = (device.allocate_pinned(12).unwrap(), device.allocate(8).unwrap());
+    pinned.write(4, &1000_u32.to_le_bytes()).unwrap();
+    first.copy(&pinned, 4..8, &total, 0).unwrap();
+    let started = first.record().unwrap();
+    for _ in 0..200 {
+        first.launch(&kernel, &one_item(), &[2.into()]).unwrap();
+    }
+    let added = first.record().unwrap();
+    second.wait_for(&added).unwrap();
+    second.copy(&total, 0..4, &between, 4).unwrap();
+    second.launch(&kernel, &one_item(), &[5.into()]).unwrap();
+    second.copy(&between, 4..8, &pinned, 0).unwrap();
+    second.copy(&total, 0..4, &pinned, 8).unwrap();
+    assert_eq!(dwords(&pinned), [1400, 1000, 1405]);
+    assert!(added.has_happened() && !pinned.is_in_use());
+    let times = [started, added, second.record().unwrap()].map(|event| event.timestamp().unwrap());
+    assert!(times[0] < times[1] && times[1] < times[2], "{times:?}");
+}
+
+fn kernels_reach_pinned_memory(device: &Device) {
+    let (queue, out) = (device.create_queue().unwrap(), device.allocate_pinned(8).unwrap());
+    let kernel = load(device).kernel("addresses").unwrap();
+    queue.launch(&kernel, &one_item(), &[(&out).into(), Arg::lds(4), Arg::lds(8)]).unwrap();
+    assert_eq!(dwords(&out), [32, 48]);
+}
+
 #[test]
 fn the_emulator_launches() {
     let device = Device::emulator("amdgcn-amd-amdhsa--gfx942:xnack-").unwrap();
     launches_run_in_order_from_any_thread(&device);
     lds_arguments_follow_the_other_lds(&device);
+    queues_copy_and_wait_for_each_other(&device);
+    kernels_reach_pinned_memory(&device);
+    let properties = device.properties();
+    assert_eq!((properties.wave_size, properties.lds_bytes), (64, 65536));
+}
+
+#[test]
+fn a_copy_is_checked() {
+    let [device, other] = [(); 2].map(|()| Device::emulator("gfx1100").unwrap());
+    let (queue, buffer) = (device.create_queue().unwrap(), device.allocate(16).unwrap());
+    let refusal = |source: &Buffer, range, offset| {
+        queue.copy(source, range, &buffer, offset).unwrap_err().to_string()
+    };
+    assert!(refusal(&buffer, 0..8, 7).contains("overlap"));
+    assert!(refusal(&buffer, 0..8, 9).contains("do not fit"));
+    assert!(refusal(&other.allocate(8).unwrap(), 0..8, 0).contains("another device"));
+    queue.copy(&buffer, 0..8, &buffer, 8).unwrap();
 }
 
 #[test]
@@ -90,6 +137,21 @@ fn a_real_gpu_launches() {
     let device = Device::gpu(0).unwrap();
     launches_run_in_order_from_any_thread(&device);
     lds_arguments_follow_the_other_lds(&device);
+    queues_copy_and_wait_for_each_other(&device);
+    kernels_reach_pinned_memory(&device);
+    let listed = Device::gpus().unwrap().remove(0).unwrap();
+    assert_eq!(device.properties(), &listed);
+    assert!(listed.compute_units > 0 && listed.memory_bytes > 0, "{listed:?}");
+}
+
+/// The device that trapped is lost, and the GPU is not.
+#[test]
+#[ignore = "needs an AMD GPU"]
+fn a_real_gpu_traps() {
+    let device = Device::gpu(0).unwrap();
+    let (spin, flag) = (load(&device).kernel("spin").unwrap(), device.upload(&[1; 4]).unwrap());
+    assert_eq!(spin.run(&one_item(), &[(&flag).into()]).unwrap_err().kind(), ErrorKind::Trap);
+    lds_arguments_follow_the_other_lds(&Device::gpu(0).unwrap());
 }
 
 #[test]

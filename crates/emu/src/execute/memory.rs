@@ -260,13 +260,18 @@ impl Transfer {
         }
         let group = |lanes| Group { lanes, row, reversed };
         if *lds_lanes != 0 {
-            check_inside(addresses, *lds_lanes, size, shared.lds.len(), "LDS")?;
+            let mut inside = *lds_lanes;
+            if !shared.check_lds_bounds {
+                let end = shared.lds.len() as u64;
+                inside &= !lanes_where(addresses, inside, |offset| offset + size as u64 > end);
+                self.return_zero(group(*lds_lanes & !inside), &mut wave.vectors);
+            }
+            check_inside(addresses, inside, size, shared.lds.len(), "LDS")?;
             shared.arrivals.settle(wave, &mut shared.races)?;
-            shared.arrivals.must_have_arrived(*lds_lanes, addresses, size)?;
-            let changed =
-                self.run(group(*lds_lanes), addresses, &mut shared.lds, &mut wave.vectors);
+            shared.arrivals.must_have_arrived(inside, addresses, size)?;
+            let changed = self.run(group(inside), addresses, &mut shared.lds, &mut wave.vectors);
             shared.changed |= changed != 0;
-            for (touch, lanes) in self.touches(*lds_lanes, changed) {
+            for (touch, lanes) in self.touches(inside, changed) {
                 shared.races.touch(wave.index, touch, lanes, addresses, size)?;
             }
         }

@@ -58,6 +58,7 @@ pub(crate) struct Shared {
     pub changed: bool,
     /// Whether the lanes of a memory access go from last to first.
     pub reversed: bool,
+    pub check_lds_bounds: bool,
     pub recorder: Option<Recorder>,
     /// For a kernel that may call the host.
     pub host: Option<Host>,

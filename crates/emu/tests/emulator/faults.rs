@@ -66,6 +66,17 @@ fn accesses_stay_inside_their_memory() {
 }
 
 #[test]
+fn unchecked_lds_drops_what_is_past_its_end() {
+    let gpu = gpu("gfx942");
+    for (offset, expected) in [(256, 5), (512, 0)] {
+        let (write, read) = (lds_store(1, 0).with_imm(offset), lds_load(2, 1).with_imm(offset));
+        let mut kernel = Kernel::new(gpu, &[write, read, wait_for_scalars(gpu, 0), store(2)]);
+        kernel.launch.check_lds_bounds = false;
+        assert_eq!(kernel.work_items(8).words()[5], expected);
+    }
+}
+
+#[test]
 fn a_lost_carry_leaves_the_buffer() {
     let add = Inst::new(Op::s_add_u32, &[sgpr(2)], &[sgpr(2), constant(900)]);
     let carry = Inst::new(Op::s_addc_u32, &[sgpr(3)], &[sgpr(3), constant(0)]);

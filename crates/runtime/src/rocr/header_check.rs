@@ -24,7 +24,7 @@ macro_rules! shaped_by_size {
     )*};
 }
 
-shaped_by_size!((), i8, u8, u32, i64, u64, usize, Handle, Status);
+shaped_by_size!((), i8, u8, i32, u32, i64, u64, usize, Handle, Status);
 
 impl Abi for c_void {
     fn shape() -> String {

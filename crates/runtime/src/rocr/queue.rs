@@ -1,120 +1,69 @@
-//! An in-order queue of kernel launches, which turns a fault or a time-out into an error.
+//! An in-order queue of launches and copies.
 //!
-//! The arguments of the launches in flight lie one after another in a block of host memory, and
-//! each has a signal of its own. Both are reused whenever the queue has drained. One signal could
-//! not count them all: without PCIe atomics, the GPU's decrement would race with the host's
-//! increment.
+//! The arguments of the launches in flight lie one after another in a block of host memory, which
+//! is reused whenever the queue has drained. Copies go to ROCr's copy engines, so signals order
+//! them: a copy waits for the signal before it, and a barrier packet for the copy's.
 
+use std::collections::VecDeque;
 use std::ffi::c_void;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
-use std::sync::{Arc, OnceLock};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use super::agent::{Agent, Session};
+use super::agent::Agent;
+use super::completion::{Completion, Context};
+use super::health::{Failure, on_queue_error};
 use super::sys::{self, *};
-use crate::backend::Dispatch;
-use crate::{Error, ErrorKind};
+use crate::Error;
+use crate::backend::{Dispatch, Side, Transfer};
 
 const MIN_PACKETS: u32 = 256;
 const MIN_KERNARG_BYTES: usize = 1 << 20;
 const MIN_KERNARG_ALIGN: usize = 64;
-/// A fault does not complete the signal, so a wait looks up this often.
-const POLLS_PER_SECOND: u64 = 100;
 
-/// Each launch waits for the one before, sees the host's writes, and publishes its own.
-const PACKET_HEADER: u32 = HSA_PACKET_TYPE_KERNEL_DISPATCH
-    | 1 << HSA_PACKET_HEADER_BARRIER
+/// Each packet waits for the one before, sees the host's writes, and publishes its own.
+const IN_ORDER: u32 = 1 << HSA_PACKET_HEADER_BARRIER
     | HSA_FENCE_SCOPE_SYSTEM << HSA_PACKET_HEADER_SCACQUIRE_FENCE_SCOPE
     | HSA_FENCE_SCOPE_SYSTEM << HSA_PACKET_HEADER_SCRELEASE_FENCE_SCOPE;
 
-#[derive(Clone, Copy)]
-enum Failure {
-    Queue(Status),
-    MemoryFault { address: u64 },
-    TimedOut(Duration),
-}
-
-/// Where ROCr's threads report a queue's first failure.
-type Mailbox = OnceLock<Failure>;
-
-/// The GPU and the address of a memory fault. It stops all of the process's queues on that GPU for
-/// good, and ROCr reports no second one.
-static MEMORY_FAULT: OnceLock<(Handle, u64)> = OnceLock::new();
-
-unsafe extern "C" fn on_queue_error(status: Status, _: *mut sys::Queue, mailbox: *mut c_void) {
-    // SAFETY: it was registered with a leaked mailbox.
-    let mailbox = unsafe { &*mailbox.cast::<Mailbox>() };
-    mailbox.get_or_init(|| Failure::Queue(status));
-}
-
-/// ROCr aborts the process on a memory fault that no handler claims. `agent` is a handle's value.
-unsafe extern "C" fn on_system_event(event: *const Event, agent: *mut c_void) -> Status {
-    // SAFETY: ROCr lends the event for the call.
-    let Event { event_type, memory_fault: fault } = unsafe { &*event };
-    if *event_type != HSA_AMD_GPU_MEMORY_FAULT_EVENT || fault.agent != Handle(agent as u64) {
-        return Status(HSA_STATUS_ERROR);
-    }
-    MEMORY_FAULT.get_or_init(|| (fault.agent, fault.virtual_address));
-    Status(HSA_STATUS_SUCCESS)
-}
-
 pub(super) struct Queue {
-    session: Arc<Session>,
-    agent: Handle,
+    context: Arc<Context>,
     raw: *mut sys::Queue,
-    /// The completion signal of each launch of a batch.
-    signals: Vec<Handle>,
-    mailbox: &'static Mailbox,
-    poll_ticks: u64,
+    /// In order, from the first that is not known to have finished.
+    pending: VecDeque<Pending>,
     kernarg_memory: Handle,
     kernargs: *mut u8,
     kernarg_capacity: usize,
-    batch: Batch,
+    kernarg_bytes: usize,
 }
 
-/// The launches since the queue last drained.
-#[derive(Default)]
-struct Batch {
-    launches: usize,
-    kernarg_bytes: usize,
-    /// The sum of their time-outs.
-    timeout: Duration,
+struct Pending {
+    done: Arc<Completion>,
+    /// What it waits for, whose signal must not be reused before that.
+    _awaited: Option<Arc<Completion>>,
+    is_copy: bool,
 }
 
 // SAFETY: ROCr's objects belong to no thread.
 unsafe impl Send for Queue {}
 
 impl Queue {
-    pub fn new(session: Arc<Session>, agent: &Agent) -> Result<Self, Error> {
-        let hsa = &session.hsa;
-        // A queue may outlive this struct: see `drop`.
-        let mailbox = &*Box::leak(Box::new(Mailbox::new()));
-        let data = std::ptr::from_ref(mailbox).cast_mut().cast();
-        // SAFETY: each query names the type that ROCr documents for it.
+    pub fn new(context: &Arc<Context>, agent: &Agent) -> Result<Self, Error> {
+        context.check_health()?;
+        let hsa = &context.session.hsa;
+        let health = std::ptr::from_ref(context.health).cast_mut().cast();
+        let mut queue = Self {
+            context: context.clone(),
+            raw: std::ptr::null_mut(),
+            pending: VecDeque::new(),
+            kernarg_memory: agent.kernarg_memory,
+            kernargs: std::ptr::null_mut(),
+            kernarg_capacity: 0,
+            kernarg_bytes: 0,
+        };
+        // SAFETY: the query names the type that ROCr documents for it.
         unsafe {
-            call!(
-                hsa,
-                hsa_amd_register_system_event_handler(
-                    on_system_event,
-                    agent.handle.0 as *mut c_void
-                )
-            )?;
-            let frequency =
-                query!(hsa, hsa_system_get_info(HSA_SYSTEM_INFO_TIMESTAMP_FREQUENCY) -> u64)?;
             let least = query!(hsa, hsa_agent_get_info(agent.handle, HSA_AGENT_INFO_QUEUE_MIN_SIZE) -> u32)?;
-            let mut queue = Self {
-                session: session.clone(),
-                agent: agent.handle,
-                raw: std::ptr::null_mut(),
-                signals: Vec::new(),
-                mailbox,
-                poll_ticks: frequency / POLLS_PER_SECOND,
-                kernarg_memory: agent.kernarg_memory,
-                kernargs: std::ptr::null_mut(),
-                kernarg_capacity: 0,
-                batch: Batch::default(),
-            };
-            queue.check_health()?;
             // With no scratch or LDS size given here, ROCr grows scratch as packets ask for it.
             let (packets, unknown) = (least.max(MIN_PACKETS), u32::MAX);
             call!(
@@ -124,66 +73,133 @@ impl Queue {
                     packets,
                     HSA_QUEUE_TYPE_SINGLE,
                     on_queue_error,
-                    data,
+                    health,
                     unknown,
                     unknown,
                     &mut queue.raw
                 )
             )?;
-            Ok(queue)
+            call!(hsa, hsa_amd_profiling_set_profiler_enabled(queue.raw, 1))?;
         }
+        Ok(queue)
     }
 
     /// `descriptor` is the address of the kernel's descriptor, which stays loaded until a wait.
-    pub fn submit(&mut self, descriptor: u64, dispatch: &Dispatch) -> Result<(), Error> {
-        self.check_health()?;
-        // SAFETY: the queue is alive, and these fields never change.
-        let &sys::Queue { base_address, doorbell_signal, size, .. } = unsafe { &*self.raw };
-        // The GPU may release a packet's slot a little after it signals, so half stay unused.
-        if self.batch.launches == size as usize / 2 {
-            self.wait()?;
-        }
-        // This may drain the queue, and so comes before the choice of a signal.
+    pub fn launch(
+        &mut self,
+        descriptor: u64,
+        dispatch: &Dispatch,
+    ) -> Result<Arc<Completion>, Error> {
+        self.follow_copy()?;
         let arguments = self.place_arguments(dispatch)?;
-        let signal = self.unused_signal()?;
-        let packet = packet(descriptor, arguments, signal, dispatch);
-        self.batch.launches += 1;
-        let timeout = dispatch.launch.timeout.unwrap_or(Duration::MAX);
-        self.batch.timeout = self.batch.timeout.saturating_add(timeout);
+        let done = self.prepare(dispatch.launch.timeout.unwrap_or(Duration::MAX))?;
+        self.ring(&packet(descriptor, arguments, done.signal, dispatch));
+        Ok(self.add(done, None, false))
+    }
 
-        let hsa = &self.session.hsa;
+    pub fn copy(&mut self, agent: &Agent, transfer: Transfer) -> Result<Arc<Completion>, Error> {
+        let Transfer { from, to, bytes } = transfer;
+        let done = self.prepare(Duration::ZERO)?;
+        let awaited = self.pending.back().map(|last| last.done.clone());
+        let signal = awaited.as_ref().map(|awaited| awaited.signal);
+        let owner = |side| if side == Side::Host { agent.host } else { agent.handle };
+        // SAFETY: the caller has checked both ranges, and nothing is freed before a wait.
+        unsafe {
+            call!(
+                self.context.session.hsa,
+                hsa_amd_memory_async_copy(
+                    to.address as *mut c_void,
+                    owner(to.side),
+                    from.address as *const c_void,
+                    owner(from.side),
+                    bytes as usize,
+                    signal.is_some().into(),
+                    signal.as_ref().map_or(std::ptr::null(), std::ptr::from_ref),
+                    done.signal
+                )
+            )?;
+        }
+        Ok(self.add(done, awaited, true))
+    }
+
+    /// A packet that finishes after all earlier work, and after `awaited`.
+    pub fn barrier(&mut self, awaited: Option<&Arc<Completion>>) -> Result<Arc<Completion>, Error> {
+        self.follow_copy()?;
+        self.barrier_after_packets(awaited.cloned())
+    }
+
+    fn follow_copy(&mut self) -> Result<(), Error> {
+        let copy = self.pending.back().filter(|last| last.is_copy).map(|last| last.done.clone());
+        copy.map_or(Ok(()), |copy| self.barrier_after_packets(Some(copy)).map(drop))
+    }
+
+    fn barrier_after_packets(
+        &mut self,
+        awaited: Option<Arc<Completion>>,
+    ) -> Result<Arc<Completion>, Error> {
+        let done = self.prepare(awaited.as_ref().map_or(Duration::ZERO, |it| it.timeout))?;
+        let mut dep_signal = [Handle::default(); 5];
+        dep_signal[0] = awaited.as_ref().map(|it| it.signal).unwrap_or_default();
+        self.ring(&BarrierPacket {
+            header: (HSA_PACKET_TYPE_BARRIER_AND | IN_ORDER) as u16,
+            reserved0: 0,
+            reserved1: 0,
+            dep_signal,
+            reserved2: 0,
+            completion_signal: done.signal,
+        });
+        Ok(self.add(done, awaited, false))
+    }
+
+    /// Makes room for one more packet, which may itself take `timeout`.
+    fn prepare(&mut self, timeout: Duration) -> Result<Arc<Completion>, Error> {
+        self.context.check_health()?;
+        // SAFETY: the queue is alive, and its size never changes.
+        let size = unsafe { (*self.raw).size } as usize;
+        // The GPU may release a packet's slot a little after it signals, so half stay unused.
+        if self.pending.len() >= size / 2 {
+            self.pending[0].done.wait().or_else(|_| self.wait())?;
+        }
+        while self.pending.front().is_some_and(|first| first.done.is_done()) {
+            self.pending.pop_front();
+        }
+        let before = self.pending.back().map_or(Duration::ZERO, |last| last.done.timeout);
+        Completion::new(&self.context, before.saturating_add(timeout))
+    }
+
+    fn add(
+        &mut self,
+        done: Arc<Completion>,
+        awaited: Option<Arc<Completion>>,
+        is_copy: bool,
+    ) -> Arc<Completion> {
+        self.pending.push_back(Pending { done: done.clone(), _awaited: awaited, is_copy });
+        done
+    }
+
+    fn ring<AnyPacket>(&mut self, packet: &AnyPacket) {
+        const { assert!(size_of::<AnyPacket>() == size_of::<Packet>()) };
+        let hsa = &self.context.session.hsa;
         // SAFETY: the slot is free, and the GPU ignores it until its header is stored, last.
         unsafe {
-            (hsa.hsa_signal_store_screlease)(signal, 1);
+            let &sys::Queue { base_address, doorbell_signal, size, .. } = &*self.raw;
             let index = (hsa.hsa_queue_add_write_index_relaxed)(self.raw, 1);
             let slot = base_address.add((index % u64::from(size)) as usize).cast::<u32>();
-            let words = (&raw const packet).cast::<u32>();
+            let words = std::ptr::from_ref(packet).cast::<u32>();
             slot.add(1).copy_from_nonoverlapping(words.add(1), size_of::<Packet>() / 4 - 1);
             AtomicU32::from_ptr(slot).store(*words, Ordering::Release);
             (hsa.hsa_signal_store_screlease)(doorbell_signal, index as i64);
         }
-        Ok(())
-    }
-
-    fn unused_signal(&mut self) -> Result<Handle, Error> {
-        if self.batch.launches == self.signals.len() {
-            let hsa = &self.session.hsa;
-            // SAFETY: with no consumers listed, any agent may use it.
-            let signal =
-                unsafe { query!(hsa, hsa_signal_create(0, 0, std::ptr::null()) -> Handle)? };
-            self.signals.push(signal);
-        }
-        Ok(self.signals[self.batch.launches])
     }
 
     fn place_arguments(&mut self, dispatch: &Dispatch) -> Result<*mut c_void, Error> {
         let align = MIN_KERNARG_ALIGN.max(dispatch.kernel.metadata.kernarg_align as usize);
         let needed = dispatch.kernarg.len() + align;
-        if self.batch.kernarg_bytes + needed > self.kernarg_capacity {
+        if self.kernarg_bytes + needed > self.kernarg_capacity {
             self.wait()?;
         }
         if needed > self.kernarg_capacity {
-            let (hsa, capacity) = (&self.session.hsa, needed.max(MIN_KERNARG_BYTES));
+            let (hsa, capacity) = (&self.context.session.hsa, needed.max(MIN_KERNARG_BYTES));
             // SAFETY: the queue has drained, so nothing reads the old block. Freeing null is allowed.
             unsafe {
                 let block =
@@ -193,8 +209,8 @@ impl Queue {
             }
         }
         let base = self.kernargs.addr();
-        let offset = (base + self.batch.kernarg_bytes).next_multiple_of(align) - base;
-        self.batch.kernarg_bytes = offset + dispatch.kernarg.len();
+        let offset = (base + self.kernarg_bytes).next_multiple_of(align) - base;
+        self.kernarg_bytes = offset + dispatch.kernarg.len();
         // SAFETY: `needed` bytes were free.
         unsafe {
             let place = self.kernargs.add(offset);
@@ -205,82 +221,43 @@ impl Queue {
 
     /// Returns when no launch is running any more, even if it returns an error.
     pub fn wait(&mut self) -> Result<(), Error> {
-        let Batch { launches, timeout, .. } = std::mem::take(&mut self.batch);
-        let started = Instant::now();
-        // Launches run in order, so the last one speaks for all.
-        while launches != 0 && !self.poll(self.signals[launches - 1]) {
-            if started.elapsed() > timeout {
-                self.mailbox.get_or_init(|| Failure::TimedOut(timeout));
-            }
-            if self.failure().is_some() {
-                // SAFETY: the queue is alive.
-                let _ = unsafe { (self.session.hsa.hsa_queue_inactivate)(self.raw) };
-                break;
-            }
+        // Work runs in order, so the last speaks for all.
+        let outcome = self.pending.back().map_or(Ok(()), |last| last.done.wait());
+        if outcome.is_ok() {
+            self.pending.clear();
+            self.kernarg_bytes = 0;
+            return self.context.check_health();
         }
-        self.check_health()
-    }
-
-    /// Waits a little, and says whether the launch with that signal has finished.
-    fn poll(&self, signal: Handle) -> bool {
-        let wait = self.session.hsa.hsa_signal_wait_scacquire;
-        // SAFETY: the signal is alive.
+        let hsa = &self.context.session.hsa;
+        // SAFETY: the queue and the signals are alive.
         unsafe {
-            wait(signal, HSA_SIGNAL_CONDITION_EQ, 0, self.poll_ticks, HSA_WAIT_STATE_BLOCKED) == 0
+            let _ = (hsa.hsa_queue_inactivate)(self.raw);
+            // A copy engine would wait for ever for a packet that will never run.
+            for packet in self.pending.iter().filter(|it| !it.is_copy) {
+                (hsa.hsa_signal_store_screlease)(packet.done.signal, 0);
+            }
         }
+        self.pending.retain(|it| it.is_copy);
+        outcome
     }
 
-    fn failure(&self) -> Option<Failure> {
-        match MEMORY_FAULT.get() {
-            Some(&(agent, address)) if agent == self.agent => {
-                Some(Failure::MemoryFault { address })
-            }
-            _ => self.mailbox.get().copied(),
-        }
-    }
-
-    fn check_health(&self) -> Result<(), Error> {
-        let (kind, message) = match self.failure() {
-            None => return Ok(()),
-            Some(Failure::Queue(Status(HSA_STATUS_ERROR_EXCEPTION))) => {
-                (ErrorKind::Trap, "a kernel trapped".to_owned())
-            }
-            Some(Failure::Queue(Status(HSA_STATUS_ERROR_OUT_OF_RESOURCES))) => (
-                ErrorKind::OutOfMemory,
-                "there is too little memory for a kernel's scratch".to_owned(),
-            ),
-            Some(Failure::Queue(status)) => (
-                ErrorKind::Fault,
-                format!("a kernel failed: {}", self.session.hsa.describe(status)),
-            ),
-            Some(Failure::MemoryFault { address }) => (
-                ErrorKind::Fault,
-                format!(
-                    "a kernel faulted at address {address:#x}, so this process has lost the GPU"
-                ),
-            ),
-            Some(Failure::TimedOut(timeout)) => {
-                (ErrorKind::TimedOut, format!("a kernel did not finish within {timeout:?}"))
-            }
-        };
-        Err(Error::new(kind, message))
+    /// After a failed wait, copies may still be running.
+    pub fn is_idle(&self) -> bool {
+        self.pending.iter().all(|it| it.done.is_done())
     }
 }
 
 impl Drop for Queue {
     fn drop(&mut self) {
         let _ = self.wait();
-        if let Some(Failure::MemoryFault { .. }) = self.failure() {
+        if let Some(Failure::MemoryFault { .. }) = self.context.health.failure() {
             // ROCr 6.3 never returns from destroying such a queue, so it and ROCr must stay.
-            return std::mem::forget(self.session.clone());
+            return std::mem::forget(self.context.clone());
         }
-        let hsa = &self.session.hsa;
+        let hsa = &self.context.session.hsa;
         // SAFETY: nothing is in flight. ROCr refuses a null queue, left by a failed `new`.
         unsafe {
             let _ = (hsa.hsa_queue_destroy)(self.raw);
-            for &signal in &self.signals {
-                let _ = (hsa.hsa_signal_destroy)(signal);
-            }
             let _ = (hsa.hsa_memory_free)(self.kernargs.cast());
         }
     }
@@ -290,7 +267,7 @@ impl Drop for Queue {
 fn packet(descriptor: u64, arguments: *mut c_void, signal: Handle, dispatch: &Dispatch) -> Packet {
     let (shape, resources) = (dispatch.launch.shape, dispatch.kernel.descriptor);
     Packet {
-        header: PACKET_HEADER as u16,
+        header: (HSA_PACKET_TYPE_KERNEL_DISPATCH | IN_ORDER) as u16,
         setup: shape.dimensions(),
         workgroup_size_x: shape.block[0] as u16,
         workgroup_size_y: shape.block[1] as u16,

@@ -15,7 +15,7 @@ pub const LIBRARY: &str = "libhsa-runtime64.so.1";
 pub struct Handle(pub u64);
 
 #[repr(transparent)]
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[must_use]
 pub struct Status(pub u32);
 
@@ -39,6 +39,11 @@ constants! {
     HSA_AGENT_INFO_QUEUE_MIN_SIZE = 13,
     HSA_AGENT_INFO_DEVICE = 17,
     HSA_AGENT_INFO_ISA = 19,
+    HSA_AMD_AGENT_INFO_COMPUTE_UNIT_COUNT = 0xa002,
+    HSA_AMD_AGENT_INFO_BDFID = 0xa006,
+    HSA_AMD_AGENT_INFO_PRODUCT_NAME = 0xa009,
+    HSA_AMD_AGENT_INFO_DOMAIN = 0xa00f,
+    HSA_DEVICE_TYPE_CPU = 0,
     HSA_DEVICE_TYPE_GPU = 1,
     HSA_ISA_INFO_NAME_LENGTH = 0,
     HSA_ISA_INFO_NAME = 1,
@@ -48,15 +53,18 @@ constants! {
     HSA_REGION_GLOBAL_FLAG_KERNARG = 1,
     HSA_AMD_MEMORY_POOL_INFO_SEGMENT = 0,
     HSA_AMD_MEMORY_POOL_INFO_GLOBAL_FLAGS = 1,
+    HSA_AMD_MEMORY_POOL_INFO_SIZE = 2,
     HSA_AMD_SEGMENT_GLOBAL = 0,
+    HSA_AMD_MEMORY_POOL_GLOBAL_FLAG_FINE_GRAINED = 2,
     HSA_AMD_MEMORY_POOL_GLOBAL_FLAG_COARSE_GRAINED = 4,
     HSA_QUEUE_TYPE_SINGLE = 1,
-    HSA_SIGNAL_CONDITION_EQ = 0,
+    HSA_SIGNAL_CONDITION_LT = 2,
     HSA_WAIT_STATE_BLOCKED = 0,
     HSA_DEFAULT_FLOAT_ROUNDING_MODE_DEFAULT = 0,
     HSA_EXECUTABLE_SYMBOL_INFO_VARIABLE_ADDRESS = 21,
     HSA_EXECUTABLE_SYMBOL_INFO_KERNEL_OBJECT = 22,
     HSA_PACKET_TYPE_KERNEL_DISPATCH = 2,
+    HSA_PACKET_TYPE_BARRIER_AND = 3,
     HSA_PACKET_HEADER_BARRIER = 8,
     HSA_PACKET_HEADER_SCACQUIRE_FENCE_SCOPE = 9,
     HSA_PACKET_HEADER_SCRELEASE_FENCE_SCOPE = 11,
@@ -108,6 +116,18 @@ structures! {
         kernarg_address: *mut c_void,
         reserved2: u64,
         completion_signal: Handle,
+    }
+    "hsa_barrier_and_packet_t" BarrierPacket {
+        header: u16,
+        reserved0: u16,
+        reserved1: u32,
+        dep_signal: [Handle; 5],
+        reserved2: u64,
+        completion_signal: Handle,
+    }
+    "hsa_amd_profiling_dispatch_time_t" DispatchTime {
+        start: u64,
+        end: u64,
     }
     "hsa_amd_event_t" Event {
         event_type: u32,
@@ -173,15 +193,20 @@ functions! {
     hsa_amd_memory_pool_allocate(Handle, usize, u32, *mut *mut c_void) -> Status;
     hsa_amd_memory_pool_free(*mut c_void) -> Status;
     hsa_memory_copy(*mut c_void, *const c_void, usize) -> Status;
+    hsa_amd_agents_allow_access(u32, *const Handle, *const u32, *const c_void) -> Status;
+    hsa_amd_memory_async_copy(*mut c_void, Handle, *const c_void, Handle, usize, u32, *const Handle, Handle) -> Status;
     hsa_amd_memory_fill(*mut c_void, u32, usize) -> Status;
     hsa_signal_create(i64, u32, *const Handle, *mut Handle) -> Status;
     hsa_signal_destroy(Handle) -> Status;
     hsa_signal_store_screlease(Handle, i64) -> ();
+    hsa_signal_load_scacquire(Handle) -> i64;
     hsa_signal_wait_scacquire(Handle, u32, i64, u64, u32) -> i64;
     hsa_queue_create(Handle, u32, u32, QueueCallback, *mut c_void, u32, u32, *mut *mut Queue) -> Status;
     hsa_queue_destroy(*mut Queue) -> Status;
     hsa_queue_inactivate(*mut Queue) -> Status;
     hsa_queue_add_write_index_relaxed(*const Queue, u64) -> u64;
+    hsa_amd_profiling_set_profiler_enabled(*mut Queue, i32) -> Status;
+    hsa_amd_profiling_get_dispatch_time(Handle, Handle, *mut DispatchTime) -> Status;
     hsa_code_object_reader_create_from_memory(*const c_void, usize, *mut Handle) -> Status;
     hsa_code_object_reader_destroy(Handle) -> Status;
     hsa_executable_create_alt(u32, u32, *const c_char, *mut Handle) -> Status;

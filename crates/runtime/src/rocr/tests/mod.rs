@@ -11,11 +11,12 @@ use cranelift_amdgpu::{Compiler, Module, Options};
 use super::Rocr;
 use super::agent::{Session, open_library};
 use super::sys::*;
-use crate::backend::{Backend, Dispatch};
+use crate::backend::{Backend, Dispatch, OWN_QUEUE, Place, Side, Transfer};
 use crate::{Error, ErrorKind, Launch};
 
 const OK: Status = Status(HSA_STATUS_SUCCESS);
 const TARGET: &str = "amdgcn-amd-amdhsa--gfx1100";
+const CPU: Handle = Handle(7);
 const MEMORY_BYTES: usize = 1 << 20;
 static READ_ONLY: [u8; 4] = [1, 2, 3, 4];
 
@@ -50,15 +51,16 @@ macro_rules! stand_in {
     };
 }
 
-// Two GPUs. Each one's pool has its handle, and an allocation's address is its pool's handle.
+// A CPU and two GPUs. Each one's pool has its handle, and an allocation's address is its pool's handle.
 stand_in! {
     hsa_status_string(_: Status, _: *mut *const c_char) { Status(HSA_STATUS_ERROR) }
     hsa_iterate_agents(visit: Visitor, data: *mut c_void) {
+        let _ = visit(CPU, data);
         let _ = visit(Handle(1), data);
         visit(Handle(2), data)
     }
-    hsa_agent_get_info(_: Handle, attribute: u32, value: *mut c_void) {
-        if attribute == HSA_AGENT_INFO_DEVICE {
+    hsa_agent_get_info(agent: Handle, attribute: u32, value: *mut c_void) {
+        if attribute == HSA_AGENT_INFO_DEVICE && agent != CPU {
             *value.cast() = HSA_DEVICE_TYPE_GPU;
         }
         OK
@@ -80,9 +82,12 @@ stand_in! {
     hsa_amd_agent_iterate_memory_pools(agent: Handle, visit: Visitor, data: *mut c_void) {
         visit(agent, data)
     }
-    hsa_amd_memory_pool_get_info(_: Handle, attribute: u32, value: *mut c_void) {
+    hsa_amd_memory_pool_get_info(pool: Handle, attribute: u32, value: *mut c_void) {
         if attribute == HSA_AMD_MEMORY_POOL_INFO_GLOBAL_FLAGS {
-            *value.cast() = HSA_AMD_MEMORY_POOL_GLOBAL_FLAG_COARSE_GRAINED;
+            *value.cast() = match pool {
+                CPU => HSA_AMD_MEMORY_POOL_GLOBAL_FLAG_FINE_GRAINED,
+                _ => HSA_AMD_MEMORY_POOL_GLOBAL_FLAG_COARSE_GRAINED,
+            };
         }
         OK
     }
@@ -109,24 +114,24 @@ stand_in! {
 }
 
 fn open(index: usize) -> Result<Rocr, Error> {
-    Rocr::in_session(Session { hsa: stand_in() }, index).map(|(device, _)| device)
+    Rocr::in_session(Session { hsa: stand_in() }, index)
 }
 
 #[test]
 fn the_second_gpu_uses_its_own_memory() {
-    assert_eq!(open(1).unwrap().allocate(4).unwrap(), 2);
+    assert_eq!(open(1).unwrap().allocate(Side::Device, 4).unwrap(), 2);
 }
 
 #[test]
 fn a_buffer_above_the_whole_memory_is_out_of_memory() {
-    let error = open(1).unwrap().allocate(2_000_000).unwrap_err();
+    let error = open(1).unwrap().allocate(Side::Device, 2_000_000).unwrap_err();
     assert_eq!(error.kind(), ErrorKind::OutOfMemory);
     assert!(error.to_string().starts_with("cannot allocate 2000000 bytes"), "{error}");
 }
 
 #[test]
 fn read_only_bytes_can_be_copied() {
-    open(1).unwrap().write(2, &READ_ONLY).unwrap();
+    open(1).unwrap().write(Place { side: Side::Device, address: 2 }, &READ_ONLY).unwrap();
 }
 
 #[test]
@@ -141,19 +146,19 @@ fn a_queue_error_lasts_until_the_device_is_opened_again() {
         // SAFETY: it is called as ROCr calls it.
         unsafe { handler(Status(status), null_mut(), data) };
         assert_eq!(device.wait().unwrap_err().kind(), kind);
-        assert_eq!(device.allocate(4).unwrap_err().kind(), kind);
+        assert_eq!(device.allocate(Side::Device, 4).unwrap_err().kind(), kind);
         drop(device);
         assert_eq!(CALLS.take(), ["create", "destroy", "shut down"]);
     }
 }
 
-#[test]
-fn a_wait_outlasts_every_launch_without_pcie_atomics() {
+fn launch_nothing(device: &mut Rocr, launches: usize) {
     let module = Module::parse("function %k() {\nblock0:\nreturn\n}").unwrap();
     let code = Compiler::new(TARGET.parse().unwrap(), Options::new()).compile(&module).unwrap();
     let kernel = &amdgpu_object::CodeObject::parse(code.bytes()).unwrap().kernels[0];
     let launch = &Launch::new([1; 3], [1; 3]);
     let dispatch = Dispatch {
+        queue: OWN_QUEUE,
         program: 0,
         kernel,
         launch,
@@ -162,12 +167,31 @@ fn a_wait_outlasts_every_launch_without_pcie_atomics() {
         formats: &[],
         scratch_bytes: kernel.metadata.scratch_bytes,
     };
-    let (mut device, _) = Rocr::in_session(Session { hsa: without_atomics::hsa() }, 1).unwrap();
+    (0..launches).for_each(|_| drop(device.start(&dispatch, &mut Vec::new()).unwrap()));
+}
+
+#[test]
+fn a_wait_outlasts_every_launch_without_pcie_atomics() {
+    let mut device = Rocr::in_session(Session { hsa: without_atomics::hsa() }, 1).unwrap();
     for launches in [3, 1, 200] {
-        (0..launches).for_each(|_| device.queue.submit(0, &dispatch).unwrap());
+        launch_nothing(&mut device, launches);
         device.wait().unwrap();
         assert_eq!(without_atomics::LATE_STORES.take(), []);
     }
+}
+
+#[test]
+fn a_copy_waits_for_the_launch_before_and_holds_back_the_one_after() {
+    let mut device = Rocr::in_session(Session { hsa: without_atomics::hsa() }, 1).unwrap();
+    let [from, to] = [8, 16].map(|address| Place { side: Side::Device, address });
+    launch_nothing(&mut device, 1);
+    let copy = device.copy(OWN_QUEUE, Transfer { from, to, bytes: 4 }).unwrap();
+    launch_nothing(&mut device, 1);
+    // Signals are numbered from 1: the launch, the copy, a barrier packet and the other launch.
+    assert_eq!(without_atomics::WAITS.take(), [(2, 1), (3, 2)]);
+    assert!(!copy.is_reached());
+    device.wait().unwrap();
+    assert!(copy.is_reached());
 }
 
 /// The fault lasts as long as the process, so the other tests keep to the second GPU.
@@ -183,10 +207,12 @@ fn nothing_waits_for_a_gpu_after_a_memory_fault() {
     };
     assert!(!claims_fault_on(Handle(2)));
     assert!(claims_fault_on(Handle(1)));
-    assert!(device.allocate(4).unwrap_err().to_string().contains("address 0x1000"));
+    assert!(device.allocate(Side::Device, 4).unwrap_err().to_string().contains("address 0x1000"));
     drop(device);
-    assert_eq!(open(0).err().unwrap().kind(), ErrorKind::Fault);
     assert_eq!(CALLS.take(), ["create"]);
+    assert_eq!(open(0).err().unwrap().kind(), ErrorKind::Fault);
+    // ROCr counts its users, and the first is still one.
+    assert_eq!(CALLS.take(), ["shut down"]);
     open(1).unwrap().wait().unwrap();
 }
 

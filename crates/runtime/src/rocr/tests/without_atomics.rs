@@ -9,6 +9,8 @@ thread_local! {
     /// By handle. The first is the doorbell.
     static SIGNALS: RefCell<Vec<i64>> = RefCell::new(vec![0]);
     pub static LATE_STORES: RefCell<Vec<(usize, i64)>> = const { RefCell::new(Vec::new()) };
+    /// The signal of each copy or barrier packet, and the one that it waits for.
+    pub static WAITS: RefCell<Vec<(u64, u64)>> = const { RefCell::new(Vec::new()) };
 }
 
 fn leak(bytes: usize) -> *mut c_void {
@@ -60,10 +62,34 @@ unsafe extern "C" fn store(Handle(signal): Handle, value: i64) {
     SIGNALS.with_borrow_mut(|signals| signals[signal as usize] = value);
     if signal == 0 {
         // SAFETY: the test's launches do not wrap around the ring.
-        let signal = unsafe { (*RING.get().add(value as usize)).completion_signal.0 as usize };
-        let late = (signal, SIGNALS.with_borrow(|signals| signals[signal]) - 1);
-        LATE_STORES.with_borrow_mut(|stores| stores.push(late));
+        let packet = unsafe { &*RING.get().add(value as usize).cast::<BarrierPacket>() };
+        let is_barrier = u32::from(packet.header as u8) == HSA_PACKET_TYPE_BARRIER_AND;
+        accept(packet.completion_signal, is_barrier.then_some(packet.dep_signal[0]));
     }
+}
+
+unsafe extern "C" fn copy(
+    _: *mut c_void,
+    _: Handle,
+    _: *const c_void,
+    _: Handle,
+    _: usize,
+    _: u32,
+    awaited: *const Handle,
+    signal: Handle,
+) -> Status {
+    // SAFETY: as above.
+    accept(signal, unsafe { awaited.as_ref() }.copied());
+    OK
+}
+
+fn accept(signal: Handle, awaited: Option<Handle>) {
+    LATE_STORES.with_borrow_mut(|stores| stores.push((signal.0 as usize, load(signal) - 1)));
+    WAITS.with_borrow_mut(|waits| waits.extend(awaited.map(|awaited| (signal.0, awaited.0))));
+}
+
+extern "C" fn load(Handle(signal): Handle) -> i64 {
+    SIGNALS.with_borrow(|signals| signals[signal as usize])
 }
 
 /// Finishes one launch.
@@ -82,7 +108,9 @@ pub fn hsa() -> Hsa {
         hsa_signal_create: create_signal,
         hsa_queue_add_write_index_relaxed: advance,
         hsa_signal_store_screlease: store,
+        hsa_signal_load_scacquire: load,
         hsa_signal_wait_scacquire: wait,
+        hsa_amd_memory_async_copy: copy,
         ..stand_in()
     }
 }
