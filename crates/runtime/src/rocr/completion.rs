@@ -57,7 +57,8 @@ impl Drop for Context {
 pub(crate) struct Completion {
     context: Arc<Context>,
     pub(super) signal: Handle,
-    /// The sum of the time-outs of all that must finish first.
+    /// The sum of the time-outs of the launches that must finish first. With none it is zero, and
+    /// no limit.
     pub(super) timeout: Duration,
 }
 
@@ -91,7 +92,7 @@ impl Completion {
             } {
                 0 => break,
                 ..0 => health.report(Failure::Copy),
-                _ if started.elapsed() > self.timeout => {
+                _ if !self.timeout.is_zero() && started.elapsed() > self.timeout => {
                     health.report(Failure::TimedOut(self.timeout))
                 }
                 _ => {}

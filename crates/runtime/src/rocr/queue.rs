@@ -92,7 +92,8 @@ impl Queue {
     ) -> Result<Arc<Completion>, Error> {
         self.follow_copy()?;
         let arguments = self.place_arguments(dispatch)?;
-        let done = self.prepare(dispatch.launch.timeout.unwrap_or(Duration::MAX))?;
+        let timeout = dispatch.launch.timeout.unwrap_or(Duration::MAX);
+        let done = self.prepare(timeout.max(Duration::from_nanos(1)))?;
         self.ring(&packet(descriptor, arguments, done.signal, dispatch));
         Ok(self.add(done, None, false))
     }

@@ -194,6 +194,15 @@ fn a_copy_waits_for_the_launch_before_and_holds_back_the_one_after() {
     assert!(copy.is_reached());
 }
 
+#[test]
+fn copies_that_follow_no_launch_have_no_time_limit() {
+    let mut device = Rocr::in_session(Session { hsa: without_atomics::hsa() }, 1).unwrap();
+    let [from, to] = [8, 16].map(|address| Place { side: Side::Device, address });
+    let copies = [(); 3].map(|()| device.copy(OWN_QUEUE, Transfer { from, to, bytes: 4 }).unwrap());
+    device.wait().unwrap();
+    assert!(copies.iter().all(|copy| copy.is_reached()));
+}
+
 /// The fault lasts as long as the process, so the other tests keep to the second GPU.
 #[test]
 fn nothing_waits_for_a_gpu_after_a_memory_fault() {
