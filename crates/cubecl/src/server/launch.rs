@@ -17,6 +17,8 @@ use super::Server;
 use super::errors::{launch_error, server_error};
 use crate::compile::Codegen;
 
+const BANDWIDTH_PROBES: &str = "cubecl_std::throughput::runners::memory_";
+
 /// A kernel on the device.
 pub(super) struct Loaded {
     kernel: Kernel,
@@ -71,6 +73,11 @@ impl<C: Codegen> Server<C> {
                 backtrace: BackTrace::capture(),
             }
             .into());
+        }
+        // Burn's autotuner runs these on gigabytes, and does without if they fail.
+        if self.device.properties().is_emulated && kernel.name().starts_with(BANDWIDTH_PROBES) {
+            let reason = "the emulator has no memory bandwidth to measure".to_owned();
+            return Err(LaunchError::Unknown { reason, backtrace: BackTrace::capture() });
         }
         let logger = &self.utilities.logger;
         if logger.compilation_activated() {
