@@ -1,6 +1,8 @@
 //! Every pass by name, in order.
 
 mod callees;
+#[cfg(test)]
+pub(crate) mod contracts;
 mod steps;
 #[cfg(test)]
 mod tests;

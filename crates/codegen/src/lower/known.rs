@@ -107,7 +107,8 @@ fn after(op: Op, [first, second, third]: [Range; 3]) -> Option<Range> {
         s_sub_u32 | v_sub_nc_u32 | v_sub_co_u32 => first.subtract(second),
         v_add3_u32 => first.add(second).add(third),
         v_xad_u32 => first.xor(second).add(third),
-        v_lshl_add_u32 | v_lshl_add_u64 => left(first, second).add(third),
+        v_lshl_add_u32 => left(first, second).add(third),
+        v_lshl_add_u64 if second.is_within(0, 4) => left(first, second).add(third),
         v_add_lshl_u32 => left(first.add(second), third),
         s_lshl_b32 => left(first, second),
         v_lshlrev_b32 => left(second, first),
@@ -236,5 +237,11 @@ mod tests {
         let operands = [Known::at_most(255), Known::exactly(4), Known::exactly(1024)];
         let address = Known::after(Op::v_lshl_add_u32, operands);
         assert_eq!((address.greatest(), address.trailing_zeros()), (0x13f0, 4));
+    }
+
+    #[test]
+    fn a_long_sum_shifts_by_at_most_four() {
+        let sum = |amount| Known::after(Op::v_lshl_add_u64, [1, amount, 0].map(Known::exactly));
+        assert_eq!([sum(4), sum(8)], [Known::exactly(16), Known::NOTHING]);
     }
 }

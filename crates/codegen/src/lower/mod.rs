@@ -9,6 +9,8 @@ mod byte_origins;
 mod byte_sums;
 mod calls;
 mod context;
+#[cfg(test)]
+mod contract_tests;
 mod cross_lane;
 mod demand;
 mod hidden_arguments;

@@ -58,7 +58,7 @@ const SCOPE_SE: i64 = cache::SCOPE_SE as i64;
 const SCOPE_DEV: i64 = cache::SCOPE_DEV as i64;
 const SCOPE_SYS: i64 = cache::SCOPE_SYS as i64;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub(super) enum Class {
     Word,
     Long,

@@ -112,3 +112,14 @@ fn a_comparison_keeps_the_members_that_satisfy_it() {
     }
     assert!(sharpened > 1000, "only {sharpened} ranges became smaller");
 }
+
+#[test]
+fn an_unsigned_difference_of_64_bits_may_be_negative() {
+    let text =
+        "function %f(i64, i64) -> i64 {\nblock0(v0: i64, v1: i64):\nv2 = isub v0, v1\nreturn v2\n}";
+    let func = &Module::parse(text).unwrap().helpers[0];
+    let (inst, mut symbols) = (instructions(func).next().unwrap(), Symbols::default());
+    symbols.promises.no_wrap[inst] = crate::ir::promises::NoWrap::UNSIGNED;
+    let of = |value: Value| [Range::of_width(64), Range::exactly(1)][value.as_u32() as usize];
+    assert!(contains(transfer(func, &symbols, inst, 64, of), -2));
+}

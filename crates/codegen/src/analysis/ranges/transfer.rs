@@ -90,7 +90,10 @@ fn binary(opcode: Opcode, bits: u32, promise: NoWrap, left: Range, right: Range)
             let (result, all) = (exact(left, right), Range::of_width(bits));
             if promise.contains(NoWrap::SIGNED) {
                 result.promised_within(all.min, all.max)
-            } else if promise.contains(NoWrap::UNSIGNED) && opcode == Opcode::Isub {
+            } else if promise.contains(NoWrap::UNSIGNED)
+                && opcode == Opcode::Isub
+                && (bits < 64 || left.min >= 0)
+            {
                 exact(left.unsigned(bits), right.unsigned(bits)).promised_within(0, i64::MAX)
             } else {
                 result

@@ -47,8 +47,9 @@ pub(crate) fn run(cx: &mut Context, locations: &mut Locations) -> bool {
     for mut group in groups {
         let size = group[0].location.bytes;
         while let Some((dword, rest)) = group.split_at_checked(4 / size as usize) {
-            let follows =
-                |pair: &[Member]| pair[1].location.offset - pair[0].location.offset == size.into();
+            let follows = |pair: &[Member]| {
+                pair[1].location.offset - pair[0].location.offset == i64::from(size)
+            };
             let is_merged = dword.windows(2).all(follows) && merge(cx, locations, dword);
             group = if is_merged { rest } else { &group[1..] };
             changed |= is_merged;

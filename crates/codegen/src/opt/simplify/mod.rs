@@ -9,6 +9,8 @@
 
 mod branches;
 mod constants;
+#[cfg(test)]
+mod contract_tests;
 mod division;
 mod key;
 mod rules;

@@ -20,6 +20,8 @@ use crate::ir::isle::log;
 use crate::ir::isle::{BlockArray2, ValueArray2, ValueArray3, ValueSlice, clif_terms, terms};
 use crate::ir::promises::NoWrap;
 
+#[cfg(test)]
+pub(super) use generated::Context;
 pub(super) use generated::constructor_simplify;
 
 #[allow(clippy::all, dead_code, irrefutable_let_patterns, non_camel_case_types, non_snake_case)]
@@ -67,13 +69,21 @@ impl generated::Context for Walk<'_, '_> {
         promised_by_both(first: NoWrap, second: NoWrap) -> NoWrap = first & second;
         signed_promise(promise: NoWrap) -> NoWrap = promise & NoWrap::SIGNED;
         promise_if(holds: bool, promise: NoWrap) -> NoWrap = if holds { promise } else { NoWrap::empty() };
-        fits(ty: Type, number: i64) -> bool = Range::exactly(number).fits(ty.bits());
+        fits(opcode: &Opcode, ty: Type, left: i64, right: i64) -> bool = {
+            let exact = match opcode {
+                Opcode::Iadd => left.checked_add(right),
+                Opcode::Isub => left.checked_sub(right),
+                _ => left.checked_mul(right),
+            };
+            exact.is_some_and(|number| Range::exactly(number).fits(ty.bits()))
+        };
         unsigned_reciprocal(dividend: Value, divisor: i64) -> Reciprocal = {
             let bits = this.cx.func.dfg.value_type(dividend).bits();
             let (_, greatest) = this.range(dividend).unsigned(bits).unsigned_bounds();
             Reciprocal::unsigned(bits, divisor as u64, greatest)
         };
-        signed_reciprocal(ty: Type, divisor: i64) -> Reciprocal = Reciprocal::signed(ty.bits(), divisor as u64);
+        signed_reciprocal(dividend: Value, divisor: i64) -> Reciprocal =
+            Reciprocal::signed(this.cx.func.dfg.value_type(dividend).bits(), divisor as u64);
         exact_inverse(value: Value) -> Option<i64> = {
             let number = this.float_of(value).filter(|number| number.is_normal() && number.to_bits() << 12 == 0)?;
             this.exactly(this.cx.func.dfg.value_type(value), number.recip())
