@@ -46,6 +46,7 @@ class Program:
         timeout: float | None = None,
         instruction_limit: int | None = None,
         throughput_model: bool = False,
+        sanitize: bool = False,
     ) -> Stats | None:
         """Runs `grid` workgroups of `block` work-items each. The emulator returns its counts.
 
@@ -60,6 +61,7 @@ class Program:
             "timeout": timeout,
             "instruction_limit": instruction_limit,
             "throughput_model": throughput_model,
+            "sanitize": sanitize,
         }
         stats = self._program.launch(kernel, three(grid), three(block), values, options)
         memory.write_back()

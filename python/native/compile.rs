@@ -2,7 +2,7 @@
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use cranelift_amdgpu::{self as compiler, Error, Module, OptLevel, Options, Target};
+use cranelift_amdgpu::{self as compiler, Error, Module, OptLevel, Options, SourceLines, Target};
 use pyo3::prelude::*;
 
 use crate::error::{from_compiler, without_gil};
@@ -12,6 +12,7 @@ use crate::error::{from_compiler, without_gil};
 pub struct Compiler {
     target: Target,
     options: Options,
+    with_lines: bool,
     /// Each call takes one out, so that threads don't wait and a panic leaves none half updated.
     idle: Mutex<Vec<compiler::Compiler>>,
 }
@@ -19,12 +20,14 @@ pub struct Compiler {
 #[pymethods]
 impl Compiler {
     #[new]
-    #[pyo3(signature = (target, *, optimise=true, pcie_atomics=false, device_memory_atomics=false))]
+    #[pyo3(signature = (target, *, optimise=true, pcie_atomics=false, device_memory_atomics=false, source_lines=false, sanitize=false))]
     fn new(
         target: &str,
         optimise: bool,
         pcie_atomics: bool,
         device_memory_atomics: bool,
+        source_lines: bool,
+        sanitize: bool,
     ) -> PyResult<Self> {
         let target = target
             .parse()
@@ -32,23 +35,31 @@ impl Compiler {
         let options = Options::new()
             .with_opt_level(if optimise { OptLevel::Speed } else { OptLevel::None })
             .with_pcie_atomics(pcie_atomics)
-            .with_device_memory_atomics(device_memory_atomics);
-        Ok(Self { target, options, idle: Mutex::default() })
+            .with_device_memory_atomics(device_memory_atomics)
+            .with_sanitizer(sanitize);
+        Ok(Self { target, options, with_lines: source_lines || sanitize, idle: Mutex::default() })
     }
 
     fn compile_clif(&self, python: Python, text: &str) -> PyResult<CodeObject> {
-        without_gil(python, || self.compile(text, Module::parse(text)))
+        without_gil(python, || self.compile(text, Module::parse(text), SourceLines::of_clif))
     }
 
     fn compile_llvm(&self, python: Python, text: &str) -> PyResult<CodeObject> {
         without_gil(python, || {
-            self.compile(text, cranelift_amdgpu_llvm::translate(text, &self.target))
+            let module = cranelift_amdgpu_llvm::translate(text, &self.target);
+            self.compile(text, module, cranelift_amdgpu_llvm::source_lines)
         })
     }
 }
 
 impl Compiler {
-    fn compile(&self, text: &str, module: Result<Module, Error>) -> PyResult<CodeObject> {
+    fn compile(
+        &self,
+        text: &str,
+        module: Result<Module, Error>,
+        lines: fn(&str, &str) -> SourceLines,
+    ) -> PyResult<CodeObject> {
+        let module = if self.with_lines { lines("<input>", text).describe(module) } else { module };
         let idle = self.idle().pop();
         let mut compiler =
             idle.unwrap_or_else(|| compiler::Compiler::new(self.target, self.options.clone()));

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use cranelift_amdgpu_runtime::{self as runtime, Arg, Launch};
+use cranelift_amdgpu_runtime::{self as runtime, Arg, Checks, Launch};
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 
@@ -108,6 +108,7 @@ struct LaunchOptions {
     timeout: Option<f64>,
     instruction_limit: Option<u64>,
     throughput_model: bool,
+    sanitize: bool,
 }
 
 impl LaunchOptions {
@@ -118,6 +119,9 @@ impl LaunchOptions {
         }
         if let Some(limit) = self.instruction_limit {
             launch = launch.with_instruction_limit(limit);
+        }
+        if self.sanitize {
+            launch = launch.with_checks(Checks::Sanitize);
         }
         Ok(if self.throughput_model { launch.with_throughput_model() } else { launch })
     }

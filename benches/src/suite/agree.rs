@@ -7,6 +7,7 @@ use amdgpu_isa::Gpu;
 use anyhow::{Result, ensure};
 use cranelift_amdgpu::{OptLevel, Options};
 use std::path::{Path, PathBuf};
+use std::time::Instant;
 use std::{fs, process};
 
 /// Who makes the code that is compared with the host.
@@ -17,6 +18,8 @@ pub enum Leg {
     O2,
     /// -O2, with regalloc2 allocating every value.
     FullRegalloc2,
+    /// Compiled for the sanitizer, which must find nothing. It prints how much slower that runs.
+    Sanitize,
 }
 
 #[derive(clap::Args)]
@@ -88,9 +91,21 @@ impl Command {
             Leg::FullRegalloc2 => {
                 ours::compile_with(&benchmark.ir, gpu, Options::new().with_full_regalloc2(true))?
             }
+            Leg::Sanitize => {
+                ours::compile_with(&benchmark.ir, gpu, Options::new().with_sanitizer(true))?
+            }
         };
         fs::write(path, &code_object)?;
         benchmark.compare(expected, &benchmark.emulate(&code_object, gpu)?.0)?;
+        if leg == Leg::Sanitize {
+            let started = Instant::now();
+            benchmark.emulate(&code_object, gpu)?;
+            let plain = started.elapsed();
+            let actual = benchmark.sanitize(&code_object, gpu)?;
+            let ratio = (started.elapsed() - plain).div_duration_f64(plain);
+            println!("{}: {ratio:.1} times as long with the sanitizer", benchmark.name);
+            benchmark.compare(expected, &actual)?;
+        }
         let check = if leg == Leg::Llvm { amdgpu_emu::check_llvm_22 } else { amdgpu_emu::check };
         let findings = ours::findings(&code_object, check)?;
         ensure!(findings.is_empty(), "{}", findings.join("; "));

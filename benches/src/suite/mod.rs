@@ -76,10 +76,20 @@ impl Benchmark {
 
     /// The arguments after a code object for this kernel has run on the emulator.
     pub fn emulate(&self, code_object: &[u8], gpu: Gpu) -> Result<(Arguments, Stats)> {
-        self.launch(code_object, gpu, false)
+        self.launch(code_object, gpu, |_| {})
     }
 
-    fn launch(&self, code_object: &[u8], gpu: Gpu, throughput: bool) -> Result<(Arguments, Stats)> {
+    /// Fails if the sanitizer finds a mistake.
+    pub fn sanitize(&self, code_object: &[u8], gpu: Gpu) -> Result<Arguments> {
+        Ok(self.launch(code_object, gpu, |launch| launch.sanitize = true)?.0)
+    }
+
+    fn launch(
+        &self,
+        code_object: &[u8],
+        gpu: Gpu,
+        adjust: impl FnOnce(&mut Launch),
+    ) -> Result<(Arguments, Stats)> {
         let mut device = Device::new(gpu);
         let module = device.load(code_object)?;
         let mut contents: Arguments =
@@ -95,7 +105,8 @@ impl Benchmark {
             }
         }
         let passed: Vec<_> = passed.iter().map(Vec::as_slice).collect();
-        let launch = Launch { throughput, ..Launch::new(self.spec.grid, self.spec.block, &passed) };
+        let mut launch = Launch::new(self.spec.grid, self.spec.block, &passed);
+        adjust(&mut launch);
         let stats = device.launch(&module, &self.name, &launch)?;
         for (index, address) in buffers {
             device.read(address, &mut contents[index])?;

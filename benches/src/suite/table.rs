@@ -158,7 +158,7 @@ fn print_spread(title: &str, rows: &[Row], of: impl Fn(&Row) -> f64, badness: fn
 fn measure_code(benchmark: &Benchmark, gpu: Gpu, options: Options) -> Result<Row> {
     let expected = benchmark.run_on_host()?;
     let figures = |code_object: Vec<u8>| -> Result<Figures> {
-        let (actual, stats) = benchmark.launch(&code_object, gpu, true)?;
+        let (actual, stats) = benchmark.launch(&code_object, gpu, |it| it.throughput = true)?;
         benchmark.compare(&expected, &actual)?;
         let object = CodeObject::parse(&code_object)?;
         let kernel = object.kernel(&benchmark.name).context("the kernel is missing")?;

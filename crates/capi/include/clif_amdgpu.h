@@ -24,6 +24,9 @@
 // A flag: atomics reach only the device's own coarse-grained memory, whatever they say.
 #define CLIF_AMDGPU_DEVICE_MEMORY_ATOMICS 4
 
+// A flag: write line tables, and name source lines in errors. The text's own name is `<input>`.
+#define CLIF_AMDGPU_SOURCE_LINES 8
+
 // The kind of a null error.
 #define CLIF_AMDGPU_ERROR_NONE 0
 

@@ -2,7 +2,7 @@
 
 use std::ffi::{CString, c_char};
 
-use cranelift_amdgpu::{Compiler, Module, OptLevel, Options, Target};
+use cranelift_amdgpu::{Compiler, Module, OptLevel, Options, SourceLines, Target};
 
 use crate::error::{ClifAmdgpuError, guard};
 use crate::pointers::{c_string, exclusive, free, give, slice, string};
@@ -13,11 +13,14 @@ pub const CLIF_AMDGPU_NO_OPTIMISATION: u32 = 1;
 pub const CLIF_AMDGPU_PCIE_ATOMICS: u32 = 2;
 /// A flag: atomics reach only the device's own coarse-grained memory, whatever they say.
 pub const CLIF_AMDGPU_DEVICE_MEMORY_ATOMICS: u32 = 4;
+/// A flag: write line tables, and name source lines in errors. The text's own name is `<input>`.
+pub const CLIF_AMDGPU_SOURCE_LINES: u32 = 8;
 
 /// A compiler for one GPU. It keeps its memory between kernels, so reuse it.
 pub struct ClifAmdgpuCompiler {
     target: Target,
     options: Options,
+    with_lines: bool,
     /// Absent while it works, so that a panic can't leave a half-updated one behind.
     compiler: Option<Compiler>,
 }
@@ -60,7 +63,8 @@ pub unsafe extern "C" fn clif_amdgpu_compiler_new(
         if flags
             & !(CLIF_AMDGPU_NO_OPTIMISATION
                 | CLIF_AMDGPU_PCIE_ATOMICS
-                | CLIF_AMDGPU_DEVICE_MEMORY_ATOMICS)
+                | CLIF_AMDGPU_DEVICE_MEMORY_ATOMICS
+                | CLIF_AMDGPU_SOURCE_LINES)
             != 0
         {
             let message = format!("the flags {flags:#x} include an unknown one");
@@ -76,6 +80,7 @@ pub unsafe extern "C" fn clif_amdgpu_compiler_new(
             ClifAmdgpuCompiler {
                 target: string(target, "target")?.parse()?,
                 options,
+                with_lines: flags & CLIF_AMDGPU_SOURCE_LINES != 0,
                 compiler: None,
             },
         )
@@ -149,19 +154,27 @@ unsafe fn compile(
     out: *mut *mut ClifAmdgpuCodeObject,
 ) -> *mut ClifAmdgpuError {
     guard(|| unsafe {
-        let ClifAmdgpuCompiler { target, options, compiler: idle } = exclusive(handle, "compiler")?;
+        let ClifAmdgpuCompiler { target, options, with_lines, compiler: idle } =
+            exclusive(handle, "compiler")?;
         let text = String::from_utf8_lossy(slice(text.cast(), size, "text")?);
         let read = |(names, count)| -> Result<Vec<_>, _> {
             slice(names, count, "names")?.iter().map(|&name| string(name, "names")).collect()
         };
         let names = names.map(read).transpose()?;
-        let module = match (language, &names) {
+        let mut module = match (&language, &names) {
             (Language::Clif, _) => Module::parse(&text),
             (Language::Llvm, Some(names)) => {
                 cranelift_amdgpu_llvm::translate_kernels(&text, target, names)
             }
             (Language::Llvm, None) => cranelift_amdgpu_llvm::translate(&text, target),
         };
+        if *with_lines {
+            let lines = match language {
+                Language::Clif => SourceLines::of_clif("<input>", &text),
+                Language::Llvm => cranelift_amdgpu_llvm::source_lines("<input>", &text),
+            };
+            module = lines.describe(module);
+        }
         let mut compiler = idle.take().unwrap_or_else(|| Compiler::new(*target, options.clone()));
         let compiled = module.and_then(|module| match &names {
             Some(names) => compiler.compile_kernels(&module, names),

@@ -8,7 +8,7 @@ use clap::{Args, ValueEnum};
 use cranelift_amdgpu::{CodeObject, Compiler, Target};
 
 use crate::input::Source;
-use crate::options::CompilerOptions;
+use crate::options::{CompilerOptions, DebugOptions};
 use crate::output;
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -48,11 +48,15 @@ pub struct Arguments {
     dump_after: Option<String>,
     #[command(flatten)]
     compiler: CompilerOptions,
+    #[command(flatten)]
+    debug: DebugOptions,
 }
 
 pub fn main(arguments: &Arguments) -> Result<()> {
-    let source = Source { kernels: arguments.kernels.clone(), ..Source::read(&arguments.file)? };
-    let mut compiler = arguments.compiler.compiler(&arguments.target);
+    let (kernels, with_lines) = (arguments.kernels.clone(), arguments.debug.wants_lines());
+    let source = Source { kernels, with_lines, ..Source::read(&arguments.file)? };
+    let options = arguments.compiler.options().with_sanitizer(arguments.debug.sanitize);
+    let mut compiler = Compiler::new(arguments.target, options);
     if let Some(pass) = &arguments.dump_after {
         dump(pass, &arguments.target, &source, &mut compiler)?;
     }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
-use cranelift_amdgpu::{CodeObject, Compiler, Module, Target};
+use cranelift_amdgpu::{CodeObject, Compiler, Module, SourceLines, Target};
 
 pub fn read(path: &Path) -> Result<Vec<u8>> {
     std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))
@@ -27,6 +27,7 @@ pub struct Source {
     pub text: String,
     /// The kernels to compile. Without any, all are.
     pub kernels: Vec<String>,
+    pub with_lines: bool,
 }
 
 impl Source {
@@ -38,7 +39,7 @@ impl Source {
         let name = path.display();
         ensure!(!is_code_object(path, bytes), "{name} is a code object, not a .clif or .ll file");
         let text = String::from_utf8_lossy(bytes).into_owned();
-        Ok(Self { path: path.to_owned(), text, kernels: Vec::new() })
+        Ok(Self { path: path.to_owned(), text, kernels: Vec::new(), with_lines: false })
     }
 
     pub fn chosen(&self) -> Option<Vec<&str>> {
@@ -47,7 +48,8 @@ impl Source {
 
     pub fn parse(&self, target: &Target) -> Result<Module> {
         // The translator tells the user what to do with bitcode.
-        let module = if has_extension(&self.path, "ll") || has_extension(&self.path, "bc") {
+        let is_llvm = has_extension(&self.path, "ll") || has_extension(&self.path, "bc");
+        let mut module = if is_llvm {
             match self.chosen() {
                 Some(names) => cranelift_amdgpu_llvm::translate_kernels(&self.text, target, &names),
                 None => cranelift_amdgpu_llvm::translate(&self.text, target),
@@ -55,6 +57,11 @@ impl Source {
         } else {
             Module::parse(&self.text)
         };
+        if self.with_lines {
+            let read =
+                if is_llvm { cranelift_amdgpu_llvm::source_lines } else { SourceLines::of_clif };
+            module = read(&self.path.display().to_string(), &self.text).describe(module);
+        }
         module.map_err(|error| anyhow!(self.report(&error)))
     }
 

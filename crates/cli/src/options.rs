@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use clap::{Args, ValueEnum};
-use cranelift_amdgpu::{Compiler, OptLevel, Options, Target};
+use cranelift_amdgpu::{OptLevel, Options, Target};
 use cranelift_amdgpu_runtime::{Device, Launch};
 
 /// The GPU that is emulated when nothing names one.
@@ -35,18 +35,34 @@ pub struct CompilerOptions {
     full_regalloc2: bool,
 }
 
+#[derive(Args, Clone, Copy)]
+pub struct DebugOptions {
+    /// Write line tables, and name source lines in errors. The code stays the same.
+    #[arg(short = 'g')]
+    lines: bool,
+    /// Compile for the sanitizer: with lines, and unoptimised. `run` then fails on races,
+    /// uninitialised results, divergent barriers and broken promises.
+    #[arg(long)]
+    pub sanitize: bool,
+}
+
+impl DebugOptions {
+    pub fn wants_lines(self) -> bool {
+        self.lines || self.sanitize
+    }
+}
+
 impl CompilerOptions {
-    pub fn compiler(&self, target: &Target) -> Compiler {
+    pub fn options(&self) -> Options {
         let level = match self.level {
             Level::None => OptLevel::None,
             Level::Speed => OptLevel::Speed,
         };
-        let options = Options::new()
+        Options::new()
             .with_opt_level(level)
             .with_pcie_atomics(self.pcie_atomics)
             .with_device_memory_atomics(self.device_memory_atomics)
-            .with_full_regalloc2(self.full_regalloc2);
-        Compiler::new(*target, options)
+            .with_full_regalloc2(self.full_regalloc2)
     }
 }
 

@@ -80,6 +80,18 @@ impl Compiler {
         names: Option<&[&str]>,
         done: &mut dyn FnMut(&'static str, &dyn Display),
     ) -> Result<CodeObject, Error> {
+        self.compile_chosen(module, names, done).map_err(|error| match &module.lines {
+            Some(lines) => error.with_source_lines(lines),
+            None => error,
+        })
+    }
+
+    fn compile_chosen(
+        &mut self,
+        module: &Module,
+        names: Option<&[&str]>,
+        done: &mut dyn FnMut(&'static str, &dyn Display),
+    ) -> Result<CodeObject, Error> {
         let mut linker = Linker::new(module, &self.options)?;
         let all: Vec<_> = module.kernels.iter().map(Kernel::name).collect();
         let chosen =

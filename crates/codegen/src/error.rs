@@ -1,6 +1,6 @@
 //! The one error type: what is wrong, and where.
 
-use crate::module::function_name;
+use crate::module::{SourceLines, SourcePlace, function_name};
 use cranelift_codegen::ir::{Function, Inst, SourceLoc};
 use std::fmt;
 
@@ -32,6 +32,7 @@ struct Details {
     message: String,
     function: Option<String>,
     location: SourceLoc,
+    place: Option<SourcePlace>,
 }
 
 impl Error {
@@ -39,7 +40,13 @@ impl Error {
     /// the compiler.
     pub fn new(message: impl Into<String>) -> Self {
         let (kind, location) = (ErrorKind::BadInput, SourceLoc::default());
-        Self(Box::new(Details { kind, message: message.into(), function: None, location }))
+        Self(Box::new(Details {
+            kind,
+            message: message.into(),
+            function: None,
+            location,
+            place: None,
+        }))
     }
 
     pub(crate) fn unsupported(message: impl Into<String>) -> Self {
@@ -72,6 +79,12 @@ impl Error {
     #[must_use]
     pub fn with_source_loc(mut self, location: SourceLoc) -> Self {
         self.0.location = location;
+        self
+    }
+
+    /// Has the error name the source line that its place stands for.
+    pub(crate) fn with_source_lines(mut self, lines: &SourceLines) -> Self {
+        self.0.place = lines.place(self.0.location).cloned();
         self
     }
 
@@ -141,7 +154,9 @@ impl Error {
         let shown = text.chars().skip(skipped).take(2 * CONTEXT);
         let shown: String = shown.map(|c| if c.is_control() { ' ' } else { c }).collect();
         let caret = column - skipped;
-        format!("{file}:{line}:{column}: {self}\n  {}\n  {:>caret$}", shown.trim_end(), '^')
+        let mut error = self.clone();
+        error.0.place.take_if(|place| *place == SourcePlace::new(file, line as u32, 0));
+        format!("{file}:{line}:{column}: {error}\n  {}\n  {:>caret$}", shown.trim_end(), '^')
     }
 }
 
@@ -150,7 +165,8 @@ impl fmt::Display for Error {
         if let Some(function) = self.function() {
             write!(f, "in `{function}`: ")?;
         }
-        f.write_str(self.message())
+        f.write_str(self.message())?;
+        self.0.place.as_ref().map_or(Ok(()), |place| write!(f, ", at {place}"))
     }
 }
 

@@ -40,7 +40,9 @@ pub use gpu::{
     GpuBuilder, GpuOp, Instruction, IntegerOp, Major, MathFn, MatrixOp, MatrixProduct, Order,
     Overflow, ReduceOp, SaturatingOp, Scope, SmallFloat, Stream, TransposedLoad,
 };
-pub use module::{Argument, ArgumentKind, Kernel, Mode, Module, Variable, VariableKind};
+pub use module::{
+    Argument, ArgumentKind, Kernel, Mode, Module, SourceLines, SourcePlace, Variable, VariableKind,
+};
 pub use options::{OptLevel, Options};
 pub use target::Target;
 #[doc(hidden)]

@@ -39,6 +39,8 @@ const LAUNCH_ARGUMENTS: &[Hidden] = {
 
 pub(crate) struct CompiledKernel {
     pub code: MachineCode,
+    pub lines: Vec<object::Row>,
+    pub sites: Option<Vec<object::Site>>,
     pub needs: Needs,
     pub sgprs: u32,
     pub vgprs: u32,
@@ -194,6 +196,8 @@ fn describe<'a>(
         name: kernel.name(),
         code: &compiled.code.bytes,
         fixups: &compiled.code.fixups,
+        lines: &compiled.lines,
+        sites: compiled.sites.as_deref(),
         sgprs: compiled.sgprs,
         vgprs: compiled.vgprs,
         agprs: compiled.agprs,

@@ -19,6 +19,7 @@ pub struct Options {
     pcie_atomics: bool,
     device_memory_atomics: bool,
     verifier: bool,
+    sanitizer: bool,
     pub(crate) forced_waits: bool,
     pub(crate) register_checks: bool,
     pub(crate) max_sgprs: u16,
@@ -35,6 +36,7 @@ impl Default for Options {
             pcie_atomics: false,
             device_memory_atomics: false,
             verifier: true,
+            sanitizer: false,
             forced_waits: false,
             register_checks: false,
             max_sgprs: u16::MAX,
@@ -92,6 +94,14 @@ impl Options {
         self
     }
 
+    /// Compiles for the emulator's sanitizer. Nothing is optimised, so that each access of the source
+    /// is still there, and the code object says what each one promises. It also runs on a GPU.
+    #[must_use]
+    pub fn with_sanitizer(mut self, enable: bool) -> Self {
+        self.sanitizer = enable;
+        self
+    }
+
     /// For debugging: waits for all memory operations before every instruction.
     #[doc(hidden)]
     #[must_use]
@@ -140,7 +150,16 @@ impl Options {
     /// Whether an optional pass runs.
     pub(crate) fn runs(&self, pass: &'static str) -> bool {
         debug_assert!(Self::OPTIONAL_PASSES.contains(&pass));
-        self.opt_level != OptLevel::None && !self.left_out.contains(&pass)
+        self.optimises() && !self.left_out.contains(&pass)
+    }
+
+    pub(crate) fn optimises(&self) -> bool {
+        self.opt_level != OptLevel::None && !self.sanitizer
+    }
+
+    /// Whether it compiles for the sanitizer.
+    pub fn sanitizer(&self) -> bool {
+        self.sanitizer
     }
 
     /// How hard the compiler works on the code.

@@ -3,6 +3,7 @@
 mod callees;
 #[cfg(test)]
 pub(crate) mod contracts;
+mod origins;
 mod steps;
 #[cfg(test)]
 mod tests;
@@ -43,7 +44,7 @@ use crate::prepare::link::{Linker, Plan};
 use crate::prepare::{check, control_flow, narrow_stack, operations};
 use crate::regalloc::{self, Allocator, Limits};
 use crate::schedule::{Footprint, Scheduler};
-use crate::{Error, Kernel, Module, OptLevel, Options, Target};
+use crate::{Error, Kernel, Module, Options, Target};
 use steps::Steps;
 
 /// Leaving out any of these still gives right code, and -O0 leaves out all.
@@ -169,12 +170,13 @@ impl ClifPasses {
         done: Hook,
     ) -> Result<(), Error> {
         clif.symbols = linker.link(job.index, job.is_callee, job.plan, &mut clif.func)?;
+        clif.symbols.needs.sanitizer = job.options.sanitizer();
         done("link", &clif.func);
         let steps = &mut Steps::new(job, clif, done);
         steps.always("control-flow", control_flow::run)?;
         steps.always("operations", |cx| operations::run(cx, job.target))?;
         steps.always("narrow-stack", narrow_stack::run)?;
-        if job.options.opt_level() != OptLevel::None {
+        if job.options.optimises() {
             self.shape(steps)?;
             self.optimise_memory(steps)?;
         }
@@ -312,7 +314,7 @@ impl MachinePasses {
     ) -> Result<CompiledKernel, Error> {
         let Job { options, kernel, .. } = job;
         let selection = &mut self.selection;
-        let (gpu, optimise) = (job.target.0, options.opt_level() != OptLevel::None);
+        let (gpu, optimise) = (job.target.0, options.optimises());
         let Subject { module, func, symbols, graph, ranges, .. } = subject;
         let convention = job.plan.map(|plan| &plan.convention);
         let source = Source { gpu, module, kernel, func, symbols, pointers, ranges, convention };
@@ -332,7 +334,9 @@ impl MachinePasses {
         self.sinker.run(selection, graph);
         after("sink", &selection.on(graph))?;
         selection.sort(graph);
-        self.merger.run(selection, graph, gpu, &mut rules);
+        if !options.sanitizer() {
+            self.merger.run(selection, graph, gpu, &mut rules);
+        }
         after("merge", &selection.on(graph))?;
         let mut needs = rules.into_needs();
         needs.inputs.keep_live(&selection.func);
@@ -361,11 +365,17 @@ impl MachinePasses {
             optimize: optimise,
             force_waits: options.forced_waits,
             stores_await_scalar_loads: needs.overwrites_scalar_loads,
+            keeps_marks: module.lines.is_some() || options.sanitizer(),
+            keeps_exec: options.sanitizer(),
         };
         let allocated = &mut self.allocated;
         let code = self.finishing.run(gpu, settings, allocated, &mut after).map_err(in_kernel)?;
         done("emit", &fmt::from_fn(|out| out.write_str(&gpu.listing(&code.bytes, "label"))));
+        let lines = module.lines.as_ref().map(|lines| origins::rows(subject, lines, &code.marks));
+        let sites = || origins::sites(subject, &needs.addresses, &code.marks);
         Ok(CompiledKernel {
+            lines: lines.unwrap_or_default(),
+            sites: options.sanitizer().then(sites),
             code,
             needs,
             sgprs: allocated.sgprs.into(),
@@ -448,7 +458,9 @@ impl FinishingPasses {
 
         finish::broadcasts::run(gpu, kernel);
         after("broadcasts", kernel)?;
-        self.tidier.run(gpu, kernel);
+        if !settings.keeps_exec {
+            self.tidier.run(gpu, kernel);
+        }
         after("tidy", kernel)?;
         self.layout.run(gpu, kernel, code);
         after("layout", code)?;
@@ -467,7 +479,7 @@ impl FinishingPasses {
             after("delay", code)?;
         }
         let mut output = MachineCode::default();
-        self.emitter.run(gpu, code, &mut output)?;
+        self.emitter.run(gpu, settings, code, &mut output)?;
         Ok(output)
     }
 }

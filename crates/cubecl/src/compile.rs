@@ -45,8 +45,10 @@ pub struct Cranelift {
 impl Codegen for Cranelift {
     fn new(target: Target, shared_bytes: usize) -> Self {
         // All of CubeCL's buffers are the device's own, and the CLIF is ours.
-        let options =
-            Options::new().with_device_memory_atomics(true).with_verifier(cfg!(debug_assertions));
+        let options = Options::new()
+            .with_device_memory_atomics(true)
+            .with_verifier(cfg!(debug_assertions))
+            .with_sanitizer(crate::device::sanitizes());
         Self {
             translator: Translator::new(target),
             compiler: Compiler::new(target, options),

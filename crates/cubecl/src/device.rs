@@ -16,6 +16,11 @@ use crate::server::Server;
 /// Names a target, such as `gfx1100`, whose emulator then stands in for the machine's GPUs.
 const EMULATE: &str = "CLIF_AMDGPU_EMULATE";
 
+/// Whether kernels are compiled for the emulator's sanitizer, and launched under it.
+pub(crate) fn sanitizes() -> bool {
+    std::env::var_os("CLIF_AMDGPU_SANITIZE").is_some_and(|value| value == "1")
+}
+
 /// CubeCL's numbers for the kinds of device.
 const GPU: u16 = 0;
 const EMULATOR: u16 = 1;

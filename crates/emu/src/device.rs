@@ -1,13 +1,18 @@
 //! The host's view: memory, loaded code objects and launches.
 
+use std::mem::take;
+
 use amdgpu_isa::Gpu;
 use amdgpu_object::printf::{self, Message};
-use amdgpu_object::{CodeObject, DEFAULT_STACK_BYTES, LaunchShape};
+use amdgpu_object::{CodeObject, DEFAULT_STACK_BYTES, Kernel, LaunchShape};
 
 use crate::dispatch::Dispatcher;
-use crate::error::Error;
-use crate::memory::Protection;
+use crate::error::{Error, Fault};
+use crate::locate::Locator;
+use crate::memory::{Memory, Protection};
+use crate::observe::{LineCost, Observer};
 use crate::program::Program;
+use crate::sanitize::{Mistakes, Run, Sanitizer, find_dependences};
 use crate::start::Setup;
 
 /// An emulated GPU and its memory. It is cheap to make, and the same calls give the same results.
@@ -50,6 +55,12 @@ pub struct Launch<'arguments> {
     pub reversed: bool,
     /// Whether to work out [`Stats::throughput_cycles`], which takes longer than a small launch.
     pub throughput: bool,
+    /// Whether the sanitizer watches, in the place of the quick check for races.
+    pub sanitize: bool,
+    /// The workgroup and the wave in it for [`Device::trace`].
+    pub trace: Option<([u32; 3], u32)>,
+    /// Whether to count for [`Device::line_costs`].
+    pub profile: bool,
 }
 
 impl<'arguments> Launch<'arguments> {
@@ -68,6 +79,9 @@ impl<'arguments> Launch<'arguments> {
             initial_lds: &[],
             reversed: false,
             throughput: false,
+            sanitize: false,
+            trace: None,
+            profile: false,
         }
     }
 
@@ -106,6 +120,11 @@ impl Device {
         self.dispatcher.shared.memory.allocate(bytes, Protection::Writable)
     }
 
+    /// The same, but the sanitizer counts its bytes as uninitialised.
+    pub fn allocate_uninitialised(&mut self, bytes: u64) -> Result<u64, Error> {
+        self.memory().allocate_unwritten(bytes)
+    }
+
     /// Makes a buffer that holds `contents`.
     pub fn upload(&mut self, contents: &[u8]) -> Result<u64, Error> {
         self.dispatcher.shared.memory.allocate_with(contents, Protection::Writable)
@@ -120,6 +139,8 @@ impl Device {
     pub fn write(&mut self, address: u64, contents: &[u8]) -> Result<(), Error> {
         let bytes = self.dispatcher.shared.memory.get_mut(address, contents.len());
         bytes.ok_or(bad_address(address, contents))?.copy_from_slice(contents);
+        let unwritten = self.memory().unwritten_from(address).iter_mut();
+        unwritten.take(contents.len()).for_each(|flag| *flag = false);
         Ok(())
     }
 
@@ -168,20 +189,82 @@ impl Device {
         kernel: &str,
         launch: &Launch,
     ) -> Result<Stats, Error> {
-        self.printed.clear();
         let found = module.object().kernel(kernel);
+        self.printed.clear();
+        self.dispatcher.observer =
+            (launch.profile || launch.trace.is_some()).then(Observer::default);
         let kernel = found.ok_or_else(|| Error::NoSuchKernel(kernel.to_owned()))?;
-        let mut setup =
-            Setup::new(&module.program, kernel, launch, &mut self.dispatcher.shared.memory)?;
-        self.dispatcher.shared.host = setup.host.take();
-        let result = self.dispatcher.run(&module.program, &setup);
-        let memory = &self.dispatcher.shared.memory;
-        let buffer = setup.printf_buffer.and_then(|it| memory.get(it, printf::BUFFER_BYTES));
-        self.printed = printf::messages(&module.object().printf, buffer.unwrap_or_default());
-        self.printed
-            .extend(self.dispatcher.shared.host.take().into_iter().flat_map(|it| it.printed));
-        setup.release(&mut self.dispatcher.shared.memory)?;
+        match launch.sanitize {
+            true => self.sanitize(&module.program, kernel, launch),
+            false => self.run(&module.program, kernel, launch),
+        }
+    }
+
+    /// The last launch's trace, even if it faulted.
+    pub fn trace(&self) -> &str {
+        self.dispatcher.observer.as_ref().map_or("", |observer| &observer.trace)
+    }
+
+    /// What each source line cost in the last launch, which was of `module` and had a profile.
+    pub fn line_costs(&self, module: &Module) -> Vec<LineCost> {
+        self.dispatcher.observer.iter().flat_map(|it| it.line_costs(&module.program)).collect()
+    }
+
+    pub(crate) fn memory(&mut self) -> &mut Memory {
+        &mut self.dispatcher.shared.memory
+    }
+
+    fn run(&mut self, program: &Program, kernel: &Kernel, launch: &Launch) -> Result<Stats, Error> {
+        let shared = &mut self.dispatcher.shared;
+        let mut setup = Setup::new(program, kernel, launch, &mut shared.memory)?;
+        (shared.host, shared.memory.is_watched) = (setup.host.take(), launch.sanitize);
+        shared.sanitizer.iter_mut().for_each(|sanitizer| sanitizer.ignore(&setup.buffers));
+        let result = self.dispatcher.run(program, &setup);
+        let shared = &mut self.dispatcher.shared;
+        let buffer = setup.printf_buffer.and_then(|it| shared.memory.get(it, printf::BUFFER_BYTES));
+        self.printed = printf::messages(&program.object.printf, buffer.unwrap_or_default());
+        self.printed.extend(shared.host.take().into_iter().flat_map(|it| it.printed));
+        setup.release(&mut shared.memory)?;
         result.map_err(Error::Fault)
+    }
+
+    fn sanitize(
+        &mut self,
+        program: &Program,
+        kernel: &Kernel,
+        launch: &Launch,
+    ) -> Result<Stats, Error> {
+        let watch = |device: &mut Self, sanitizer, launch: &Launch| {
+            device.dispatcher.shared.sanitizer = Some(Box::new(sanitizer));
+            let outcome = device.run(program, kernel, launch);
+            let sanitizer = device.dispatcher.shared.sanitizer.take().expect("it was just set");
+            let outcome = match outcome {
+                Ok(stats) => Ok(stats),
+                Err(Error::Fault(fault)) => Err(fault),
+                Err(refusal) => return Err(refusal),
+            };
+            let pc =
+                |fault: &Fault| (program.base + kernel.entry).wrapping_add_signed(fault.offset);
+            Ok((Run { sanitizer, fault: outcome.as_ref().err().map(|fault| pc(fault)) }, outcome))
+        };
+        let (mut first, outcome) = watch(self, Sanitizer::new(program), launch)?;
+
+        let kept = (take(&mut self.printed), self.dispatcher.observer.take());
+        // Other contents may keep a loop from ending.
+        let limit = outcome.as_ref().map_or(u64::MAX, |stats| 4 * stats.instructions + 100_000);
+        let max_instructions = limit.min(launch.max_instructions);
+        let again = Launch { max_instructions, throughput: false, ..*launch };
+        let rerun = |device: &mut Self, sanitizer| Ok(watch(device, sanitizer, &again)?.0);
+        find_dependences(self, &mut first, || Sanitizer::new(program), rerun)?;
+        (self.printed, self.dispatcher.observer) = kept;
+        first.sanitizer.mark_written(self.memory());
+
+        if first.sanitizer.is_content() {
+            return outcome.map_err(Error::Fault);
+        }
+        let found =
+            first.sanitizer.mistakes(&Locator { program, kernel, launch, memory: self.memory() });
+        Err(Error::Mistakes(Mistakes { found, fault: outcome.err() }))
     }
 }
 

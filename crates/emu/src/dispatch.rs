@@ -10,6 +10,8 @@ use crate::device::Stats;
 use crate::error::{Checked, Fault, FaultKind, Violation};
 use crate::execute::{Context, Shared};
 use crate::garbage;
+use crate::locate::Locator;
+use crate::observe::Observer;
 use crate::program::Program;
 use crate::start::Setup;
 use crate::throughput::Recorder;
@@ -27,6 +29,7 @@ const LDS_GRANULE: usize = 512;
 #[derive(Default)]
 pub(crate) struct Dispatcher {
     pub shared: Shared,
+    pub observer: Option<Observer>,
     waves: Vec<Wave>,
     lanes: Box<[Lanes; 2]>,
     stats: Stats,
@@ -49,7 +52,10 @@ impl Dispatcher {
                         [ordered(column, width), ordered(row, height), ordered(layer, depth)];
                     self.run_workgroup(program, setup, workgroup).map_err(
                         |(wave, violation)| {
-                            locate(*violation, program, setup, workgroup, &self.waves[wave])
+                            let Setup { kernel, launch, .. } = *setup;
+                            let locator =
+                                Locator { program, kernel, launch, memory: &self.shared.memory };
+                            locator.fault(*violation, workgroup, &self.waves[wave])
                         },
                     )?;
                 }
@@ -75,13 +81,16 @@ impl Dispatcher {
         self.shared.lds.iter_mut().zip(launch.initial_lds).for_each(|(byte, given)| *byte = *given);
         self.shared.memory.stamps.invalidate();
         self.shared.arrivals.clear();
-        self.shared.races.start_workgroup(launch.check_races, setup.waves, lds_bytes);
+        let check_races = launch.check_races && !launch.sanitize;
+        self.shared.races.start_workgroup(check_races, setup.waves, lds_bytes);
         for (index, wave) in self.waves.iter_mut().enumerate() {
             setup.start_wave(wave, workgroup, index);
         }
         if let Some(recorder) = &mut self.shared.recorder {
             recorder.start_workgroup(setup);
         }
+        self.shared.sanitizer.iter_mut().for_each(|it| it.start_workgroup(&self.waves));
+        self.observer.iter_mut().for_each(|it| it.start_workgroup(launch, workgroup));
         let mut watchdog = Watchdog::default();
         while let Some(live) = self.waves.iter().position(|wave| wave.status != Status::Ended) {
             self.shared.changed = false;
@@ -98,6 +107,7 @@ impl Dispatcher {
                 return Err((spinning.unwrap_or(live), FaultKind::Deadlock.because(message)));
             }
         }
+        self.shared.sanitizer.iter_mut().for_each(|it| it.end_workgroup());
         self.stats.waves += setup.waves as u64;
         self.stats.cycles += self.waves.iter().map(|wave| wave.clock).sum::<u64>();
         Ok(())
@@ -121,7 +131,17 @@ impl Dispatcher {
             }
             *issued += 1;
             let pc = context.wave.pc;
-            program.step(pc)?.run(&mut context).inspect_err(|_| context.wave.pc = pc)?;
+            let step = program.step(pc)?;
+            let outcome = if let Some(observer) = &mut self.observer {
+                let (exec, clock) = (context.wave.exec(), context.wave.clock);
+                let outcome = step.run(&mut context);
+                observer.charge(pc, 1, context.wave.clock - clock);
+                observer.issued(program, context.wave, pc, outcome.is_ok().then_some(exec));
+                outcome
+            } else {
+                step.run(&mut context)
+            };
+            outcome.inspect_err(|_| context.wave.pc = pc)?;
             if let Some(recorder) = &mut context.shared.recorder {
                 recorder.issue(program, index, pc);
             }
@@ -141,8 +161,11 @@ impl Dispatcher {
         }
         let last = self.waves.iter().filter(|wave| is_live(wave)).map(|wave| wave.clock).max();
         for wave in self.waves.iter_mut().filter(|wave| is_live(wave)) {
+            let waited = last.unwrap_or(0) - wave.clock;
+            self.observer.iter_mut().for_each(|it| it.charge(wave.issued_at, 0, waited));
             (wave.signalled, wave.may_pass, wave.clock) = (false, true, last.unwrap_or(0));
         }
+        self.shared.sanitizer.iter_mut().for_each(|it| it.complete_barrier());
         self.shared.races.barrier();
         self.shared.memory.stamps.barrier();
     }
@@ -177,25 +200,4 @@ impl Watchdog {
         }
         since_power != 0 && state == self.remembered
     }
-}
-
-fn locate(
-    violation: Violation,
-    program: &Program,
-    setup: &Setup,
-    workgroup: [u32; 3],
-    wave: &Wave,
-) -> Box<Fault> {
-    let Violation { kind, message, lane, address } = violation;
-    Box::new(Fault {
-        kind,
-        message,
-        kernel: setup.kernel.metadata.name.clone(),
-        offset: wave.pc.wrapping_sub(setup.entry) as i64,
-        instruction: program.text(wave.pc),
-        workgroup,
-        wave: wave.index as u32,
-        lane,
-        address,
-    })
 }

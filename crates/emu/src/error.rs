@@ -47,6 +47,9 @@ pub enum Error {
     /// The kernel started, and was stopped.
     #[error(transparent)]
     Fault(Box<Fault>),
+    /// The sanitizer found mistakes.
+    #[error(transparent)]
+    Mistakes(crate::Mistakes),
 }
 
 impl Error {
@@ -105,14 +108,20 @@ pub struct Fault {
     pub offset: i64,
     /// The instruction as assembly, if it could be decoded.
     pub instruction: Option<String>,
+    /// Its place in the source, if the code object has line tables.
+    pub source: Option<String>,
     /// The workgroup's index in the grid.
     pub workgroup: [u32; 3],
     /// The wave's index in its workgroup.
     pub wave: u32,
     /// The lane, unless the whole wave is at fault.
     pub lane: Option<u32>,
+    /// That lane's index in the workgroup.
+    pub work_item: Option<[u32; 3]>,
     /// The address of a bad access to global memory.
     pub address: Option<u64>,
+    /// Where that is, from the nearest buffer.
+    pub neighbourhood: Option<String>,
 }
 
 impl fmt::Display for Fault {
@@ -123,7 +132,10 @@ impl fmt::Display for Fault {
             write!(out, " `{instruction}`")?;
         }
         write!(out, " in workgroup {:?}, wave {}", self.workgroup, self.wave)?;
-        self.lane.map_or(Ok(()), |lane| write!(out, ", lane {lane}"))
+        self.lane.iter().try_for_each(|lane| write!(out, ", lane {lane}"))?;
+        self.source.iter().try_for_each(|source| write!(out, "\n  at {source}"))?;
+        self.work_item.iter().try_for_each(|item| write!(out, "\n  in work-item {item:?}"))?;
+        self.neighbourhood.iter().try_for_each(|place| write!(out, "\n  the address is {place}"))
     }
 }
 

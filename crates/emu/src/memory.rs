@@ -36,6 +36,8 @@ struct Buffer {
     bytes: Vec<u8>,
     protection: Protection,
     stale: StaleWords,
+    /// The bytes that nothing has written. It is empty if none are, or if that is not known.
+    unwritten: Vec<bool>,
 }
 
 impl Buffer {
@@ -49,6 +51,7 @@ impl Buffer {
 pub(crate) struct Window<'memory> {
     pub base: u64,
     pub bytes: &'memory mut [u8],
+    pub unwritten: &'memory [bool],
     /// The offsets at which the same kind of access is valid.
     pub allowed: Range<usize>,
     stale: &'memory mut StaleWords,
@@ -67,6 +70,8 @@ pub(crate) struct Memory {
     slots: Vec<Option<Buffer>>,
     freed: VecDeque<usize>,
     pub stamps: Stamps,
+    /// Whether the sanitizer keeps track of what the kernel writes.
+    pub is_watched: bool,
 }
 
 /// Slot 0 starts well above the null pointer.
@@ -89,7 +94,7 @@ impl Memory {
         // An odd multiple, so that the buffer is no better aligned than it is promised to be.
         let base = line - ((size / 2 / ALIGNMENT) | 1) * ALIGNMENT;
         let (bytes, stale) = (vec![0; size as usize], StaleWords::default());
-        self.slots[slot] = Some(Buffer { base, bytes, protection, stale });
+        self.slots[slot] = Some(Buffer { base, bytes, protection, stale, unwritten: Vec::new() });
         Ok(base)
     }
 
@@ -99,6 +104,28 @@ impl Memory {
             .into_iter()
             .for_each(|bytes| bytes.copy_from_slice(contents));
         Ok(address)
+    }
+
+    pub fn allocate_unwritten(&mut self, size: u64) -> Result<u64, Error> {
+        let address = self.allocate(size, Protection::Writable)?;
+        self.slots[slot_of(address)]
+            .iter_mut()
+            .for_each(|it| it.unwritten = vec![true; size as usize]);
+        Ok(address)
+    }
+
+    /// The flags of a buffer's bytes from this one on, if it has any.
+    pub fn unwritten_from(&mut self, address: u64) -> &mut [bool] {
+        let buffer = self.slots.get_mut(slot_of(address)).and_then(Option::as_mut);
+        let flags =
+            buffer.and_then(|it| it.unwritten.get_mut(address.checked_sub(it.base)? as usize..));
+        flags.unwrap_or_default()
+    }
+
+    /// The start and the size of the buffer that is nearest to an address.
+    pub fn nearest(&self, address: u64) -> Option<(u64, u64)> {
+        let extents = self.slots.iter().flatten().map(|it| (it.base, it.bytes.len() as u64));
+        extents.min_by_key(|&(start, size)| address.abs_diff(address.clamp(start, start + size)))
     }
 
     pub fn free(&mut self, address: u64) -> Result<(), Error> {
@@ -143,8 +170,11 @@ impl Memory {
             }
             _ => 0..buffer.bytes.len(),
         };
-        let Buffer { base, bytes, stale, .. } = buffer;
-        Ok(Window { base: *base, bytes, allowed, stale, stamps: self.stamps })
+        let Buffer { base, bytes, stale, unwritten, .. } = buffer;
+        if writes && !self.is_watched {
+            unwritten.clear();
+        }
+        Ok(Window { base: *base, bytes, unwritten, allowed, stale, stamps: self.stamps })
     }
 
     /// Compilers round a scalar load up to a size that exists, so one that starts inside a buffer

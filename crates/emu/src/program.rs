@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 
 use amdgpu_isa::Decoded;
-use amdgpu_object::CodeObject;
+use amdgpu_object::{CodeObject, Lines};
 
 use crate::error::{Checked, FaultKind, Violation};
 use crate::execute::{Machine, Step};
@@ -17,6 +17,7 @@ pub(crate) struct Program {
     code_start: u64,
     /// One for each dword from there on.
     steps: Vec<OnceLock<Box<Step>>>,
+    lines: OnceLock<Lines>,
 }
 
 impl Program {
@@ -27,7 +28,12 @@ impl Program {
         // No instruction lies in the zeros that a segment may have beyond the file.
         let dwords = (end - first).min(object.file().len() as u64) / 4;
         let steps = (0..dwords).map(|_| OnceLock::new()).collect();
-        Self { machine: Machine::new(object.gpu), object, base, code_start: base + first, steps }
+        let (machine, lines) = (Machine::new(object.gpu), OnceLock::new());
+        Self { machine, object, base, code_start: base + first, steps, lines }
+    }
+
+    pub fn lines(&self) -> &Lines {
+        self.lines.get_or_init(|| self.object.lines())
     }
 
     #[inline]

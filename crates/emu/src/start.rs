@@ -41,7 +41,7 @@ pub(crate) struct Setup<'launch> {
     /// From s0 up. Padding is left out.
     user_sgprs: Vec<u32>,
     /// The arguments, and the dispatch packet and queue if the kernel asks for them.
-    buffers: Vec<u64>,
+    pub buffers: Vec<u64>,
 }
 
 impl<'launch> Setup<'launch> {

@@ -105,6 +105,9 @@ pub(crate) struct Wave {
     pub status: Status,
     /// The address of the next instruction.
     pub pc: u64,
+    /// That of the one that is running, and that of the last jump.
+    pub issued_at: u64,
+    pub jumped_from: u64,
     pub scalars: [u32; SCALAR_REGISTERS],
     pub vectors: Vec<Row>,
     pub declared: RegisterCounts,
@@ -134,6 +137,8 @@ impl Default for Wave {
             size: MAX_LANES,
             status: Status::Running,
             pc: 0,
+            issued_at: 0,
+            jumped_from: 0,
             scalars: [0; SCALAR_REGISTERS],
             vectors: Vec::new(),
             declared: RegisterCounts::default(),

@@ -215,6 +215,42 @@ pub struct Mods {
     pub cache: u8,
     pub dpp: Dpp,
     pub sdwa: Sdwa,
+    pub tag: Tag,
+}
+
+/// A compiler's note of where an instruction came from. It is not encoded.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Tag(u32);
+
+impl Tag {
+    /// For code that stands for several places at once.
+    pub const NOWHERE: Self = Self(u32::MAX);
+
+    pub fn new(number: u32) -> Self {
+        Self(number + 1)
+    }
+
+    pub fn is_set(self) -> bool {
+        self.0 != 0
+    }
+
+    /// None for the default and for [`Self::NOWHERE`].
+    pub fn number(self) -> Option<u32> {
+        self.0.checked_sub(1).filter(|_| self.0 != Self::NOWHERE.0)
+    }
+}
+
+/// All tags are equal, so that they can't change the code.
+impl PartialEq for Tag {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+impl Eq for Tag {}
+
+impl std::hash::Hash for Tag {
+    fn hash<Hasher: std::hash::Hasher>(&self, _: &mut Hasher) {}
 }
 
 /// The bits of [`Mods::cache`]. Which apply depends on the [`CachePolicy`](crate::CachePolicy).

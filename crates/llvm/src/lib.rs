@@ -8,12 +8,14 @@
 mod error;
 mod lexer;
 mod limits;
+mod lines;
 mod lower;
 mod parser;
 mod syntax;
 mod types;
 
 use cranelift_amdgpu::{Error, Module, Target};
+pub use lines::source_lines;
 
 /// Translates the kernels of an LLVM IR file, with the functions and variables that they need.
 ///

@@ -200,6 +200,11 @@ impl CodeObject {
         &self.file
     }
 
+    pub(crate) fn section(&self, name: &str) -> Option<&[u8]> {
+        let sections = Header::parse(&*self.file).ok()?.sections(LE, &*self.file).ok()?;
+        sections.section_by_name(LE, name.as_bytes())?.1.data(LE, &*self.file).ok()
+    }
+
     /// The kernel called `name`.
     pub fn kernel(&self, name: &str) -> Option<&Kernel> {
         self.kernels.iter().find(|kernel| kernel.metadata.name == name)

@@ -32,7 +32,7 @@ const FAULTS: &[[&str; 4]] = &[
     ["int", "(if-let true (sum_fits (low a) (low b) 32))", "", "add64"],
     ["shifts", "(shift_right (unsigned x) (amount ty y))", "(shift_right x (amount ty y))", ""],
     ["memory", "(if-let true (is_uniform p))", "", "read_little"],
-    ["division", "(divide_signed x (checked_divisor y)))))", "(divide_signed x y))))", "division.isle:11"],
+    ["division", "(divide_signed x (checked_divisor y)))))", "(divide_signed x y))))", ""],
     ["simplify/conditions", "(if-let true (is_non_negative limit))", "", "simplify/conditions"],
     ["simplify/conditions", "(if-let true (within n 0 1))", "", ""],
     ["simplify/arithmetic", "(promise_if (fits (Opcode.Isub) ty 0 c) (signed_promise promised))", "(signed_promise promised)", ""],

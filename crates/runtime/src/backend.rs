@@ -7,7 +7,7 @@ use amdgpu_object::printf::Message;
 use amdgpu_object::{CodeObject, Kernel};
 
 use crate::rocr::Completion;
-use crate::{Error, Launch, Stats};
+use crate::{Error, Launch, LineCost, Stats};
 
 /// Names a loaded code object to the backend that loaded it.
 pub(crate) type ProgramId = u64;
@@ -78,6 +78,10 @@ impl Marker {
 pub(crate) trait Backend: Send {
     /// Returns the address of zeroed memory.
     fn allocate(&mut self, side: Side, bytes: u64) -> Result<u64, Error>;
+    /// Only the emulator tells this memory from any other.
+    fn allocate_uninitialised(&mut self, bytes: u64) -> Result<u64, Error> {
+        self.allocate(Side::Device, bytes)
+    }
     fn free(&mut self, address: u64);
     /// This and `read` wait for nothing if the memory is the host's.
     fn write(&mut self, place: Place, bytes: &[u8]) -> Result<(), Error>;
@@ -97,6 +101,10 @@ pub(crate) trait Backend: Send {
         dispatch: &Dispatch,
         printed: &mut Vec<Message>,
     ) -> Result<(Marker, Option<Stats>), Error>;
+    /// What each source line cost in the last launch, which was of this program.
+    fn line_costs(&self, _: ProgramId) -> Vec<LineCost> {
+        Vec::new()
+    }
     fn copy(&mut self, queue: QueueId, transfer: Transfer) -> Result<Marker, Error>;
     /// Only this marker has a timestamp.
     fn record(&mut self, queue: QueueId) -> Result<Marker, Error>;

@@ -21,8 +21,12 @@ pub struct Buffer {
 
 impl Buffer {
     pub(crate) fn allocate(device: &Device, side: Side, size: u64) -> Result<Self, Error> {
-        let start = Place { side, address: device.backend().allocate(side, size)? };
-        Ok(Self { device: device.clone(), start, size, owner: None, uses: Mutex::default() })
+        let address = device.backend().allocate(side, size)?;
+        Ok(Self::owning(device, Place { side, address }, size))
+    }
+
+    pub(crate) fn owning(device: &Device, start: Place, size: u64) -> Self {
+        Self { device: device.clone(), start, size, owner: None, uses: Mutex::default() }
     }
 
     pub(crate) fn within(program: &Program, address: u64, size: u64) -> Self {

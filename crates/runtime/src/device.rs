@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use amdgpu_isa::Gpu;
 
-use crate::backend::{Backend, Marker, Side};
+use crate::backend::{Backend, Marker, Place, Side};
 use crate::emulator::Emulator;
 use crate::rocr::Rocr;
 use crate::{Buffer, Error, Program, Properties, Queue};
@@ -66,6 +66,13 @@ impl Device {
     /// Allocates zeroed device memory, aligned to 256 bytes.
     pub fn allocate(&self, bytes: u64) -> Result<Buffer, Error> {
         Buffer::allocate(self, Side::Device, bytes)
+    }
+
+    /// Allocates device memory on whose contents no result may depend until they are written, which
+    /// [the sanitizer](crate::Checks::Sanitize) checks.
+    pub fn allocate_uninitialised(&self, bytes: u64) -> Result<Buffer, Error> {
+        let address = self.backend().allocate_uninitialised(bytes)?;
+        Ok(Buffer::owning(self, Place { side: Side::Device, address }, bytes))
     }
 
     /// Allocates zeroed memory of the host that kernels and [`Queue::copy`] can reach. Reading or

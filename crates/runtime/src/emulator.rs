@@ -12,7 +12,7 @@ use amdgpu_object::printf::Message;
 use crate::backend::{
     Backend, Dispatch, Marker, OWN_QUEUE, Place, ProgramId, QueueId, Side, Transfer,
 };
-use crate::{Checks, Error, ErrorKind, Stats};
+use crate::{Checks, Error, ErrorKind, LineCost, Stats};
 
 pub(crate) struct Emulator {
     device: amdgpu_emu::Device,
@@ -41,6 +41,20 @@ impl Emulator {
 impl Backend for Emulator {
     fn allocate(&mut self, _: Side, bytes: u64) -> Result<u64, Error> {
         self.device.allocate(bytes).map_err(translate)
+    }
+
+    fn allocate_uninitialised(&mut self, bytes: u64) -> Result<u64, Error> {
+        self.device.allocate_uninitialised(bytes).map_err(translate)
+    }
+
+    fn line_costs(&self, program: ProgramId) -> Vec<LineCost> {
+        let costs = self.device.line_costs(&self.modules[&program]).into_iter();
+        let public = |amdgpu_emu::LineCost { line, instructions, cycles }| LineCost {
+            line,
+            instructions,
+            cycles,
+        };
+        costs.map(public).collect()
     }
 
     fn free(&mut self, address: u64) {
@@ -87,11 +101,16 @@ impl Backend for Emulator {
         launch.throughput = dispatch.launch.throughput;
         launch.check_races = dispatch.launch.checks != Checks::Lenient;
         launch.check_lds_bounds = launch.check_races;
+        launch.sanitize = dispatch.launch.checks == Checks::Sanitize;
+        (launch.trace, launch.profile) = (dispatch.launch.trace, dispatch.launch.profile);
         if let Some(limit) = dispatch.launch.instruction_limit {
             launch.max_instructions = limit;
         }
         let (module, name) = (&self.modules[&dispatch.program], &dispatch.kernel.metadata.name);
         let outcome = self.device.launch(module, name, &launch);
+        if launch.trace.is_some() {
+            printed.push(Message { text: self.device.trace().to_owned(), is_error: false });
+        }
         printed.extend_from_slice(self.device.printed());
         let stats = outcome.map_err(translate)?;
         let amdgpu_emu::Stats { instructions, cycles, throughput_cycles, .. } = stats;
@@ -139,6 +158,7 @@ fn translate(error: amdgpu_emu::Error) -> Error {
         Some(FaultKind::StepLimit) => ErrorKind::TimedOut,
         Some(_) => ErrorKind::Fault,
         None if matches!(error, amdgpu_emu::Error::TooLarge(_)) => ErrorKind::OutOfMemory,
+        None if matches!(error, amdgpu_emu::Error::Mistakes(_)) => ErrorKind::Fault,
         None => ErrorKind::InvalidInput,
     };
     let mut translated = Error::new(kind, &error);

@@ -15,6 +15,8 @@ pub struct Launch {
     pub(crate) instruction_limit: Option<u64>,
     pub(crate) throughput: bool,
     pub(crate) checks: Checks,
+    pub(crate) trace: Option<([u32; 3], u32)>,
+    pub(crate) profile: bool,
 }
 
 /// What the emulator takes for a fault. A GPU ignores this.
@@ -26,6 +28,9 @@ pub enum Checks {
     /// Whatever it can see at little cost.
     #[default]
     Strict,
+    /// Also races, results that depend on uninitialised memory, divergent barriers and broken
+    /// promises. It sees most in code that was compiled for the sanitizer.
+    Sanitize,
 }
 
 impl Launch {
@@ -39,6 +44,8 @@ impl Launch {
             instruction_limit: None,
             throughput: false,
             checks: Checks::default(),
+            trace: None,
+            profile: false,
         }
     }
 
@@ -75,6 +82,14 @@ impl Launch {
     #[must_use]
     pub fn with_checks(mut self, checks: Checks) -> Self {
         self.checks = checks;
+        self
+    }
+
+    /// On the emulator, prints each instruction of one wave of a workgroup to standard output, with
+    /// its results and its source line.
+    #[must_use]
+    pub fn with_trace(mut self, workgroup: [u32; 3], wave: u32) -> Self {
+        self.trace = Some((workgroup, wave));
         self
     }
 
@@ -139,6 +154,18 @@ macro_rules! number_arguments {
 }
 
 number_arguments!(u8, u16, u32, u64, u128, i8, i16, i32, i64, i128, f32, f64);
+
+/// What the code of one source line cost on the emulator, without the calls inlined into it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct LineCost {
+    /// The file and the line. None for the code that has no line.
+    pub line: Option<(String, u32)>,
+    /// Instructions issued, over all waves.
+    pub instructions: u64,
+    /// Its part of [`Stats::cycles`]. A wait for a load counts where the value is used.
+    pub cycles: u64,
+}
 
 /// What the emulator counted during a launch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

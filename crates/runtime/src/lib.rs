@@ -33,7 +33,7 @@ mod rocr;
 pub use buffer::Buffer;
 pub use device::Device;
 pub use error::{Error, ErrorKind};
-pub use launch::{Arg, Checks, Launch, Stats};
+pub use launch::{Arg, Checks, Launch, LineCost, Stats};
 pub use program::{Kernel, Program};
 pub use properties::Properties;
 pub use queue::{Event, Queue};

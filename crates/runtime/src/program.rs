@@ -9,7 +9,7 @@ use amdgpu_object::{Argument, ArgumentKind, CodeObject, SymbolKind};
 
 use crate::backend::{Dispatch, OWN_QUEUE, ProgramId, QueueId};
 use crate::launch::ArgValue;
-use crate::{Arg, Buffer, Device, Error, Launch, Stats};
+use crate::{Arg, Buffer, Device, Error, Launch, LineCost, Stats};
 
 /// Enough for the widest LDS access.
 const DEFAULT_LDS_ALIGN: u32 = 16;
@@ -92,9 +92,21 @@ impl Kernel {
     /// The number and the sizes of `arguments` must match the kernel's metadata. A buffer suits any
     /// 8-byte argument.
     pub fn run(&self, launch: &Launch, arguments: &[Arg]) -> Result<Option<Stats>, Error> {
-        let stats = self.dispatch(OWN_QUEUE, launch, arguments)?;
+        let (stats, _) = self.dispatch(OWN_QUEUE, launch, arguments)?;
         self.program.device().wait()?;
         Ok(stats)
+    }
+
+    /// As [`Self::run`], and the emulator also returns what each source line cost, the dearest first.
+    pub fn profile(
+        &self,
+        launch: &Launch,
+        arguments: &[Arg],
+    ) -> Result<(Option<Stats>, Vec<LineCost>), Error> {
+        let counts =
+            self.dispatch(OWN_QUEUE, &Launch { profile: true, ..launch.clone() }, arguments)?;
+        self.program.device().wait()?;
+        Ok(counts)
     }
 
     /// Launches it after all earlier launches that went to no [`Queue`](crate::Queue), without waiting, unless it can print.
@@ -113,7 +125,7 @@ impl Kernel {
         queue: QueueId,
         launch: &Launch,
         arguments: &[Arg],
-    ) -> Result<Option<Stats>, Error> {
+    ) -> Result<(Option<Stats>, Vec<LineCost>), Error> {
         let Loaded { device, id, object } = &*self.program.0;
         let kernel = &object.kernels[self.index];
         let refuse = |problem: String| {
@@ -121,6 +133,17 @@ impl Kernel {
         };
 
         device.target.validate_grid(launch.shape.grid).map_err(refuse)?;
+        if let Some((workgroup, wave)) = launch.trace {
+            let items =
+                launch.shape.block.iter().fold(1_u32, |all, &size| all.saturating_mul(size));
+            let is_outside =
+                workgroup.iter().zip(launch.shape.grid).any(|(&id, count)| id >= count);
+            if is_outside || wave >= items.div_ceil(device.target.wave_size()) {
+                return Err(refuse(format!(
+                    "it has no wave {wave} of workgroup {workgroup:?} to trace"
+                )));
+            }
+        }
 
         let static_lds = u64::from(kernel.descriptor.lds_bytes);
         let mut lds_end = static_lds + u64::from(launch.shape.dynamic_lds_bytes);
@@ -149,7 +172,10 @@ impl Kernel {
         let (program, formats, mut printed) = (*id, &object.printf, Vec::new());
         let dispatch =
             Dispatch { queue, program, kernel, launch, arguments, kernarg, scratch_bytes, formats };
-        let outcome = device.backend().start(&dispatch, &mut printed);
+        let mut backend = device.backend();
+        let outcome = backend.start(&dispatch, &mut printed);
+        let costs = if launch.profile { backend.line_costs(program) } else { Vec::new() };
+        drop(backend);
         printed.iter().for_each(print);
         let (done, stats) = outcome?;
         for argument in given {
@@ -157,7 +183,7 @@ impl Kernel {
                 buffer.note_use(queue, &done);
             }
         }
-        Ok(stats)
+        Ok((stats, costs))
     }
 }
 

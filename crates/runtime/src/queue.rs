@@ -29,7 +29,7 @@ impl Queue {
         arguments: &[Arg],
     ) -> Result<Option<Stats>, Error> {
         self.check_owns(kernel.device(), "kernel")?;
-        kernel.dispatch(self.id, launch, arguments)
+        kernel.dispatch(self.id, launch, arguments).map(|(stats, _)| stats)
     }
 
     /// Copies a range of `source` to `offset` in `destination`, without waiting. Either may be

@@ -22,9 +22,12 @@ COMPUTE_UNITS = 1
 measured: ContextVar[list[Stats] | None] = ContextVar("measured", default=None)
 
 
-def emulate(target: str) -> None:
-    """Has Triton compile for `target`, such as `gfx942`, and launch on an emulator of it."""
-    triton.runtime.driver.set_active(Driver(target))
+def emulate(target: str, *, sanitize: bool = False) -> None:
+    """Has Triton compile for `target`, such as `gfx942`, and launch on an emulator of it.
+
+    With `sanitize`, a launch in which the sanitizer finds a mistake raises a `FaultError`.
+    """
+    triton.runtime.driver.set_active(Driver(target, sanitize))
 
 
 def measure(function: Callable[[], object]) -> list[Stats]:
@@ -106,6 +109,7 @@ class Launcher:
             values,
             lds_bytes=self.metadata.shared,
             throughput_model=launches is not None,
+            sanitize=triton.runtime.driver.active.sanitize,
         )
         memory.write_back()
         if launches is not None and stats is not None:
@@ -139,8 +143,8 @@ def pack_number(type_: str, value: Any) -> bytes:
 class Driver(DriverBase):  # type: ignore[misc]
     launcher_cls = Launcher
 
-    def __init__(self, target: str) -> None:
-        self.device, self.utils = Device(target), self
+    def __init__(self, target: str, sanitize: bool) -> None:
+        self.device, self.utils, self.sanitize = Device(target), self, sanitize
         self.arch = self.device.target.partition(":")[0]
         self.wave_size, self.lds_bytes = target_limits(target)
 

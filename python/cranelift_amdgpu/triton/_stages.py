@@ -25,16 +25,25 @@ class FallbackWarning(UserWarning):
     """cranelift-amdgpu refused a kernel, and LLVM compiled it."""
 
 
-def install(*, strict: bool = False, skip_o3: bool = False, assembly: bool = False) -> None:
+def install(
+    *,
+    strict: bool = False,
+    skip_o3: bool = False,
+    assembly: bool = False,
+    source_lines: bool = False,
+    sanitize: bool = False,
+) -> None:
     """Has Triton compile for AMD GPUs with cranelift-amdgpu from now on.
 
     LLVM compiles what is refused, with a `FallbackWarning`, unless `strict` asks for the error.
     `skip_o3` also leaves out LLVM's optimiser: compiling is faster, and the code may be slower.
     `assembly` fills a kernel's `asm["amdgcn"]`, which adds about a third to our time.
+    `source_lines` writes line tables, and `sanitize` compiles for the emulator's sanitizer.
     """
     uninstall()
     earlier = knobs.runtime.add_stages_inspection_hook
-    knobs.runtime.add_stages_inspection_hook = Hook(Settings(strict, skip_o3, assembly), earlier)
+    settings = Settings(strict, skip_o3, assembly, source_lines, sanitize)
+    knobs.runtime.add_stages_inspection_hook = Hook(settings, earlier)
 
 
 def uninstall() -> None:
@@ -57,6 +66,8 @@ class Settings(NamedTuple):
     strict: bool
     skip_o3: bool
     assembly: bool
+    source_lines: bool
+    sanitize: bool
 
 
 class Hook:
@@ -64,7 +75,11 @@ class Hook:
         self.settings, self.earlier = settings, earlier
         # `strict` is in the key because a cached fallback would hide a refusal.
         self.key = f"cranelift-amdgpu-{build_digest()}-{settings}"
-        self.compiler = functools.cache(Compiler)
+        self.compiler = functools.cache(
+            functools.partial(
+                Compiler, source_lines=settings.source_lines, sanitize=settings.sanitize
+            )
+        )
         self.warned: set[str] = set()
 
     def __call__(self, *arguments: Any) -> tuple[str, str] | None:

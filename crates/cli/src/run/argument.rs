@@ -15,6 +15,7 @@ One argument of the kernel:
   TYPE:VALUE          a number, such as u32:7, i64:-1 or f32:0.5; several, with commas, are a vector
   buf:TYPE:A,B,...    a buffer of these numbers, printed after the run
   zeros:TYPE:COUNT    a buffer of zeros, printed after the run
+  uninit:TYPE:COUNT   the same, but to the sanitizer its contents are uninitialised
   range:TYPE:COUNT    a buffer of 0, 1, 2 ..., printed after the run
   in:PATH             a buffer read from a file: raw bytes, or .npy
   inout:PATH          the same, written back after the run
@@ -28,6 +29,7 @@ pub enum Argument {
     Lds(u32),
     Listed(Element, Vec<u8>),
     Zeros(Element, u64),
+    Uninitialised(Element, u64),
     Range(Element, u64),
     Input { path: PathBuf, write_back: bool },
     Output { path: PathBuf, element: Element, shape: Vec<u64> },
@@ -47,6 +49,9 @@ impl FromStr for Argument {
             "buf" => typed()
                 .and_then(|(element, list)| Ok(Self::Listed(element, element.parse_list(list)?))),
             "zeros" => typed().and_then(|(element, rest)| Ok(Self::Zeros(element, count(rest)?))),
+            "uninit" => {
+                typed().and_then(|(element, rest)| Ok(Self::Uninitialised(element, count(rest)?)))
+            }
             "range" => typed().and_then(|(element, rest)| Ok(Self::Range(element, count(rest)?))),
             "in" | "inout" => Ok(Self::Input { path: rest.into(), write_back: form == "inout" }),
             "out" => {
@@ -98,6 +103,10 @@ impl Argument {
             Self::Listed(element, bytes) => (device.upload(bytes)?, Destination::Screen(*element)),
             Self::Zeros(element, count) => {
                 (zeros(element, &[*count])?, Destination::Screen(*element))
+            }
+            Self::Uninitialised(element, count) => {
+                let bytes = count.saturating_mul(element.bytes as u64);
+                (device.allocate_uninitialised(bytes)?, Destination::Screen(*element))
             }
             Self::Range(element, count) => {
                 let (buffer, mut bytes) = (zeros(element, &[*count])?, Vec::new());

@@ -9,12 +9,12 @@ use std::path::PathBuf;
 use amdgpu_object::CodeObject;
 use anyhow::{Context, Result, bail, ensure};
 use clap::Args;
-use cranelift_amdgpu::Target;
-use cranelift_amdgpu_runtime::Device;
+use cranelift_amdgpu::{Compiler, Target};
+use cranelift_amdgpu_runtime::{Checks, Device, LineCost};
 
 use self::argument::{Argument, Prepared};
 use crate::input::{self, Source};
-use crate::options::{CompilerOptions, DeviceOptions, target_for};
+use crate::options::{CompilerOptions, DebugOptions, DeviceOptions, target_for};
 use crate::output;
 
 #[derive(Args)]
@@ -41,11 +41,18 @@ pub struct Arguments {
     /// More stack for each work-item, if the kernel recurses or allocates at run time.
     #[arg(long, value_name = "BYTES", default_value_t = amdgpu_object::DEFAULT_STACK_BYTES)]
     stack: u32,
-    /// Write the instructions that the emulator issued, and its modelled cycles.
+    /// Write the instructions that the emulator issued, and its modelled cycles. With `-g`
+    /// they are also given by source line.
     #[arg(long, value_name = "OUT.json")]
     stats: Option<PathBuf>,
+    /// Print the instructions of one wave, with their results and source lines. By default it is
+    /// the first wave of the first workgroup.
+    #[arg(long, value_name = "[X,Y,Z:]WAVE", num_args = 0..=1, default_missing_value = "0", value_parser = wave)]
+    trace: Option<([u32; 3], u32)>,
     #[command(flatten)]
     compiler: CompilerOptions,
+    #[command(flatten)]
+    debug: DebugOptions,
     #[command(flatten)]
     device: DeviceOptions,
 }
@@ -60,10 +67,23 @@ fn dimensions(text: &str) -> Result<[u32; 3], String> {
     Ok(sizes)
 }
 
+fn wave(text: &str) -> Result<([u32; 3], u32), String> {
+    let number = |text: &str| text.trim().parse().map_err(|_| format!("`{text}` is not an index"));
+    let ((ids, wave), mut workgroup) = (text.split_once(':').unwrap_or(("0", text)), [0; 3]);
+    for (axis, id) in ids.split(',').enumerate() {
+        *workgroup.get_mut(axis).ok_or("there are at most three dimensions")? = number(id)?;
+    }
+    Ok((workgroup, number(wave)?))
+}
+
 pub fn main(arguments: &Arguments) -> Result<()> {
     ensure!(
         arguments.stats.is_none() || arguments.device.is_emulator(),
         "`--stats` needs `--device emu`: only the emulator counts instructions"
+    );
+    ensure!(
+        !arguments.debug.sanitize && arguments.trace.is_none() || arguments.device.is_emulator(),
+        "`--sanitize` and `--trace` need `--device emu`"
     );
     let (device, object) = open(arguments)?;
     let name = match &arguments.kernel {
@@ -79,10 +99,17 @@ pub fn main(arguments: &Arguments) -> Result<()> {
         .launch(arguments.grid, arguments.block)
         .with_dynamic_lds(arguments.lds)
         .with_stack_bytes(arguments.stack);
-    if arguments.stats.is_some() {
-        launch = launch.with_throughput_model();
+    if arguments.debug.sanitize {
+        launch = launch.with_checks(Checks::Sanitize);
     }
-    let stats = kernel.run(&launch, &prepared.iter().map(Prepared::as_arg).collect::<Vec<_>>())?;
+    if let Some((workgroup, wave)) = arguments.trace {
+        launch = launch.with_trace(workgroup, wave);
+    }
+    let values: Vec<_> = prepared.iter().map(Prepared::as_arg).collect();
+    let (stats, costs) = match arguments.stats {
+        Some(_) => kernel.profile(&launch.with_throughput_model(), &values)?,
+        None => (kernel.run(&launch, &values)?, Vec::new()),
+    };
 
     let declared =
         object.kernel(name).into_iter().flat_map(|kernel| kernel.metadata.explicit_arguments());
@@ -90,16 +117,24 @@ pub fn main(arguments: &Arguments) -> Result<()> {
         argument.deliver(&declared.name.clone().unwrap_or_else(|| format!("arg {index}")))?;
     }
     if let (Some(path), Some(stats)) = (&arguments.stats, stats) {
-        let report = serde_json::json!({
+        let mut report = serde_json::json!({
             "kernel": name,
             "target": object.gpu.to_string(),
             "instructions": stats.instructions,
             "cycles": stats.cycles,
             "throughput_cycles": stats.throughput_cycles,
         });
+        if costs.iter().any(|cost| cost.line.is_some()) {
+            report["lines"] = costs.into_iter().map(describe_line).collect();
+        }
         output::write(path, format!("{report:#}\n"))?;
     }
     Ok(())
+}
+
+fn describe_line(LineCost { line, instructions, cycles, .. }: LineCost) -> serde_json::Value {
+    let (file, line) = line.unzip();
+    serde_json::json!({ "file": file, "line": line, "instructions": instructions, "cycles": cycles })
 }
 
 /// Opens the device, and reads or compiles the file for it.
@@ -113,10 +148,12 @@ fn open(arguments: &Arguments) -> Result<(Device, CodeObject)> {
     }
     let device = arguments.device.open(target.as_ref())?;
     let target = target_for(target.as_ref(), &device)?;
-    let mut compiler = arguments.compiler.compiler(&target);
+    let options = arguments.compiler.options().with_sanitizer(arguments.debug.sanitize);
+    let mut compiler = Compiler::new(target, options);
+    let with_lines = arguments.debug.wants_lines() || arguments.trace.is_some();
     let kernels = arguments.kernel.iter().cloned().collect();
-    let compiled =
-        Source { kernels, ..Source::new(file, &bytes)? }.compile(&target, &mut compiler)?;
+    let compiled = Source { kernels, with_lines, ..Source::new(file, &bytes)? }
+        .compile(&target, &mut compiler)?;
     Ok((device, CodeObject::parse(compiled.bytes())?))
 }
 

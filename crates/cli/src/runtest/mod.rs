@@ -43,7 +43,10 @@ pub struct Arguments {
 
 pub fn main(arguments: &Arguments) -> Result<ExitCode> {
     let device = arguments.device.open(arguments.target.as_ref())?;
-    let compiler = arguments.compiler.compiler(&target_for(arguments.target.as_ref(), &device)?);
+    let compiler = Compiler::new(
+        target_for(arguments.target.as_ref(), &device)?,
+        arguments.compiler.options(),
+    );
     let mut runner = Runner { arguments, device, compiler, tally: Tally::default() };
     for path in &arguments.files {
         match Source::read(path) {

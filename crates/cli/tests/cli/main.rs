@@ -2,8 +2,10 @@
 
 mod calls;
 mod compile;
+mod lines;
 mod run;
 mod runtest;
+mod sanitize;
 
 use std::process::Command;
 
@@ -32,6 +34,17 @@ impl Folder {
         let mut command = Command::new(env!("CARGO_BIN_EXE_clif-amdgpu"));
         command.args(arguments.split_whitespace()).current_dir(&self.0);
         command
+    }
+
+    /// Runs another program, which must succeed, and returns its output.
+    #[track_caller]
+    fn tool(&self, command: &str) -> String {
+        let words: Vec<_> = command.split_whitespace().collect();
+        let output =
+            Command::new(words[0]).args(&words[1..]).current_dir(&self.0).output().unwrap();
+        let text = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
+        assert!(output.status.success(), "{command}\n{text}");
+        text
     }
 
     /// Checks the exit status, and returns standard output followed by standard error.

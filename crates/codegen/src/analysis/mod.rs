@@ -1,5 +1,6 @@
 //! One answer to each question about a function. An analysis reads and never edits.
 
+pub(crate) mod bases;
 pub(crate) mod counters;
 pub(crate) mod graph;
 pub(crate) mod locations;

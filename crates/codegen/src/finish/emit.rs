@@ -6,10 +6,10 @@ use amdgpu_isa::{AluWait, Counters, Form, Gpu, Inst, NULL, Op, Operand, Waitcnt}
 use amdgpu_object::CodeFixup;
 use cranelift_codegen::entity::EntityRef;
 
-use super::MachineCode;
 use super::code::{Code, Counts, Filler, Pause, Role, Step};
 use super::indexed;
 use super::islands::{Branch, Islands, STRETCH};
+use super::{MachineCode, Mark, Settings};
 use crate::Error;
 
 /// The most wait states that one `s_nop` gives on every GPU.
@@ -25,7 +25,13 @@ pub(crate) struct Emitter {
 }
 
 impl Emitter {
-    pub fn run(&mut self, gpu: Gpu, code: &Code, output: &mut MachineCode) -> Result<(), Error> {
+    pub fn run(
+        &mut self,
+        gpu: Gpu,
+        settings: Settings,
+        code: &Code,
+        output: &mut MachineCode,
+    ) -> Result<(), Error> {
         output.bytes.clear();
         output.fixups.clear();
         self.branches.clear();
@@ -42,8 +48,13 @@ impl Emitter {
                     self.cuts.push(encoder.offset());
                     next_cut = encoder.offset() + STRETCH;
                 }
+                let start = encoder.offset();
                 if step.pause != Pause::default() {
                     encoder.pause(&step.pause)?;
+                }
+                if settings.keeps_marks && step.inst.mods.tag.is_set() && !step.is_marker() {
+                    let (offset, op, tag) = (encoder.offset(), step.inst.op, step.inst.mods.tag);
+                    encoder.output.marks.push(Mark { start, offset, op, tag });
                 }
                 if let Role::Branch(target) = step.role {
                     self.branches.push(Branch { at: encoder.offset(), target: target.as_u32() });
@@ -66,6 +77,9 @@ impl Emitter {
         Encoder { gpu, output: &mut jump, program_counter: 0 }.control(Op::s_branch, 0)?;
         let islands = Islands::plan(&self.cuts, &self.branches);
         output.bytes = islands.build(&output.bytes, &self.branches, &jump.bytes)?;
+        for mark in &mut output.marks {
+            (mark.start, mark.offset) = (islands.moved(mark.start), islands.moved(mark.offset));
+        }
         for fixup in &mut output.fixups {
             fixup.offset = islands.moved(fixup.offset);
             // It is the end of `s_getpc_b64`, even if an island comes next.

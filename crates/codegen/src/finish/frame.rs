@@ -29,6 +29,7 @@ pub(crate) fn run(gpu: Gpu, func: &mir::Function, kernel: &mut Kernel) {
     let (epilogue, start) = (kernel.blocks.next_key(), kernel.items.len() as u32);
     kernel.items.extend(saved.epilogue(saved_bytes).into_iter().map(Item::Inst));
     kernel.items.push(Item::Pseudo {
+        tag: Default::default(),
         pseudo: Pseudo::Return(reserved),
         def: Operand::None,
         imm: 0,

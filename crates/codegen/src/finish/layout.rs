@@ -9,7 +9,7 @@
 
 use std::mem;
 
-use amdgpu_isa::{Gpu, Inst, M0, Op, Operand};
+use amdgpu_isa::{Gpu, Inst, M0, Op, Operand, Tag};
 use cranelift_codegen::entity::EntityRef;
 
 use super::code::{Block, Code, Role, Step, leaves_function, writes};
@@ -102,7 +102,11 @@ impl Writer<'_> {
                     self.push(Inst::new(inst.op, &rows, &rows), Role::Plain);
                 }
                 Item::Inst(inst) => self.push(inst, Role::Plain),
-                Item::Pseudo { pseudo, def, imm } => self.pseudo(pseudo, def, imm),
+                Item::Pseudo { pseudo, def, imm, tag } => {
+                    let first = self.code.steps.len();
+                    self.pseudo(pseudo, def, imm);
+                    self.code.steps[first..].iter_mut().for_each(|step| step.inst.mods.tag = tag);
+                }
             }
         }
         let returns =
@@ -228,7 +232,9 @@ impl Writer<'_> {
 
     fn trap_blocks(&mut self) {
         let start = self.code.steps.len();
-        self.push(Inst::new(Op::s_trap, &[], &[]).with_imm(FATAL_TRAP), Role::Plain);
+        let mut trap = Inst::new(Op::s_trap, &[], &[]).with_imm(FATAL_TRAP);
+        trap.mods.tag = Tag::NOWHERE;
+        self.push(trap, Role::Plain);
         if !self.gpu.features().trap_may_be_ignored {
             self.end();
             return self.last_block(start, None);

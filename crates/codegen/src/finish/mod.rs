@@ -26,6 +26,7 @@ pub(crate) mod tidy;
 pub(crate) mod waits;
 mod worklist;
 
+use amdgpu_isa::{Op, Tag};
 use amdgpu_object::CodeFixup;
 
 /// Choices that change the code but not its meaning.
@@ -39,6 +40,10 @@ pub(crate) struct Settings {
     /// The kernel overwrites memory that it has read with scalar loads. Nothing else keeps those
     /// ahead of a vector store.
     pub stores_await_scalar_loads: bool,
+    /// Lists [`MachineCode::marks`].
+    pub keeps_marks: bool,
+    /// EXEC is right even where no instruction reads it. The sanitizer does, at barriers.
+    pub keeps_exec: bool,
 }
 
 /// A finished kernel.
@@ -46,4 +51,14 @@ pub(crate) struct Settings {
 pub(crate) struct MachineCode {
     pub bytes: Vec<u8>,
     pub fixups: Vec<CodeFixup>,
+    pub marks: Vec<Mark>,
+}
+
+/// An instruction that has a tag.
+pub(crate) struct Mark {
+    /// Where the waits before it begin.
+    pub start: u32,
+    pub offset: u32,
+    pub op: Op,
+    pub tag: Tag,
 }

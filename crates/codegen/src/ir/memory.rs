@@ -84,6 +84,15 @@ impl MemoryInst {
     }
 }
 
+/// The order and the scope of a fence, in either spelling.
+pub(crate) fn fence(func: &Function, symbols: &Symbols, inst: Inst) -> Option<(Order, Scope)> {
+    match (symbols.op_of(func, inst), func.dfg.insts[inst].opcode()) {
+        (Some(GpuOp::Fence(order, scope)), _) => Some((order, scope)),
+        (_, Opcode::Fence) => Some((Order::SeqCst, Scope::Device)),
+        _ => None,
+    }
+}
+
 /// Gives an access another address, whose type may differ.
 pub(crate) fn set_address(func: &mut Function, symbols: &mut Symbols, inst: Inst, address: Value) {
     let Some(op) = symbols.op_of(func, inst) else {

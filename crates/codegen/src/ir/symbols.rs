@@ -41,6 +41,8 @@ pub(crate) struct Needs {
     /// It is one of the functions of a kernel that has real calls.
     pub calls: bool,
     pub is_callee: bool,
+    /// It is compiled for the sanitizer.
+    pub sanitizer: bool,
     pub dynamic_stack: bool,
     pub saves_stack: bool,
     pub exits: bool,

@@ -75,6 +75,8 @@ pub(super) struct Builder<'a> {
     pub out: &'a mut Selection,
     pub memo: &'a mut Memo,
     pub node: Node,
+    /// Names the CLIF instruction that is being lowered.
+    pub tag: isa::Tag,
 }
 
 impl Memo {
@@ -94,6 +96,7 @@ impl Builder<'_> {
         mods: Mods,
     ) {
         let (defs, srcs) = (self.out.func.new_list(defs), self.out.func.new_list(srcs));
+        let mods = Mods { tag: self.tag, ..mods };
         self.out.add(self.node, mir::Inst { kind, effect, mods, defs, srcs });
     }
 

@@ -24,7 +24,7 @@ mod quiet;
 mod rules;
 mod variables;
 
-use amdgpu_isa::{Gpu, Mods};
+use amdgpu_isa::{Gpu, Mods, Op, Tag};
 use cranelift_codegen::entity::SecondaryMap;
 use cranelift_codegen::ir::{Function, Inst, Opcode, Type, Value, types};
 use smallvec::SmallVec;
@@ -35,6 +35,7 @@ use crate::analysis::ranges::{Range, Ranges};
 use crate::analysis::uniformity::Uniformity;
 use crate::ir::convention::Convention;
 use crate::ir::edit::constant;
+use crate::ir::memory::fence;
 use crate::ir::mir::selection::{Decision, Selection};
 use crate::ir::mir::{Bank, Effect, List, Operand};
 use crate::ir::symbols::Symbols;
@@ -45,7 +46,7 @@ pub(crate) use inputs::Inputs;
 use known::Known;
 use operands::{Dword, Place, Pool, Src};
 use rules::{Cond, Output, Sum, Test};
-use variables::Addresses;
+pub(crate) use variables::Addresses;
 
 /// A kernel that is ready to be lowered, with all that is known about it.
 #[derive(Clone, Copy)]
@@ -84,6 +85,7 @@ pub(crate) struct Lowerer {
 pub(crate) struct Needs {
     pub inputs: Inputs,
     pub lds_bytes: u32,
+    pub addresses: Addresses,
     /// Whether a scalar load reads memory that a later store may write.
     pub overwrites_scalar_loads: bool,
 }
@@ -107,7 +109,8 @@ impl Lowerer {
         demands.compute(source.func, graph, uniformity, source.symbols);
 
         let gpu = source.gpu;
-        let mut builder = Builder { gpu, graph, uniformity, pool, out, memo, node: Graph::ENTRY };
+        let (node, tag) = (Graph::ENTRY, Tag::default());
+        let mut builder = Builder { gpu, graph, uniformity, pool, out, memo, node, tag };
         let mut lowering = Lowering {
             source,
             inputs: Inputs::new(&mut builder, source, &demands.symbols)?,
@@ -156,7 +159,7 @@ pub(crate) struct Lowering<'a> {
 impl Lowering<'_> {
     pub fn into_needs(self) -> Needs {
         let Self { inputs, addresses, overwrites_scalar_loads, .. } = self;
-        Needs { inputs, lds_bytes: addresses.lds_bytes, overwrites_scalar_loads }
+        Needs { inputs, lds_bytes: addresses.lds_bytes, addresses, overwrites_scalar_loads }
     }
 
     fn lower_node(&mut self, node: Node) -> Result<(), Error> {
@@ -177,6 +180,8 @@ impl Lowering<'_> {
             }
         }
         self.inst = None;
+        let last = data.block.and_then(|block| func.layout.last_inst(block));
+        self.builder.tag = last.map_or(Tag::default(), |inst| Tag::new(inst.as_u32()));
         match data.terminator {
             Terminator::Jump { target, .. } => self.pass_args(&data.terminator, target),
             Terminator::Branch { brif, .. } => self.decide(func.dfg.inst_args(brif)[0]),
@@ -189,6 +194,11 @@ impl Lowering<'_> {
         let func = self.source.func;
         self.inst = Some(inst);
         self.effect = self.effect_of(inst);
+        self.builder.tag = Tag::new(inst.as_u32());
+        // A fence may need no instruction, and the sanitizer must see it.
+        if self.source.symbols.needs.sanitizer && fence(func, self.source.symbols, inst).is_some() {
+            self.builder.push_machine(Op::s_nop, Effect::Ordered, &[], Mods::default());
+        }
         let output = rules::constructor_lower(self, inst).ok_or_else(|| self.unsupported(inst))?;
         match (func.dfg.inst_results(inst), output) {
             ([], _) => {}

@@ -12,7 +12,7 @@ use crate::{Error, VariableKind};
 const WIDEST_ACCESS: u64 = 16;
 
 #[derive(Default)]
-pub(super) struct Addresses {
+pub(crate) struct Addresses {
     /// By the variables' indices in the module, in ascending order.
     lds: Vec<(usize, u32)>,
     /// Dynamic LDS starts here.
@@ -33,12 +33,12 @@ impl Addresses {
         Ok(addresses)
     }
 
-    pub(super) fn of_variable(&self, index: usize) -> Option<u32> {
+    pub fn of_variable(&self, index: usize) -> Option<u32> {
         let position = self.lds.binary_search_by_key(&index, |&(index, _)| index).ok()?;
         Some(self.lds[position].1)
     }
 
-    pub(super) fn of_slot(&self, slot: StackSlot) -> u32 {
+    pub fn of_slot(&self, slot: StackSlot) -> u32 {
         self.stack[slot].expect("each slot whose address is taken has a place")
     }
 

@@ -266,7 +266,8 @@ impl Merger {
         imm: i32,
     ) -> &mut Mods {
         let (defs, srcs) = (func.new_list(defs), func.new_list(srcs));
-        let inst = Inst { kind, effect, mods: Mods { imm, ..Mods::default() }, defs, srcs };
+        let tag = func.insts[position as usize].mods.tag;
+        let inst = Inst { kind, effect, mods: Mods { imm, tag, ..Mods::default() }, defs, srcs };
         &mut self.edits.push_mut((position, None)).1.insert(inst).mods
     }
 

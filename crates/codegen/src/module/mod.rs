@@ -5,12 +5,14 @@
 
 mod argument;
 mod kernel;
+mod lines;
 mod names;
 mod variable;
 
 pub(crate) use argument::KernargLayout;
 pub use argument::{Argument, ArgumentKind};
 pub use kernel::{Kernel, Mode};
+pub use lines::{SourceLines, SourcePlace};
 pub use variable::{Variable, VariableKind};
 
 pub(crate) use kernel::MAX_WORKGROUP_SIZE;
@@ -32,12 +34,19 @@ pub struct Module {
     pub(crate) printf_formats: Vec<String>,
     /// Whether a front end vouches for all the functions.
     pub(crate) verified: bool,
+    pub(crate) lines: Option<SourceLines>,
 }
 
 impl Module {
     /// An empty module.
     pub fn new() -> Self {
         Self::default()
+    }
+
+    /// Has its code object carry line tables, and its errors name their source. The code stays the same.
+    pub fn set_source_lines(&mut self, lines: SourceLines) -> &mut Self {
+        self.lines = Some(lines);
+        self
     }
 
     /// Adds a function that the host can launch.

@@ -35,6 +35,10 @@ pub(super) fn join(
         for fixup in &mut callee.code.fixups {
             (fixup.offset, fixup.anchor) = (fixup.offset + start, fixup.anchor + start);
         }
+        callee.lines.iter_mut().for_each(|row| row.offset += start);
+        callee.sites.iter_mut().flatten().for_each(|site| site.offset += start);
+        kernel.lines.extend(callee.lines);
+        kernel.sites.iter_mut().zip(callee.sites).for_each(|(all, more)| all.extend(more));
         kernel.code.bytes.extend(callee.code.bytes);
         kernel.code.fixups.extend(callee.code.fixups);
         kernel.sgprs = kernel.sgprs.max(callee.sgprs);

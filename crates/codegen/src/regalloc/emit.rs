@@ -95,7 +95,7 @@ impl Emitter<'_> {
             }
             Kind::Pseudo(pseudo) => {
                 let [def] = self.list(inst.defs);
-                Item::Pseudo { pseudo, def, imm: inst.mods.imm }
+                Item::Pseudo { pseudo, def, imm: inst.mods.imm, tag: inst.mods.tag }
             }
             Kind::Entry | Kind::Tuple => return,
         };

@@ -122,7 +122,8 @@ impl<C: Codegen> Server<C> {
         stream: StreamId,
     ) -> Result<(), ServerError> {
         // CubeCL's own tests read shared memory out of bounds and in races, and drop what they get.
-        let launch = Launch::new(grid, loaded.block).with_checks(Checks::Lenient);
+        let checks = if crate::device::sanitizes() { Checks::Sanitize } else { Checks::Lenient };
+        let launch = Launch::new(grid, loaded.block).with_checks(checks);
         let mut launch = launch.with_dynamic_lds(loaded.dynamic_lds_bytes);
         if self.windows.is_timing() {
             launch = launch.with_throughput_model();

@@ -33,7 +33,7 @@ fn jump(wave: &mut Wave, target: u64) {
     if target < wave.pc {
         wave.status = Status::Looping;
     }
-    wave.pc = target;
+    (wave.jumped_from, wave.pc) = (wave.issued_at, target);
     wave.clock += JUMP_CYCLES;
 }
 
@@ -70,8 +70,14 @@ pub(super) fn prepare(machine: &Machine, inst: &Inst, name: Mnemonic) -> Checked
         }
         "endpgm" => simple(cost, |wave| wave.status = Status::Ended),
         "code_end" => stop(FaultKind::IllegalInstruction, "the wave ran past the end of its code"),
-        "barrier" => simple(cost, |wave| (wave.signalled, wave.status) = (true, Status::AtBarrier)),
-        "barrier_signal" => simple(cost, |wave| wave.signalled = true),
+        "barrier" | "barrier_signal" => {
+            let status = if name.stem == "barrier" { Status::AtBarrier } else { Status::Running };
+            Prepared::new(cost, move |Context { wave, shared, .. }| {
+                (wave.signalled, wave.status) = (true, status);
+                shared.sanitizer.iter_mut().for_each(|sanitizer| sanitizer.arrive(wave));
+                Ok(())
+            })
+        }
         "barrier_wait" => simple(cost, |wave| wave.status = Status::AtBarrier),
         "trap" if imm == DEBUG_TRAP => Prepared::nothing(cost),
         "trap" | "sethalt" => stop(FaultKind::Trap, "the kernel trapped"),
@@ -115,7 +121,12 @@ pub(super) fn prepare(machine: &Machine, inst: &Inst, name: Mnemonic) -> Checked
             })
         }
         "set_gpr_idx_off" => simple(cost, |wave| wave.indexed_operands = 0),
-        "nop" => Prepared::nothing(cost * (u32::from(imm & 15) + 1)),
+        "nop" => {
+            Prepared::new(cost * (u32::from(imm & 15) + 1), |Context { wave, shared, .. }| {
+                shared.sanitizer.iter_mut().for_each(|sanitizer| sanitizer.pause(wave));
+                Ok(())
+            })
+        }
         "sleep" => Prepared::nothing(cost + 64 * u32::from(imm & 127)),
         // Hints, which the hardware takes out of the instruction stream.
         "delay_alu" | "clause" => Prepared::nothing(0),

@@ -2,6 +2,8 @@
 //!
 //! A vector access takes effect as it is issued. This module checks it, and finds its bytes.
 
+use std::mem::take;
+
 use amdgpu_isa::{Inst, Operand};
 
 use super::address::{Addressing, Space, Targets};
@@ -15,6 +17,7 @@ use crate::arrivals::Arrival;
 use crate::error::{Checked, FaultKind, Violation};
 use crate::memory::{Memory, Window};
 use crate::mnemonic::{Mnemonic, Type};
+use crate::sanitize::Region;
 use crate::throughput::Accessed;
 use crate::waits::Counted;
 use crate::wave::{MAX_LANES, Wave, lanes};
@@ -226,6 +229,9 @@ impl Access {
         for (touch, lanes) in store.touches(exec, changed) {
             shared.races.touch(wave.index, touch, lanes, &addresses, size)?;
         }
+        if let Some(sanitizer) = &mut shared.sanitizer {
+            sanitizer.after(wave, &store.seen_as(Region::Lds, exec, &addresses), changed);
+        }
         let number = wave.waits.loads_issued;
         let arrival = Arrival { wave: wave.index, number, lanes: changed, addresses, size };
         shared.arrivals.add(arrival, shared.lds.len());
@@ -269,7 +275,9 @@ impl Transfer {
             check_inside(addresses, inside, size, shared.lds.len(), "LDS")?;
             shared.arrivals.settle(wave, &mut shared.races)?;
             shared.arrivals.must_have_arrived(inside, addresses, size)?;
-            let changed = self.run(group(inside), addresses, &mut shared.lds, &mut wave.vectors);
+            let (sanitizer, lds) = (shared.sanitizer.as_deref_mut(), &mut shared.lds[..]);
+            let access = self.seen_as(Region::Lds, inside, addresses);
+            let changed = self.run_watched(sanitizer, group(inside), access, (lds, &[]), wave);
             shared.changed |= changed != 0;
             for (touch, lanes) in self.touches(inside, changed) {
                 shared.races.touch(wave.index, touch, lanes, addresses, size)?;
@@ -280,8 +288,17 @@ impl Transfer {
                 .map_err(|fault| if wave.has_dynamic_stack { overflow(fault) } else { fault })?;
             lanes(*scratch_lanes)
                 .for_each(|lane| addresses[lane] += (lane * wave.scratch_per_lane) as u64);
-            let changed =
-                self.run(group(*scratch_lanes), addresses, &mut wave.scratch, &mut wave.vectors);
+            let (sanitizer, mut scratch) =
+                (shared.sanitizer.as_deref_mut(), take(&mut wave.scratch));
+            let access = self.seen_as(Region::Scratch, *scratch_lanes, addresses);
+            let changed = self.run_watched(
+                sanitizer,
+                group(*scratch_lanes),
+                access,
+                (&mut scratch, &[]),
+                wave,
+            );
+            wave.scratch = scratch;
             shared.changed |= changed != 0;
         }
         let mut remaining = exec & !*lds_lanes & !*scratch_lanes;
@@ -300,8 +317,12 @@ impl Transfer {
                     );
                 }
             }
+            let (sanitizer, memory) =
+                (shared.sanitizer.as_deref_mut(), (window.bytes, window.unwritten));
+            let mut access = self.seen_as(Region::Global, together, addresses);
+            access.base = window.base;
             shared.changed |=
-                self.run(group(together), addresses, window.bytes, &mut wave.vectors) != 0;
+                self.run_watched(sanitizer, group(together), access, memory, wave) != 0;
         }
         Ok(())
     }

@@ -27,6 +27,7 @@ use crate::hostcall::Host;
 use crate::memory::Memory;
 use crate::mnemonic::Mnemonic;
 use crate::races::RaceDetector;
+use crate::sanitize::Sanitizer;
 use crate::throughput::Recorder;
 use crate::timing::IssueCosts;
 use crate::waits::{Counted, Counter, Registers};
@@ -60,6 +61,7 @@ pub(crate) struct Shared {
     pub reversed: bool,
     pub check_lds_bounds: bool,
     pub recorder: Option<Recorder>,
+    pub sanitizer: Option<Box<Sanitizer>>,
     /// For a kernel that may call the host.
     pub host: Option<Host>,
 }
@@ -201,6 +203,7 @@ impl Step {
                 .iter()
                 .try_for_each(|registers| wave.waits.must_be_ready(registers.clone()))?;
         }
+        wave.issued_at = wave.pc;
         wave.pc += self.bytes;
         wave.clock += u64::from(self.prepared.cycles);
         if self.prepared.counting[0].is_some() {

@@ -4,7 +4,8 @@ use super::atomic::Update;
 use crate::alu::Column;
 use crate::mnemonic::Type;
 use crate::races::Touch;
-use crate::wave::{Row, lanes};
+use crate::sanitize::{Access, Region, Sanitizer};
+use crate::wave::{Row, Wave, lanes};
 
 /// The half of a register that a `d16` load writes.
 #[derive(Clone, Copy)]
@@ -84,6 +85,39 @@ impl Transfer {
         for row in &mut vectors[row..][..self.size.div_ceil(4)] {
             lanes(group.lanes).for_each(|lane| row[lane] &= kept);
         }
+    }
+
+    /// What the sanitizer is told of these lanes.
+    pub fn seen_as<'a>(&self, region: Region, lanes: u64, offsets: &'a Column) -> Access<'a> {
+        let reads = !matches!(self.direction, Direction::Store { .. });
+        Access { region, lanes, offsets, base: 0, size: self.size, reads, writes: self.writes() }
+    }
+
+    /// [`Self::run`], in view of the sanitizer if there is one.
+    #[inline]
+    pub fn run_watched(
+        &self,
+        sanitizer: Option<&mut Sanitizer>,
+        group: Group,
+        access: Access,
+        (memory, unwritten): (&mut [u8], &[bool]),
+        wave: &mut Wave,
+    ) -> u64 {
+        let Some(sanitizer) = sanitizer else {
+            return self.run(group, access.offsets, memory, &mut wave.vectors);
+        };
+        if let (Direction::Store { shift }, Region::Lds) = (self.direction, access.region) {
+            let rows = &wave.vectors[group.row..][..self.size.div_ceil(4)];
+            let data =
+                |lane: usize| rows.iter().rfold(0, |all, row| all << 32 | u128::from(row[lane]));
+            sanitizer
+                .check_lanes(wave, &access, |lane| data(lane) >> shift << (128 - 8 * self.size));
+        }
+        let undo = sanitizer.before(wave, &access, memory, unwritten);
+        let changed = self.run(group, access.offsets, memory, &mut wave.vectors);
+        undo.apply(memory);
+        sanitizer.after(wave, &access, changed);
+        changed
     }
 
     /// Returns the lanes that changed `memory`.

@@ -7,7 +7,7 @@ impl Gpu {
     ///
     /// Any bytes can be listed, and assemble to themselves: what is no instruction appears as data.
     pub fn listing(self, code: &[u8], label_prefix: &str) -> String {
-        self.symbolic_listing(code, label_prefix, |_, _| None)
+        self.symbolic_listing(code, label_prefix, |_, _| None, |_| None)
     }
 
     /// The same, but `name_literal` sees each instruction with its offset, and may give an
@@ -17,6 +17,7 @@ impl Gpu {
         code: &[u8],
         label_prefix: &str,
         mut name_literal: impl FnMut(usize, &crate::Inst) -> Option<String>,
+        mut comment: impl FnMut(usize) -> Option<String>,
     ) -> String {
         let mut entries: Vec<(usize, Option<Decoded>)> = Vec::new();
         let mut address = 0;
@@ -43,6 +44,7 @@ impl Gpu {
         let mut text = String::new();
         for entry @ &(address, decoded) in &entries {
             text += &definition(address);
+            text.extend(comment(address).map(|comment| format!("; {comment}\n")));
             text += &match (decoded, target_of(entry).and_then(label)) {
                 (Some(decoded), Some(label)) => {
                     format!("\t{} {label}\n", self.mnemonic(decoded.inst.op))

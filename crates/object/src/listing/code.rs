@@ -53,5 +53,12 @@ pub(super) fn write(
             None => format!("{}@rel32@{half}{:+}", quoted(&symbol.name), offset.wrapping_add(bias)),
         })
     };
-    out.write_str(&listing.object.gpu.symbolic_listing(code, &format!(".L{index}_"), name_literal))
+    let mut last = None;
+    let comment = |offset: usize| {
+        let place = listing.lines.at(start + offset as u64);
+        let changed = place.filter(|_| std::mem::replace(&mut last, place) != place);
+        changed.map(|place| place.to_string().replace(char::is_control, " "))
+    };
+    let prefix = format!(".L{index}_");
+    out.write_str(&listing.object.gpu.symbolic_listing(code, &prefix, name_literal, comment))
 }

@@ -30,6 +30,7 @@ struct Listing<'a> {
     symbols: Vec<&'a Symbol>,
     /// What each relocated pointer points at, by its own address.
     pointers: BTreeMap<u64, u64>,
+    lines: crate::Lines,
 }
 
 impl fmt::Display for Listing<'_> {
@@ -68,7 +69,7 @@ impl<'a> Listing<'a> {
             .iter()
             .filter(|relocation| relocation.kind == RelocationKind::Whole64);
         let pointers = whole.map(|relocation| (relocation.address, relocation.target)).collect();
-        Self { object, symbols, pointers }
+        Self { object, symbols, pointers, lines: object.lines() }
     }
 
     /// The symbol that holds `address`, or else the nearest one, and the distance from its start.

@@ -110,6 +110,8 @@ pub(super) struct File {
     pub bytes: Vec<u8>,
     extents: [Extent; SECTION_COUNT],
     sparse: Vec<Sparse>,
+    /// The names and the bytes of sections that are not loaded. Their headers come last.
+    unloaded: Vec<(&'static str, Range<usize>)>,
 }
 
 impl File {
@@ -117,7 +119,7 @@ impl File {
         let mut bytes = Vec::with_capacity(capacity);
         let segment_headers = (SEGMENT_COUNT + sparse_count) * size_of::<ProgramHeader64<LE>>();
         bytes.resize(size_of::<FileHeader64<LE>>() + segment_headers, 0);
-        Self { bytes, extents: Default::default(), sparse: Vec::new() }
+        Self { bytes, extents: Default::default(), sparse: Vec::new(), unloaded: Vec::new() }
     }
 
     /// Pads with zeros, and returns the aligned address.
@@ -155,6 +157,12 @@ impl File {
         let (stored, loaded) =
             (start..self.bytes.len(), symbol.address..symbol.address + symbol.size);
         self.sparse.push(Sparse { like: symbol.section, stored, loaded, align });
+    }
+
+    pub fn append_unloaded(&mut self, name: &'static str, contents: impl IntoIterator<Item = u8>) {
+        let start = self.bytes.len();
+        self.bytes.extend(contents);
+        self.unloaded.push((name, start..self.bytes.len()));
     }
 
     pub fn image_end(&self) -> usize {
@@ -255,6 +263,7 @@ impl File {
     /// The headers come last because loaders that are given no length infer it from them.
     fn append_section_headers(&mut self) -> usize {
         let mut name_offsets = [0; SECTION_COUNT];
+        let mut unloaded_names = Vec::new();
         let listed = self.extents.map(|extent| extent.section);
         self.append(Section::HeaderNames, 1, |file| {
             let start = file.bytes.len();
@@ -263,6 +272,10 @@ impl File {
                 name_offsets[section as usize] = (file.bytes.len() - start) as u32;
                 file.bytes.extend_from_slice(section.kind().name.as_bytes());
                 file.bytes.push(0);
+            }
+            for (name, _) in &file.unloaded {
+                unloaded_names.push((file.bytes.len() - start) as u32);
+                file.bytes.extend(name.bytes().chain([0]));
             }
         });
         let start = self.align(8);
@@ -293,6 +306,20 @@ impl File {
                 sh_info: U32::new(LE, info.into()),
                 sh_addralign: wide(extent.align),
                 sh_entsize: wide(entry_bytes),
+            }));
+        }
+        for (name, (_, stored)) in unloaded_names.into_iter().zip(&self.unloaded) {
+            self.bytes.extend_from_slice(bytes_of(&SectionHeader64 {
+                sh_name: U32::new(LE, name),
+                sh_type: U32::new(LE, elf::SHT_PROGBITS),
+                sh_flags: wide(0),
+                sh_addr: wide(0),
+                sh_offset: wide(stored.start),
+                sh_size: wide(stored.len()),
+                sh_link: U32::new(LE, 0),
+                sh_info: U32::new(LE, 0),
+                sh_addralign: wide(1),
+                sh_entsize: wide(0),
             }));
         }
         start
@@ -367,7 +394,7 @@ impl File {
             e_phentsize: narrow(size_of::<ProgramHeader64<LE>>()),
             e_phnum: narrow(segments.len()),
             e_shentsize: narrow(size_of::<SectionHeader64<LE>>()),
-            e_shnum: narrow(self.fixed_section_count() + self.sparse.len()),
+            e_shnum: narrow(self.fixed_section_count() + self.sparse.len() + self.unloaded.len()),
             e_shstrndx: narrow(Section::HeaderNames as usize),
         };
         self.patch(0, bytes_of(&header));

@@ -20,6 +20,10 @@ pub struct KernelSpec<'a> {
     pub code: &'a [u8],
     /// The literals in `code` that depend on a variable's address.
     pub fixups: &'a [CodeFixup],
+    /// Where the code comes from, by ascending offset. It may be empty.
+    pub lines: &'a [crate::Row],
+    /// Its accesses and fences, if it was compiled for the sanitizer.
+    pub sites: Option<&'a [crate::Site]>,
     /// One past the highest numbered SGPR in the code. VCC and the like are added here.
     pub sgprs: u32,
     /// One past the highest VGPR in the code.

@@ -14,8 +14,8 @@ use amdgpu_isa::{CodeEnd, Gpu};
 
 use self::elf::{File, Section, Symbol};
 pub use self::kernel::KernelSpec;
-use crate::Descriptor;
 use crate::read::MAX_IMAGE_BYTES;
+use crate::{Descriptor, lines, sites};
 
 /// The alignment of a kernel's first instruction.
 const ENTRY_ALIGN: usize = 256;
@@ -121,6 +121,7 @@ pub fn write(
     for (index, symbol) in (1..).zip(&writer.symbols) {
         writer.file.set_symbol(index, symbol);
     }
+    writer.append_descriptions()?;
     Ok(writer.file.finish(gpu.elf_flags()))
 }
 
@@ -314,6 +315,25 @@ impl Writer<'_> {
                 self.file.patch(code.address + fixup.offset as usize, &half.to_le_bytes());
             }
         }
+    }
+
+    /// The sections that only tools read.
+    fn append_descriptions(&mut self) -> Result<(), WriteError> {
+        if self.kernels.iter().all(|kernel| kernel.lines.is_empty() && kernel.sites.is_none()) {
+            return Ok(());
+        }
+        let entries = self.symbols[self.variables.len()..].iter().step_by(2);
+        let kernels: Vec<_> = entries.map(|code| code.address as u64).zip(self.kernels).collect();
+        for (name, contents) in lines::sections(&kernels).map_err(|_| WriteError::TooLarge)? {
+            self.file.append_unloaded(name, contents);
+        }
+        if self.kernels.iter().any(|kernel| kernel.sites.is_some()) {
+            let records = kernels.iter().flat_map(|&(entry, kernel)| {
+                kernel.sites.into_iter().flatten().flat_map(move |site| site.record(entry as u32))
+            });
+            self.file.append_unloaded(sites::SECTION, records);
+        }
+        Ok(())
     }
 
     fn link_variables(&mut self) {

@@ -297,7 +297,8 @@ impl Term {
             }
             _ => {}
         }
-        for joined in [self, other].into_iter().filter(|it| *it.op() == Op::Concat) {
+        // Trying the joints of both would take exponential time.
+        if let Some(joined) = [self, other].into_iter().find(|it| *it.op() == Op::Concat) {
             let parts = apart(joined.args()[1].width());
             if other.value().is_some() || parts.iter().any(|part| part.value().is_some()) {
                 return Self::all(parts);

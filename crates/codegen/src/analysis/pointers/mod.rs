@@ -146,7 +146,10 @@ impl Pointers {
             let changes = changes & !self.origins.read_only;
             self.operations.push(Operation { inst, node, changes, observes, may_trap });
         }
-        self.mark_unchanging(subject);
+        // A scalar load may read more than was asked for, which the sanitizer would report.
+        if !symbols.needs.sanitizer {
+            self.mark_unchanging(subject);
+        }
     }
 
     /// What `inst` changes and observes, in a kernel whose stores reach `written`.

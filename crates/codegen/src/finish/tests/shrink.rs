@@ -1,7 +1,12 @@
 use super::{Settings, check, check_with};
 
-const OPTIMIZE: Settings =
-    Settings { optimize: true, force_waits: false, stores_await_scalar_loads: false };
+const OPTIMIZE: Settings = Settings {
+    keeps_marks: false,
+    keeps_exec: false,
+    optimize: true,
+    force_waits: false,
+    stores_await_scalar_loads: false,
+};
 
 #[test]
 fn vector_operations_get_short_forms() {

@@ -18,6 +18,7 @@ pub(crate) enum Item {
         pseudo: Pseudo,
         def: isa::Operand,
         imm: i32,
+        tag: isa::Tag,
     },
 }
 

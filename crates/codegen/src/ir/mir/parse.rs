@@ -48,7 +48,7 @@ pub fn kernel(gpu: Gpu, text: &str) -> Kernel {
             }
             Kind::Pseudo(pseudo) => {
                 let def = defs.first().copied().unwrap_or(isa::Operand::None);
-                Item::Pseudo { pseudo, def, imm: inst.mods.imm }
+                Item::Pseudo { pseudo, def, imm: inst.mods.imm, tag: inst.mods.tag }
             }
             Kind::Entry | Kind::Tuple => panic!("allocation leaves no {:?}", inst.kind),
         });

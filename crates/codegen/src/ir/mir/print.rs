@@ -201,7 +201,7 @@ impl Display for Item {
             Self::Inst(inst) => {
                 (Kind::Machine(inst.op, inst.form), inst.mods, &inst.defs, &inst.srcs)
             }
-            Self::Pseudo { pseudo, def, imm } => {
+            Self::Pseudo { pseudo, def, imm, .. } => {
                 let mods = Mods { imm: *imm, ..Mods::default() };
                 (Kind::Pseudo(*pseudo), mods, std::slice::from_ref(def), &[])
             }
@@ -279,7 +279,7 @@ fn instruction(
 }
 
 fn modifiers(out: &mut Formatter<'_>, mods: Mods, plain: Mods) -> fmt::Result {
-    let Mods { imm, neg, abs, op_sel, op_sel_hi, omod, clamp, cache, dpp, sdwa } = mods;
+    let Mods { imm, neg, abs, op_sel, op_sel_hi, omod, clamp, cache, dpp, sdwa, tag: _ } = mods;
     setting(out, "imm", imm)?;
     for (name, bits) in [("neg", neg), ("abs", abs), ("op_sel", op_sel), ("omod", omod)] {
         setting(out, name, bits)?;
