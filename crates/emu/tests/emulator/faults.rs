@@ -45,7 +45,8 @@ fn a_fault_names_its_place() {
         text.starts_with("4-byte access at offset 1092 of the 1000-byte buffer at 0x"),
         "{text}"
     );
-    let place = "at test+0x14 `global_store_b32 v1, v0, s[2:3] offset:840` in workgroup [0, 1, 0], wave 1, lane 31";
+    let place = "at test+0x14 `global_store_b32 v1, v0, s[2:3] offset:840` in workgroup [0, 1, 0], wave 1, lane 31\n  in work-item [63, 0, 0]\n  \
+             the address is 92 bytes past the end of the buffer of argument 0";
     assert!(text.ends_with(place), "{text}");
 }
 
