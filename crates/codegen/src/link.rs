@@ -204,7 +204,7 @@ fn describe<'a>(
         spilled_sgprs: compiled.spills[0],
         spilled_vgprs: compiled.spills[1],
         claimed_vgprs: claim.filter(|&claim| claim <= budget).unwrap_or(0),
-        lds_bytes: compiled.needs.lds_bytes,
+        lds_bytes: compiled.needs.addresses.lds_bytes,
         scratch_bytes: compiled.scratch_bytes,
         has_dynamic_stack: compiled.has_dynamic_stack,
         inputs: inputs.sgprs,

@@ -341,7 +341,7 @@ impl MachinePasses {
         let mut needs = rules.into_needs();
         needs.inputs.keep_live(&selection.func);
 
-        let limits = register_limits(job, needs.lds_bytes, selection.func.reserved);
+        let limits = register_limits(job, needs.addresses.lds_bytes, selection.func.reserved);
         let free = limits.without(selection.func.reserved);
         self.masker.run(gpu, free.sgprs, graph, uniformity, selection);
         needs.inputs.bind(gpu, &mut selection.func);
@@ -349,7 +349,7 @@ impl MachinePasses {
         if options.runs("schedule") {
             let footprint = Footprint {
                 workgroup_size: kernel.max_workgroup_size(),
-                lds_bytes: needs.lds_bytes,
+                lds_bytes: needs.addresses.lds_bytes,
                 limits: free,
                 max_waves: kernel.max_occupancy().unwrap_or(u32::MAX),
             };

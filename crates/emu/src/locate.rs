@@ -1,6 +1,6 @@
 //! Names instructions, work-items and addresses as a kernel's author knows them.
 
-use amdgpu_object::{Kernel, Lines, SymbolKind};
+use amdgpu_object::{Kernel, SymbolKind};
 
 use crate::device::Launch;
 use crate::error::{Fault, FaultKind, Violation};
@@ -21,12 +21,8 @@ fn coordinates(index: u64, [width, height, _]: [u32; 3]) -> [u32; 3] {
 }
 
 impl Locator<'_> {
-    fn lines(&self) -> &Lines {
-        self.program.lines()
-    }
-
     fn source(&self, pc: u64) -> Option<String> {
-        self.lines().at(pc.wrapping_sub(self.program.base)).map(ToString::to_string)
+        self.program.place(pc).map(ToString::to_string)
     }
 
     fn offset(&self, pc: u64) -> i64 {

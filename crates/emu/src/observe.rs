@@ -50,7 +50,7 @@ impl Observer {
         if self.traced != Some(wave.index) {
             return;
         }
-        let place = program.lines().at(pc.wrapping_sub(program.base));
+        let place = program.place(pc);
         if place != self.last_place.as_ref() {
             self.trace.extend(place.map(|place| format!("; {place}\n")));
             self.last_place = place.cloned();
@@ -73,9 +73,8 @@ impl Observer {
     /// The dearest first.
     pub fn line_costs(&self, program: &Program) -> Vec<LineCost> {
         let mut lines = BTreeMap::<_, [u64; 2]>::new();
-        for (pc, [instructions, cycles]) in &self.costs {
-            let frame =
-                program.lines().at(pc.wrapping_sub(program.base)).and_then(|it| it.0.first());
+        for (&pc, [instructions, cycles]) in &self.costs {
+            let frame = program.place(pc).and_then(|it| it.0.first());
             let sum = lines.entry(frame.map(|Frame { file, line, .. }| (file, *line))).or_default();
             *sum = [sum[0] + instructions, sum[1] + cycles];
         }

@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 
 use amdgpu_isa::Decoded;
-use amdgpu_object::{CodeObject, Lines};
+use amdgpu_object::{CodeObject, Lines, Place};
 
 use crate::error::{Checked, FaultKind, Violation};
 use crate::execute::{Machine, Step};
@@ -32,8 +32,9 @@ impl Program {
         Self { machine, object, base, code_start: base + first, steps, lines }
     }
 
-    pub fn lines(&self) -> &Lines {
-        self.lines.get_or_init(|| self.object.lines())
+    /// Where the instruction at `pc` is in the source.
+    pub fn place(&self, pc: u64) -> Option<&Place> {
+        self.lines.get_or_init(|| self.object.lines()).at(pc.wrapping_sub(self.base))
     }
 
     #[inline]

@@ -84,7 +84,6 @@ pub(crate) struct Lowerer {
 /// What a lowered kernel needs from its descriptor and from later passes.
 pub(crate) struct Needs {
     pub inputs: Inputs,
-    pub lds_bytes: u32,
     pub addresses: Addresses,
     /// Whether a scalar load reads memory that a later store may write.
     pub overwrites_scalar_loads: bool,
@@ -159,7 +158,7 @@ pub(crate) struct Lowering<'a> {
 impl Lowering<'_> {
     pub fn into_needs(self) -> Needs {
         let Self { inputs, addresses, overwrites_scalar_loads, .. } = self;
-        Needs { inputs, lds_bytes: addresses.lds_bytes, addresses, overwrites_scalar_loads }
+        Needs { inputs, addresses, overwrites_scalar_loads }
     }
 
     fn lower_node(&mut self, node: Node) -> Result<(), Error> {
