@@ -23,6 +23,7 @@ class Span(NamedTuple):
     start: int
     end: int
     writable: bool = True
+    uninitialised: bool = False
 
     @classmethod
     def of(cls, array: NDArray[Any]) -> "Span":
@@ -62,8 +63,10 @@ class Copy:
         self.original = Span(group.start, group.end).memory().tobytes()
         size = self.padding + len(self.original)
         # An atomic on 8 or 16 bits accesses the whole dword that holds them.
-        self.buffer = Buffer(device, size + -size % 4)
-        self.buffer.write(self.padding, self.original)
+        uninitialised = all(span.uninitialised for span in group.spans)
+        self.buffer = Buffer(device, size + -size % 4, uninitialised=uninitialised)
+        if not uninitialised:
+            self.buffer.write(self.padding, self.original)
 
     def write_back(self) -> None:
         """Writes only what changed: other threads may own the gaps in a strided array."""

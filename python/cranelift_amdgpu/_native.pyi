@@ -79,9 +79,9 @@ class Device:
 
 @final
 class Buffer:
-    """Device memory, which starts as zeros."""
+    """Device memory, which starts as zeros unless it is `uninitialised`."""
 
-    def __new__(cls, device: Device, size: int) -> Buffer: ...
+    def __new__(cls, device: Device, size: int, *, uninitialised: bool = False) -> Buffer: ...
     @property
     def address(self) -> int: ...
     @property

@@ -52,8 +52,13 @@ pub struct Buffer(runtime::Buffer);
 #[pymethods]
 impl Buffer {
     #[new]
-    fn new(python: Python, device: &Device, size: u64) -> PyResult<Self> {
-        without_gil(python, || device.device.allocate(size).map(Self).map_err(from_runtime))
+    #[pyo3(signature = (device, size, *, uninitialised = false))]
+    fn new(python: Python, device: &Device, size: u64, uninitialised: bool) -> PyResult<Self> {
+        let allocate = match uninitialised {
+            true => runtime::Device::allocate_uninitialised,
+            false => runtime::Device::allocate,
+        };
+        without_gil(python, || allocate(&device.device, size).map(Self).map_err(from_runtime))
     }
 
     #[getter]

@@ -14,7 +14,7 @@ from .._errors import BadInputError
 from .._host_memory import HostMemory
 from .._native import Buffer, Device, Stats, kernel_needs, target_limits
 from .._program import Program
-from ._tensors import storage
+from ._tensors import Tensor, storage
 
 # The throughput model is of one compute unit. Persistent kernels size their grids by this.
 COMPUTE_UNITS = 1
@@ -112,6 +112,9 @@ class Launcher:
             sanitize=triton.runtime.driver.active.sanitize,
         )
         memory.write_back()
+        for _, value in arguments:
+            if isinstance(value, Tensor):
+                value.uninitialised = False
         if launches is not None and stats is not None:
             launches.append(stats)
 

@@ -23,12 +23,16 @@ class ElementType:
 
 
 class Tensor:
-    """A numpy array, with the methods that Triton calls on a torch tensor. They share memory."""
+    """A numpy array, with the methods that Triton calls on a torch tensor. They share memory.
+
+    An `uninitialised` one is like `torch.empty`: its next launch doesn't get the array's contents,
+    and the sanitizer reports a result that depends on them.
+    """
 
     device = "cpu"
 
-    def __init__(self, array: NDArray[Any]) -> None:
-        self.data, self.shape = array, array.shape
+    def __init__(self, array: NDArray[Any], *, uninitialised: bool = False) -> None:
+        self.data, self.shape, self.uninitialised = array, array.shape, uninitialised
         self.dtype = ElementType(array.dtype.name, array.itemsize)
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
@@ -50,12 +54,14 @@ class Tensor:
 
     def zero_(self) -> None:
         self.data.fill(0)
+        self.uninitialised = False
 
     def clone(self) -> "Tensor":
-        return Tensor(self.data.copy())
+        return Tensor(self.data.copy(), uninitialised=self.uninitialised)
 
     def copy_(self, other: "Tensor") -> None:
         self.data[...] = other.data
+        self.uninitialised = other.uninitialised
 
 
 def storage(tensor: Any) -> Span:
@@ -65,7 +71,10 @@ def storage(tensor: Any) -> Span:
     if isinstance(tensor, Tensor):
         view, owner = Span.of(tensor.data), tensor.data.base
         whole = Span.of(owner) if isinstance(owner, np.ndarray) else view
-        return Span(min(view.start, whole.start), max(view.end, whole.end), view.writable)
+        start, end = min(view.start, whole.start), max(view.end, whole.end)
+        # The rest of a larger allocation has contents that must reach the device.
+        is_whole = (start, end) == (view.start, view.end)
+        return Span(start, end, view.writable, tensor.uninitialised and is_whole)
     if not hasattr(tensor, "untyped_storage") or tensor.device.type != "cpu":
         raise BadInputError(
             "for a pointer, the emulator takes a CPU tensor of torch or a "

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, bail};
 use cranelift_amdgpu_runtime::{Arg, Buffer, Device};
 
 use super::element::Element;
@@ -20,6 +20,7 @@ One argument of the kernel:
   in:PATH             a buffer read from a file: raw bytes, or .npy
   inout:PATH          the same, written back after the run
   out:PATH:BYTES      a zeroed buffer, written after the run; BYTES may be a shape such as 4x8xf32
+  alias:INDEX         the buffer of an earlier argument, counted from 0
   lds:BYTES           LDS, for an argument that points to it";
 
 /// An argument as it was typed.
@@ -27,6 +28,7 @@ One argument of the kernel:
 pub enum Argument {
     Value(Vec<u8>),
     Lds(u32),
+    Alias(usize),
     Listed(Element, Vec<u8>),
     Zeros(Element, u64),
     Uninitialised(Element, u64),
@@ -46,6 +48,7 @@ impl FromStr for Argument {
         };
         match form {
             "lds" => Ok(Self::Lds(count(rest)?)),
+            "alias" => Ok(Self::Alias(count(rest)?)),
             "buf" => typed()
                 .and_then(|(element, list)| Ok(Self::Listed(element, element.parse_list(list)?))),
             "zeros" => typed().and_then(|(element, rest)| Ok(Self::Zeros(element, count(rest)?))),
@@ -79,6 +82,7 @@ fn count<Number: FromStr>(text: &str) -> Result<Number, String> {
 pub enum Prepared<'a> {
     Plain(Arg<'a>),
     Memory(Buffer, Destination<'a>),
+    Address([u8; 8]),
 }
 
 /// Where a buffer's contents go after the run.
@@ -89,7 +93,7 @@ pub enum Destination<'a> {
 }
 
 impl Argument {
-    pub fn prepare(&self, device: &Device) -> Result<Prepared<'_>> {
+    pub fn prepare(&self, device: &Device, earlier: &[Prepared]) -> Result<Prepared<'_>> {
         let zeros = |element: &Element, shape: &[u64]| {
             device.allocate(
                 shape
@@ -100,6 +104,12 @@ impl Argument {
         let (buffer, destination) = match self {
             Self::Value(bytes) => return Ok(Prepared::Plain(Arg::bytes(bytes))),
             Self::Lds(bytes) => return Ok(Prepared::Plain(Arg::lds(*bytes))),
+            Self::Alias(index) => {
+                let Some(Prepared::Memory(buffer, _)) = earlier.get(*index) else {
+                    bail!("`alias:{index}` must name an earlier argument that is a buffer");
+                };
+                return Ok(Prepared::Address(buffer.address().to_le_bytes()));
+            }
             Self::Listed(element, bytes) => (device.upload(bytes)?, Destination::Screen(*element)),
             Self::Zeros(element, count) => {
                 (zeros(element, &[*count])?, Destination::Screen(*element))
@@ -147,13 +157,14 @@ impl Prepared<'_> {
         match self {
             Self::Plain(arg) => *arg,
             Self::Memory(buffer, _) => buffer.into(),
+            Self::Address(bytes) => Arg::bytes(bytes),
         }
     }
 
     /// Prints or writes what the kernel left in the buffer.
     pub fn deliver(&self, label: &str) -> Result<()> {
         match self {
-            Self::Plain(_) | Self::Memory(_, Destination::Nowhere) => Ok(()),
+            Self::Plain(_) | Self::Address(_) | Self::Memory(_, Destination::Nowhere) => Ok(()),
             Self::Memory(buffer, Destination::Screen(element)) => {
                 output::print(format!("{label}: {}\n", element.format_list(&buffer.to_vec()?)))
             }

@@ -92,8 +92,10 @@ pub fn main(arguments: &Arguments) -> Result<()> {
     };
     let kernel = device.load(object.file())?.kernel(name)?;
 
-    let prepared = arguments.arguments.iter().map(|argument| argument.prepare(&device));
-    let prepared = prepared.collect::<Result<Vec<_>>>()?;
+    let mut prepared = Vec::new();
+    for argument in &arguments.arguments {
+        prepared.push(argument.prepare(&device, &prepared)?);
+    }
     let mut launch = arguments
         .device
         .launch(arguments.grid, arguments.block)

@@ -1,5 +1,6 @@
 // Each kernel has one mistake, unless MENDED is 1. A comment names the kernel on each line that
-// its report must give. All run as two workgroups of 128, with one buffer of 256 numbers.
+// its report must give. All run as two workgroups of 128, with one buffer of 256 numbers,
+// which every argument points to.
 
 #define ITEM __builtin_amdgcn_workitem_id_x()
 #define GROUP __builtin_amdgcn_workgroup_id_x()
@@ -63,6 +64,26 @@ kernel void unwritten_stack(global int *out) {
     for (int at = 0; at < 128 - (MENDED ? 0 : GROUP); at++) values[at] = out[GROUP * 128 + ITEM] * at;
     int value = values[ITEM]; // unwritten_stack
     out[GROUP * 128 + ITEM] = value; // unwritten_stack
+}
+
+kernel void unwritten_buffer(global int *out) {
+    int sum = MENDED ? 0 : out[GROUP * 128 + ITEM]; // unwritten_buffer
+    out[GROUP * 128 + ITEM] = sum + ITEM; // unwritten_buffer
+}
+
+#if MENDED
+#define restrict
+#define constant global
+#endif
+
+kernel void restricted(global int *restrict out, global int *in) {
+    int value = in[GROUP * 128 + ITEM]; // restricted
+    out[GROUP * 128 + ITEM] = value + 1000; // restricted
+}
+
+kernel void changed_constant(global int *out, constant int *in) {
+    int value = in[GROUP * 128 + ITEM]; // changed_constant
+    out[GROUP * 128 + ITEM] = value + 1000; // changed_constant
 }
 
 kernel void past_lds(global int *out) {

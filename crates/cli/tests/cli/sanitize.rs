@@ -109,6 +109,25 @@ fn a_write_through_a_readonly_argument_is_found() {
 }
 
 #[test]
+fn one_buffer_for_a_noalias_argument_and_another_is_found() {
+    let folder = Folder::new();
+    let start = START.replace("name=out", "name=out noalias\n;! arg 1 pointer");
+    let start = start.replace("%k(i64)", "%k(i64, i64)");
+    let body = "v10 = iadd v9, v4\nv11 = load.i32 v10\nv12 = iadd v11, v90\nstore v12, v5";
+    let text = format!("{}{body}\nreturn\n}}", start.replace("v0: i64", "v0: i64, v9: i64"));
+    folder.write("k.clif", &text);
+    for level in ["-O0", "-O2"] {
+        let run = format!("run k.clif {LAUNCH} {level} --arg range:u32:256 --arg");
+        let report = folder.expect(1, &format!("{run} alias:0"));
+        assert!(report.contains("`out` is noalias"), "{report}");
+        let is_access = |line: &str| line.contains("load") || line.contains("store");
+        assert_names_lines(&report, "k.clif", &text, is_access);
+        folder.expect(0, &format!("{run} range:u32:256"));
+        folder.expect_text(1, &format!("{run} alias:1"), "an earlier argument that is a buffer");
+    }
+}
+
+#[test]
 fn code_without_sites_is_checked_too() {
     let folder = Folder::new();
     folder.write("k.clif", format!("{START}store v2, v0\nreturn\n}}"));
@@ -129,8 +148,13 @@ fn mistakes_in_c_are_found_at_their_lines() {
                  -DMENDED={mended} -S -emit-llvm mistakes.cl -o k.ll"
             ));
             for kernel in kernels.clone() {
+                let buffers = match kernel {
+                    "unwritten_buffer" => "uninit:u32:256",
+                    "restricted" | "changed_constant" => "range:u32:256 --arg alias:0",
+                    _ => "range:u32:256",
+                };
                 let run = format!(
-                    "run k.ll {LAUNCH} --target {target} --kernel {kernel} --arg range:u32:256"
+                    "run k.ll {LAUNCH} --target {target} --kernel {kernel} --arg {buffers}"
                 );
                 let report = folder.expect(1 - mended, &run);
                 if mended == 0 {
