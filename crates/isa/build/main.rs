@@ -51,7 +51,8 @@ fn infos(rows: &[Row]) -> String {
         source += &format!(
             "Info {{ name: {:?}, format: Format::{}, defs: &[{}], srcs: &[{}], \
              flags: Flags::NONE{flags}, swapped: {}, inverse: {}, to_exec: {}, condition: {}, \
-             dual_opcode: {:?}, parts: {}, passes: {:?}, opcodes: {opcodes:?}, spellings: &{:?} }},\n",
+             dual_opcode: {:?}, parts: {}, passes: {:?}, opcodes: {opcodes:?}, spellings: &{:?}, \
+             digest: Digest::EMPTY }}.digested(),\n",
             row.name,
             row.format,
             row.defs.join(", "),

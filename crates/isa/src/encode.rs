@@ -74,7 +74,7 @@ impl Gpu {
     }
 
     /// An operand's 9-bit code. A field that holds only VGPRs keeps the low 8 bits.
-    #[inline]
+    #[inline(always)]
     fn code(self, operand: Operand) -> u32 {
         match operand {
             Operand::None => 0,
@@ -91,7 +91,7 @@ impl Gpu {
     }
 
     /// The code of a source that has a field, and 0 for any other.
-    #[inline]
+    #[inline(always)]
     fn source_code(self, inst: &Inst, index: usize) -> u32 {
         let has_field = inst.op.info().srcs.get(index).is_some_and(|src| src.place.has_field());
         if has_field { self.code(inst.srcs[index]) } else { 0 }

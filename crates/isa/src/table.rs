@@ -2,7 +2,7 @@
 //!
 //! The rows are in `table/*.txt`, and the build script turns them into the types of this module.
 
-use crate::{Form, Gpu, InstructionSet};
+use crate::{Form, Gpu, Inst, InstructionSet};
 
 include!(concat!(env!("OUT_DIR"), "/table.rs"));
 
@@ -33,7 +33,7 @@ impl Op {
     /// The unit that executes it.
     #[inline]
     pub fn unit(self) -> Unit {
-        self.info().format.unit()
+        self.info().digest.unit
     }
 
     pub(crate) fn with_dual_opcode(opcode: u8) -> Option<Self> {
@@ -66,9 +66,82 @@ pub struct Info {
     pub(crate) passes: [u8; InstructionSet::COUNT],
     opcodes: [u16; InstructionSet::COUNT],
     spellings: &'static [&'static str; InstructionSet::COUNT],
+    pub(crate) digest: Digest,
+}
+
+/// What follows from the rest of a row, and is asked of every instruction.
+#[derive(Debug)]
+pub(crate) struct Digest {
+    unit: Unit,
+    tied_source: Option<u8>,
+    mask_source: Option<u8>,
+    mask_result: Option<u8>,
+    /// For each result and source, how many VGPRs it takes, if that is all there is to know.
+    pub vgpr_results: [u8; 2],
+    pub vgpr_sources: [u8; Inst::MAX_SOURCES],
+}
+
+impl Digest {
+    const EMPTY: Self = Self {
+        unit: Unit::Control,
+        tied_source: None,
+        mask_source: None,
+        mask_result: None,
+        vgpr_results: [0; _],
+        vgpr_sources: [0; _],
+    };
+}
+
+impl OperandType {
+    const fn plain_vgprs(self) -> u8 {
+        let takes_vgprs = matches!(self.place, Place::Any | Place::Vgpr | Place::Data);
+        let is_plain = !self.value.is_16_bit() && !matches!(self.value, Value::Mask);
+        if takes_vgprs && is_plain { self.value.dwords(32) } else { 0 }
+    }
 }
 
 impl Info {
+    const fn digested(mut self) -> Self {
+        let digest = &mut self.digest;
+        digest.unit = self.format.unit();
+        let mut index = self.srcs.len();
+        while index > 0 {
+            index -= 1;
+            let source = self.srcs[index];
+            if matches!(source.place, Place::Tied) {
+                digest.tied_source = Some(index as u8);
+            }
+            if matches!(source.value, Value::Mask) {
+                digest.mask_source = Some(index as u8);
+            }
+            // The width of a global address or an MFMA's factor depends on the rest of the instruction.
+            if !matches!((self.format, index), (Format::Global, 0) | (Format::Mfma, _)) {
+                digest.vgpr_sources[index] = source.plain_vgprs();
+            }
+        }
+        index = self.defs.len();
+        while index > 0 {
+            index -= 1;
+            if matches!(self.defs[index].value, Value::Mask) {
+                digest.mask_result = Some(index as u8);
+            }
+            digest.vgpr_results[index] = self.defs[index].plain_vgprs();
+        }
+        self
+    }
+
+    /// The first source that is a lane mask.
+    #[inline]
+    pub fn mask_source(&self) -> Option<usize> {
+        self.digest.mask_source.map(usize::from)
+    }
+
+    /// The first result that is a lane mask.
+    #[inline]
+    pub fn mask_result(&self) -> Option<usize> {
+        self.digest.mask_result.map(usize::from)
+    }
+
     /// Whether the row has any of `flags`.
     #[inline]
     pub const fn is(&self, flags: Flags) -> bool {
@@ -76,8 +149,9 @@ impl Info {
     }
 
     /// The source that must be the same register as the first result.
+    #[inline]
     pub fn tied_source(&self) -> Option<usize> {
-        self.srcs.iter().position(|src| src.place == Place::Tied)
+        self.digest.tied_source.map(usize::from)
     }
 
     /// Whether the result fills only half a register.
@@ -86,8 +160,9 @@ impl Info {
     }
 
     /// Whether this is a vector comparison, class tests included.
+    #[inline]
     pub fn is_vector_compare(&self) -> bool {
-        self.defs.first().is_some_and(|def| def.value == Value::Mask)
+        self.digest.mask_result == Some(0)
     }
 
     /// Whether this conversion writes a part of its result before it has read all its sources.
@@ -379,7 +454,19 @@ impl Gpu {
     }
 
     /// Whether this GPU has the operation in that form.
+    #[inline]
     pub fn has_form(self, op: Op, form: Form) -> bool {
+        match form {
+            Form::Full => self.has(op),
+            Form::Short => self.short_encoding(op).is_some(),
+            Form::Dual => {
+                op.info().dual_opcode.is_some() && self.features().dual_issue && self.has(op)
+            }
+            Form::Dpp | Form::FullDpp | Form::Sdwa => self.has(op) && self.has_extension(op, form),
+        }
+    }
+
+    fn has_extension(self, op: Op, form: Form) -> bool {
         let (info, features) = (op.info(), self.features());
         let is_narrow = |operand: &OperandType| operand.value.dwords(32) == 1;
         let extends = || {
@@ -388,24 +475,18 @@ impl Gpu {
                     || form == Form::Sdwa && info.parts != 0)
         };
         let is_short = || self.short_encoding(op).is_some();
-        self.has(op)
-            && match form {
-                Form::Full => true,
-                Form::Short => is_short(),
-                Form::Dpp => {
-                    is_short() && extends() && (features.full_dpp || !info.is_vector_compare())
-                }
-                Form::FullDpp => {
-                    features.full_dpp
-                        && info.format == Format::Valu
-                        && !info.is(Flags::SHORT_ONLY)
-                        && extends()
-                }
-                Form::Sdwa => {
-                    features.sdwa && is_short() && extends() && info.tied_source().is_none()
-                }
-                Form::Dual => features.dual_issue && info.dual_opcode.is_some(),
+        match form {
+            Form::Dpp => {
+                is_short() && extends() && (features.full_dpp || !info.is_vector_compare())
             }
+            Form::FullDpp => {
+                features.full_dpp
+                    && info.format == Format::Valu
+                    && !info.is(Flags::SHORT_ONLY)
+                    && extends()
+            }
+            _ => features.sdwa && is_short() && extends() && info.tied_source().is_none(),
+        }
     }
 
     /// What this GPU's assembler calls the operation, without a suffix for the encoding.

@@ -27,6 +27,7 @@ pub(crate) enum Variation {
 }
 
 impl Variation {
+    #[inline(always)]
     pub fn of(subject: Subject, pointers: &Pointers, inst: Inst) -> Self {
         let opcode = subject.func.dfg.insts[inst].opcode();
         match subject.symbols.operation(subject.func, inst).map(GpuOp::uniformity) {
@@ -45,7 +46,7 @@ impl Variation {
 
 #[derive(Default)]
 pub(crate) struct Uniformity {
-    divergent: EntitySet<Value>,
+    divergent: SecondaryMap<Value, bool>,
     defined_in: SecondaryMap<Value, Node>,
     divergent_loops: EntitySet<Loop>,
     /// The innermost divergent loop at or around each loop.
@@ -61,6 +62,7 @@ pub(crate) struct Uniformity {
 impl Uniformity {
     pub fn compute(&mut self, func: &Function, graph: &Graph, varies: impl Fn(Inst) -> Variation) {
         self.divergent.clear();
+        self.divergent.resize(func.dfg.num_values());
         self.defined_in.clear();
         self.defined_in.resize(func.dfg.num_values());
         self.divergent_loops.clear();
@@ -88,8 +90,9 @@ impl Uniformity {
     }
 
     /// Whether all lanes that are active in `user` agree about `value`.
+    #[inline(always)]
     pub fn is_uniform(&self, graph: &Graph, value: Value, user: Node) -> bool {
-        !self.divergent.contains(value) && !self.outlives_loop(graph, self.defined_in[value], user)
+        !self.divergent[value] && !self.outlives_loop(graph, self.defined_in[value], user)
     }
 
     pub fn defined_in(&self, value: Value) -> Node {
@@ -98,6 +101,7 @@ impl Uniformity {
 
     /// Whether lanes leave a divergent loop on the way from `definer` to `user`. A scalar register
     /// then holds only what the last lanes to leave saw.
+    #[inline(always)]
     pub fn outlives_loop(&self, graph: &Graph, definer: Node, user: Node) -> bool {
         if definer == user {
             return false;
@@ -155,19 +159,16 @@ impl Uniformity {
             if results.is_empty() {
                 continue;
             }
-            let args = func.dfg.inst_args(inst);
             let divergent = match varies(inst) {
                 Variation::Divergent => true,
                 Variation::Uniform => false,
                 Variation::LikeOperands => {
-                    args.iter().any(|&arg| !self.is_uniform(graph, arg, node))
+                    func.dfg.inst_args(inst).iter().any(|&arg| !self.is_uniform(graph, arg, node))
                 }
             };
             for &result in results {
                 self.defined_in[result] = node;
-                if divergent {
-                    self.divergent.insert(result);
-                }
+                self.divergent[result] |= divergent;
             }
         }
     }
@@ -218,7 +219,7 @@ impl Uniformity {
         let mut learnt = false;
         for (&param, arg) in func.dfg.block_params(call.block(pool)).iter().zip(call.args(pool)) {
             if joins || arg.as_value().is_some_and(|arg| !self.is_uniform(graph, arg, node)) {
-                learnt |= self.divergent.insert(param);
+                learnt |= !std::mem::replace(&mut self.divergent[param], true);
             }
         }
         learnt

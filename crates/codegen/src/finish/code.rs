@@ -130,16 +130,19 @@ pub(super) fn leaves_function(inst: &Inst) -> bool {
 }
 
 /// Whether an instruction names a register of `operand` as a source.
+#[inline]
 pub(super) fn reads(inst: &Inst, operand: Operand) -> bool {
     inst.srcs.iter().any(|src| src.overlaps(operand))
 }
 
 /// Whether an instruction names a register of `operand` as a result.
+#[inline]
 pub(super) fn writes(inst: &Inst, operand: Operand) -> bool {
     inst.defs.iter().any(|def| def.overlaps(operand))
 }
 
 /// One bit for each scalar register among `operands`.
+#[inline]
 pub(super) fn scalar_bits(operands: &[Operand]) -> u128 {
     let mut bits = 0;
     for operand in operands {

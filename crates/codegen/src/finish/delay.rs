@@ -5,10 +5,11 @@
 //! A stalled instruction blocks the vector ALU for every wave. The hint lets another wave run
 //! instead. It never changes a result, so each block is looked at alone.
 
-use amdgpu_isa::{AluWait, Flags, Operand, Unit};
-use smallvec::SmallVec;
+use std::ops::Range;
 
-use super::code::{Code, Counts, Pause, Step, reads};
+use amdgpu_isa::{AluWait, Flags, NULL, Operand, Unit};
+
+use super::code::{Code, Counts, Pause, Step};
 use crate::schedule::timing::Timing;
 
 /// A hint holds two delays, and how many instructions lie from the first's to the second's.
@@ -25,49 +26,51 @@ enum Pipe {
 
 impl Pipe {
     /// The code that waits for a result with so many `younger` ones from this pipe, if one does.
-    fn delay(self, younger: u8) -> Option<u16> {
+    fn delay(self, younger: u32) -> Option<u16> {
         let codes = match self {
             Self::Vector => 1..5,
             Self::Transcendental => 5..8,
             Self::Scalar => 9..10,
         };
-        codes.into_iter().nth(younger.into())
+        codes.into_iter().nth(younger as usize)
     }
 }
 
-/// An instruction whose results are not ready yet.
+/// No result takes as long as this many instructions.
+const DEPTH: u32 = 16;
+const SCALAR_REGISTERS: usize = 128;
+
+/// An instruction whose results may not be ready yet.
+#[derive(Clone, Copy)]
 struct InFlight {
-    results: [Operand; 2],
     pipe: Pipe,
-    younger: u8,
-    /// Cycles until they are.
-    remaining: u16,
+    /// How many its pipe had taken, with it.
+    ordinal: u32,
+    ready_at: u32,
 }
 
 pub(crate) fn run(code: &mut Code) {
+    let mut pipeline = Pipeline::new();
     for block in code.blocks.values() {
         let steps = &mut code.steps[block.steps.clone()];
-        let mut in_flight = Pipeline::default();
+        pipeline.drain();
         // The step whose hint has room for another delay, and the instructions since.
         let mut roomy: Option<(usize, usize)> = None;
         let mut index = 0;
         while index < steps.len() {
             let width = steps[index].issue_width();
             if steps[index].pause != Pause::default() || steps[index].is_marker() {
-                in_flight.pause(steps[index].pause);
+                pipeline.pause(steps[index].pause);
                 roomy = None;
             }
-            match (in_flight.issue(&steps[index..index + width]), roomy) {
-                ([0, _], _) => {}
-                ([delay, 0], Some((earlier, skip))) => {
+            match (pipeline.issue(&steps[index..index + width]), roomy) {
+                (None, _) => {}
+                (Some(delay), Some((earlier, skip))) => {
                     steps[earlier].pause.delay |=
                         (skip as u16) << SKIP_SHIFT | delay << SECOND_SHIFT;
                     roomy = None;
                 }
-                ([first, second], _) => {
-                    steps[index].pause.delay = first | second << SECOND_SHIFT;
-                    roomy = (second == 0).then_some((index, 0));
-                }
+                (Some(delay), None) => (steps[index].pause.delay, roomy) = (delay, Some((index, 0))),
             }
             roomy = roomy.filter(|&(_, skip)| skip < MAX_SKIP).map(|(at, skip)| (at, skip + 1));
             index += width;
@@ -75,31 +78,49 @@ pub(crate) fn run(code: &mut Code) {
     }
 }
 
-/// Oldest first.
-#[derive(Default)]
-struct Pipeline(SmallVec<[InFlight; 10]>);
+struct Pipeline {
+    clock: u32,
+    /// The number of the latest instruction. The last few are in `recent`, modulo its length.
+    latest: u32,
+    recent: [InFlight; DEPTH as usize],
+    /// For each scalar and then each vector register, the number of its latest writer.
+    writers: [u32; SCALAR_REGISTERS + Operand::VECTOR_REGISTERS],
+    /// For each pipe, how many instructions it has taken, and how many have surely finished.
+    taken: [u32; 3],
+    finished: [u32; 3],
+}
+
+fn registers(operand: Operand) -> Range<usize> {
+    match (operand, operand.vector_range()) {
+        (Operand::Scalar(regs), _) if regs.first != NULL => regs.range(),
+        (_, Some(range)) => SCALAR_REGISTERS + range.start..SCALAR_REGISTERS + range.end,
+        _ => 0..0,
+    }
+}
 
 impl Pipeline {
+    fn new() -> Self {
+        let recent = [InFlight { pipe: Pipe::Scalar, ordinal: 0, ready_at: 0 }; _];
+        Self { clock: 0, latest: DEPTH, recent, writers: [0; _], taken: [0; _], finished: [0; _] }
+    }
+
+    fn drain(&mut self) {
+        self.finished = self.taken;
+    }
+
     fn pause(&mut self, pause: Pause) {
         let awaits_scalar_alu = AluWait::ScalarSgpr as u16;
         // A wait for LDS is often over at once. The others outlast the vector ALU.
         if pause.counts.loads != Counts::ANY || pause.alu_waits & !awaits_scalar_alu != 0 {
-            self.0.clear();
+            self.drain();
         }
-        self.pass(u16::from(pause != Pause::default()));
+        self.clock += u32::from(pause != Pause::default());
     }
 
-    fn pass(&mut self, cycles: u16) {
-        self.0.retain(|earlier| {
-            earlier.remaining = earlier.remaining.saturating_sub(cycles);
-            earlier.remaining != 0
-        });
-    }
-
-    /// Returns up to two delays that the instruction needs, or zeros.
-    fn issue(&mut self, steps: &[Step]) -> [u16; 2] {
+    /// Returns the delay that the instruction needs.
+    fn issue(&mut self, steps: &[Step]) -> Option<u16> {
         let inst = &steps[0].inst;
-        let (pipe, delays, issue, latency) = match inst.op.unit() {
+        let (pipe, delay, issue, latency) = match inst.op.unit() {
             Unit::VectorAlu => {
                 let is_transcendental = inst.op.is(Flags::TRANSCENDENTAL);
                 let pipe = if is_transcendental { Pipe::Transcendental } else { Pipe::Vector };
@@ -108,47 +129,55 @@ impl Pipeline {
             }
             unit => {
                 // Other units wait for the vector ALU by themselves, and for longer than it takes.
-                let awaits_vector_alu =
-                    self.0.iter().any(|it| it.pipe != Pipe::Scalar && it.is_read_by(steps));
+                let awaits_vector_alu = self.slowest(steps, |pipe| pipe != Pipe::Scalar).is_some();
                 if awaits_vector_alu || unit == Unit::Control && !steps[0].is_marker() {
-                    self.0.clear();
+                    self.drain();
                 }
                 if unit != Unit::ScalarAlu {
-                    self.pass(1);
-                    return [0; 2];
+                    self.clock += 1;
+                    return None;
                 }
-                (Pipe::Scalar, [0; 2], 1, 2)
+                (Pipe::Scalar, None, 1, 2)
             }
         };
-        self.0.iter_mut().for_each(|earlier| earlier.younger += u8::from(earlier.pipe == pipe));
+        self.latest += 1;
+        self.taken[pipe as usize] += 1;
+        let (ordinal, ready_at) = (self.taken[pipe as usize], self.clock + u32::from(latency));
+        self.recent[(self.latest % DEPTH) as usize] = InFlight { pipe, ordinal, ready_at };
         // A carry is left out, since the next instruction can use it.
-        let results = [inst.defs[0], steps.get(1).map_or(Operand::None, |half| half.inst.defs[0])];
-        self.0.push(InFlight { results, pipe, younger: 0, remaining: latency });
-        self.pass(issue);
-        delays
-    }
-
-    fn wait_for_sources(&mut self, steps: &[Step]) -> [u16; 2] {
-        let mut delays = [0; 2];
-        for delay in &mut delays {
-            let awaited = self.0.iter().filter(|it| it.is_read_by(steps));
-            let Some(last) = awaited.max_by_key(|it| it.remaining) else { break };
-            let Some(code) = last.pipe.delay(last.younger) else { break };
-            *delay = code;
-            let (pipe, younger, remaining) = (last.pipe, last.younger, last.remaining);
-            // A pipe finishes in order.
-            self.0.retain(|other| other.pipe != pipe || other.younger < younger);
-            self.pass(remaining);
+        for register in steps.iter().flat_map(|step| registers(step.inst.defs[0])) {
+            self.writers[register] = self.latest;
         }
-        delays
+        self.clock += u32::from(issue);
+        delay
     }
-}
 
-impl InFlight {
-    fn is_read_by(&self, steps: &[Step]) -> bool {
-        let is_read = |&result: &Operand| {
-            result != Operand::None && steps.iter().any(|step| reads(&step.inst, result))
-        };
-        self.results.iter().any(is_read)
+    fn wait_for_sources(&mut self, steps: &[Step]) -> Option<u16> {
+        let InFlight { pipe, ordinal, ready_at } = self.slowest(steps, |_| true)?;
+        let delay = pipe.delay(self.taken[pipe as usize] - ordinal)?;
+        // A pipe finishes in order.
+        (self.finished[pipe as usize], self.clock) = (ordinal, ready_at);
+        Some(delay)
+    }
+
+    /// Of the sources that are still in a pipe that `counts`, the one that is ready last.
+    #[inline(always)]
+    fn slowest(&self, steps: &[Step], counts: impl Fn(Pipe) -> bool) -> Option<InFlight> {
+        let mut slowest = None;
+        for step in steps {
+            for &source in &step.inst.srcs {
+                for &number in &self.writers[registers(source)] {
+                    let writer = &self.recent[(number % DEPTH) as usize];
+                    if self.latest - number < DEPTH
+                        && writer.ready_at > self.clock
+                        && writer.ordinal > self.finished[writer.pipe as usize]
+                        && counts(writer.pipe)
+                    {
+                        slowest = slowest.max(Some((writer.ready_at, number)));
+                    }
+                }
+            }
+        }
+        slowest.map(|(_, number)| self.recent[(number % DEPTH) as usize])
     }
 }

@@ -8,7 +8,6 @@
 use amdgpu_isa::{Flags, Form, Gpu, Inst, Operand, Unit};
 
 use super::code::{Code, Role, Step, reads, writes};
-use super::shrink::swapped;
 use crate::ir::mir::Drain;
 
 /// How many instructions ahead a partner may be.
@@ -79,13 +78,29 @@ fn arrange(gpu: Gpu, first: &Inst, second: &Inst) -> Option<[Inst; 2]> {
         return None;
     }
     let (leading, other) = if can_lead { (first, second) } else { (second, first) };
-    let orders = |inst: &Inst| [Some(*inst), swapped(inst)].into_iter().flatten();
-    let mut pairs =
-        orders(leading).flat_map(|leading| orders(other).map(move |other| [leading, other]));
-    pairs.find(|[leading, other]| {
-        !(gpu.hazards().dual_source_parity && may_read_early(leading, other))
-            && gpu.validate_dual(leading, other).is_ok()
-    })
+    let mut pair = [*leading, *other];
+    for exchanges_leading in [false, true] {
+        if exchanges_leading {
+            exchange_sources(&mut pair[0])?;
+            pair[1] = *other;
+        }
+        if is_legal(gpu, &pair) || exchange_sources(&mut pair[1]).is_some() && is_legal(gpu, &pair) {
+            return Some(pair);
+        }
+    }
+    None
+}
+
+/// Modifiers must be absent.
+fn exchange_sources(inst: &mut Inst) -> Option<()> {
+    inst.op = inst.op.info().swapped?;
+    inst.srcs.swap(0, 1);
+    Some(())
+}
+
+fn is_legal(gpu: Gpu, [leading, other]: &[Inst; 2]) -> bool {
+    !(gpu.hazards().dual_source_parity && may_read_early(leading, other))
+        && gpu.validate_dual(leading, other).is_ok()
 }
 
 /// See [`amdgpu_isa::Hazards::dual_source_parity`].

@@ -6,70 +6,71 @@
 //! This is not only for size: on CDNA a literal fits nothing but a short form, and only short forms
 //! can issue in pairs.
 
-use amdgpu_isa::{Flags, Form, Format, Gpu, Inst, Mods, Op, Operand, Place, Value};
+use amdgpu_isa::{Flags, Form, Format, Gpu, Inst, Mods, Op, Operand, OperandType, Place, Value};
 
 use super::code::{Code, Role};
 
 pub(crate) fn run(gpu: Gpu, code: &mut Code) {
     for step in code.steps.iter_mut().filter(|step| step.role == Role::Plain) {
-        let shorter = match step.inst.op.info().format {
-            Format::Valu if step.inst.form == Form::Full => vector(gpu, &step.inst),
-            Format::Sop1 | Format::Sop2 | Format::Sopc => scalar(gpu, &step.inst),
-            _ => None,
-        };
-        if let Some(shorter) = shorter {
-            step.inst = shorter;
+        match step.inst.op.info().format {
+            Format::Valu if step.inst.form == Form::Full => vector(gpu, &mut step.inst),
+            Format::Sop1 | Format::Sop2 | Format::Sopc => {
+                if let Some(shorter) = scalar(gpu, &step.inst) {
+                    step.inst = shorter;
+                }
+            }
+            _ => {}
         }
     }
 }
 
-/// The same computation with its first two sources exchanged. Modifiers must be absent.
-pub(super) fn swapped(inst: &Inst) -> Option<Inst> {
-    let mut swapped = Inst { op: inst.op.info().swapped?, ..*inst };
-    swapped.srcs.swap(0, 1);
-    Some(swapped)
+fn vector(gpu: Gpu, inst: &mut Inst) {
+    if inst.mods != Mods::default() || shorten(gpu, inst, inst.op) {
+        return;
+    }
+    if let Some(swapped) = inst.op.info().swapped {
+        inst.srcs.swap(0, 1);
+        if !shorten(gpu, inst, swapped) {
+            inst.srcs.swap(0, 1);
+        }
+    }
 }
 
-fn vector(gpu: Gpu, inst: &Inst) -> Option<Inst> {
-    if inst.mods != Mods::default() {
-        return None;
-    }
-    short_form(gpu, inst).or_else(|| short_form(gpu, &swapped(inst)?))
-}
-
-fn short_form(gpu: Gpu, inst: &Inst) -> Option<Inst> {
-    let inst = two_source_fma(inst).unwrap_or(*inst);
-    let info = inst.op.info();
-    if !gpu.has_form(inst.op, Form::Short) {
-        return None;
-    }
-    let operands = || info.defs.iter().zip(inst.defs).chain(info.srcs.iter().zip(inst.srcs));
-    let operands_fit = operands().all(|(ty, operand)| match operand {
+/// Makes `inst` a short form of `op`, if its operands suit one.
+#[inline]
+fn shorten(gpu: Gpu, inst: &mut Inst, op: Op) -> bool {
+    let op = two_source_fma(op, inst).unwrap_or(op);
+    let info = op.info();
+    let fits = |(ty, &operand): (&OperandType, &Operand)| match operand {
         _ if ty.value == Value::Mask => operand == gpu.vcc() || operand == Operand::None,
-        Operand::Vector(regs) if ty.value.is_16_bit() => regs.first < 128 || !gpu.features().true16,
-        Operand::Vector(_) => true,
+        Operand::Vector(regs) => regs.first < 128 || !ty.value.is_16_bit() || !gpu.features().true16,
         _ => ty.place != Place::Vgpr,
-    });
-    let second_fits = matches!(inst.srcs[1], Operand::Vector(_) | Operand::None)
-        || info.is(Flags::SHORT_ONLY) && info.srcs[1].place == Place::Literal;
-    (operands_fit && second_fits).then(|| inst.with_form(Form::Short))
+    };
+    let is_short = gpu.has_form(op, Form::Short)
+        && (matches!(inst.srcs[1], Operand::Vector(_) | Operand::None)
+            || info.is(Flags::SHORT_ONLY) && info.srcs[1].place == Place::Literal)
+        && info.defs.iter().zip(&inst.defs).all(fits)
+        && info.srcs.iter().zip(&inst.srcs).all(fits);
+    if is_short {
+        (inst.op, inst.form) = (op, Form::Short);
+    }
+    is_short
 }
 
 /// A fused multiply-add whose third source needs no field: it is the result, or one is the literal.
-fn two_source_fma(inst: &Inst) -> Option<Inst> {
-    let (accumulating, literal_addend, literal_factor) = match inst.op {
+fn two_source_fma(op: Op, inst: &Inst) -> Option<Op> {
+    let (accumulating, literal_addend, literal_factor) = match op {
         Op::v_fma_f32 => (Op::v_fmac_f32, Some(Op::v_fmaak_f32), Some(Op::v_fmamk_f32)),
         Op::v_fma_f16 => (Op::v_fmac_f16, Some(Op::v_fmaak_f16), Some(Op::v_fmamk_f16)),
         Op::v_fma_f64 => (Op::v_fmac_f64, None, None),
         _ => return None,
     };
-    let op = match inst.srcs {
-        [_, Operand::Vector(_), addend, ..] if addend == inst.defs[0] => accumulating,
-        [_, _, Operand::Literal(_), ..] => literal_addend?,
-        [_, Operand::Literal(_), ..] => literal_factor?,
-        _ => return None,
-    };
-    Some(Inst { op, ..*inst })
+    match inst.srcs {
+        [_, Operand::Vector(_), addend, ..] if addend == inst.defs[0] => Some(accumulating),
+        [_, _, Operand::Literal(_), ..] => literal_addend,
+        [_, Operand::Literal(_), ..] => literal_factor,
+        _ => None,
+    }
 }
 
 /// Moves a literal that fits 16 bits into the instruction.

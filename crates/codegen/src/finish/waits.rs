@@ -80,8 +80,12 @@ impl Default for Queue {
 }
 
 impl Queue {
+    #[inline(always)]
     fn age(&self, regs: Range<usize>) -> u8 {
-        self.ages[regs].iter().copied().fold(ANY, u8::min)
+        match self.ages[regs] {
+            [age] => age,
+            ref ages => ages.iter().copied().fold(ANY, u8::min),
+        }
     }
 
     fn push(&mut self, result: Operand, limit: u8) {

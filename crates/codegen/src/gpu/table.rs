@@ -33,7 +33,7 @@ macro_rules! operations {
         impl GpuOp {
             /// The operation with this name, given without the `%`. `Display` is the inverse.
             pub fn from_name(name: &str) -> Option<Self> {
-                $(if let Some(op) = read_name(name, $stem, |_rest| {
+                $(if starts_alike(name, $stem) && let Some(op) = read_name(name, $stem, |_rest| {
                     Some(Self::$variant $(($(read_part::<$part>(name, _rest)?),*))?)
                 }) {
                     return Some(op);
@@ -451,6 +451,12 @@ fn reduce_types(op: ReduceOp) -> &'static [Type] {
     if op.is_float() { FLOATS } else { INTEGERS }
 }
 
+/// Rules out most prefixes without a call.
+#[inline(always)]
+fn starts_alike(text: &str, prefix: &str) -> bool {
+    prefix.is_empty() || text.as_bytes().first() == prefix.as_bytes().first()
+}
+
 /// Reads a name that is `stem` followed by exactly what `fields` consumes.
 fn read_name<'a>(
     name: &'a str,
@@ -464,8 +470,10 @@ fn read_name<'a>(
 /// Takes the longest word of one field off `rest`, which is the end of `name`.
 fn read_part<Part: Keyword>(name: &str, rest: &mut &str) -> Option<Part> {
     let text = if rest.len() == name.len() { Some(*rest) } else { rest.strip_prefix('_') };
-    let matches = Part::ALL.iter().filter_map(|&part| {
-        let after = text?.strip_prefix(part.word())?;
+    let Some(text) = text else { return Part::IMPLIED };
+    let candidates = Part::ALL.iter().filter(|part| starts_alike(text, part.word()));
+    let matches = candidates.filter_map(|&part| {
+        let after = text.strip_prefix(part.word())?;
         (after.is_empty() || after.starts_with('_')).then_some((part, after))
     });
     let Some((part, after)) = matches.min_by_key(|(_, after)| after.len()) else {

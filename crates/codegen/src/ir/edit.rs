@@ -296,31 +296,38 @@ pub(crate) fn resolve_aliases(func: &mut Function) {
     }
 }
 
-#[inline]
+#[inline(always)]
 pub(crate) fn resolve_operands(func: &mut Function, inst: Inst) {
     use InstructionData::*;
     let dfg = &mut func.stencil.dfg;
-    let mut data = dfg.insts[inst];
+    let is_alias = |value: &Value| dfg.value_is_alias(*value);
     // Cranelift's way is general, and takes several times as long.
-    let args: &mut [Value] = match &mut data {
-        UnaryImm { .. } | UnaryIeee32 { .. } => return,
-        Unary { arg, .. } | Load { arg, .. } | BinaryImm8 { arg, .. } => std::slice::from_mut(arg),
-        Binary { args, .. } | IntCompare { args, .. } | Store { args, .. } => args,
-        Ternary { args, .. } => args,
-        _ => return resolve_any_operands(dfg, inst),
+    let may_have_aliases = match &dfg.insts[inst] {
+        UnaryImm { .. } | UnaryIeee32 { .. } => false,
+        Unary { arg, .. } | Load { arg, .. } | BinaryImm8 { arg, .. } => is_alias(arg),
+        Binary { args, .. } | IntCompare { args, .. } | Store { args, .. } => {
+            args.iter().any(is_alias)
+        }
+        TernaryImm8 { args, .. } => args.iter().any(is_alias),
+        Ternary { args, .. } => args.iter().any(is_alias),
+        _ => true,
     };
-    if args.iter().any(|&arg| dfg.value_is_alias(arg)) {
-        args.iter_mut().for_each(|arg| *arg = dfg.resolve_aliases(*arg));
-        dfg.insts[inst] = data;
+    if may_have_aliases {
+        resolve_any_operands(dfg, inst);
     }
 }
 
+#[inline(never)]
 fn resolve_any_operands(dfg: &mut DataFlowGraph, inst: Inst) {
-    for position in 0..dfg.inst_args(inst).len() {
-        let arg = dfg.inst_args(inst)[position];
-        if dfg.value_is_alias(arg) {
-            dfg.inst_args_mut(inst)[position] = dfg.resolve_aliases(arg);
-        }
+    let mut next = 0;
+    while let Some((&arg, position)) =
+        dfg.inst_args(inst)[next..].iter().zip(next..).find(|(arg, _)| dfg.value_is_alias(**arg))
+    {
+        dfg.inst_args_mut(inst)[position] = dfg.resolve_aliases(arg);
+        next = position + 1;
+    }
+    if !dfg.insts[inst].opcode().is_branch() {
+        return;
     }
     let pool = &dfg.value_lists;
     let calls = dfg.insts[inst].branch_destination(&dfg.jump_tables, &dfg.exception_tables);

@@ -7,7 +7,8 @@ use std::hash::Hasher;
 
 use amdgpu_isa::{self as isa, Flags, Form, Gpu, Mods, Op, Unit};
 use cranelift_codegen::entity::EntityRef;
-use rustc_hash::{FxHashMap, FxHasher};
+use hashbrown::HashTable;
+use rustc_hash::FxHasher;
 
 use super::known::Known;
 use super::operands::{Place, Pool, Src};
@@ -41,6 +42,7 @@ pub(super) struct Recipe {
 }
 
 impl Recipe {
+    #[inline(always)]
     pub fn new(action: Action, given: &[Src]) -> Self {
         let mut args = [Src::ABSENT; 4];
         args[..given.len()].copy_from_slice(given);
@@ -64,7 +66,8 @@ pub(super) struct Made {
 #[derive(Default)]
 pub(super) struct Memo {
     made: Vec<Made>,
-    by_hash: FxHashMap<u64, u32>,
+    /// An index in `made`, after its recipe's hash.
+    by_hash: HashTable<(u64, u32)>,
 }
 
 pub(super) struct Builder<'a> {
@@ -87,6 +90,7 @@ impl Memo {
 }
 
 impl Builder<'_> {
+    #[inline(always)]
     pub fn push(
         &mut self,
         kind: Kind,
@@ -100,6 +104,7 @@ impl Builder<'_> {
         self.out.add(self.node, mir::Inst { kind, effect, mods, defs, srcs });
     }
 
+    #[inline(always)]
     pub fn new_value(&mut self, bank: Bank, width: u8) -> (Operand, Src) {
         let part = self.out.func.new_reg(bank, width);
         (Operand::Reg(part), self.pool.register(part, None))
@@ -114,7 +119,8 @@ impl Builder<'_> {
             return self.pool.constants([bits]);
         }
         let hash = self.hash(&recipe);
-        if let Some(result) = hash.and_then(|hash| self.recall(hash, &recipe)) {
+        let found = hash.and_then(|hash| self.memo.by_hash.find(hash, |it| it.0 == hash).copied());
+        if let Some(result) = found.and_then(|(_, index)| self.recall(index as usize, &recipe)) {
             return result;
         }
 
@@ -122,13 +128,17 @@ impl Builder<'_> {
         let [result, carry] = self.emit(&recipe, Effect::None);
         let (node, insts) = (self.node, (first, self.out.func.insts.len() as u32));
         let index = self.memo.made.len() as u32;
-        self.pool.get_mut(result).iter_mut().for_each(|dword| dword.maker = Some(index));
+        let dwords = self.pool.get_mut(result);
+        dwords.iter_mut().for_each(|dword| dword.maker = Some(index));
         if !matches!(recipe.action, Action::Copy(_)) {
-            self.pool.get_mut(result)[0].known = known;
+            dwords[0].known = known;
         }
         self.memo.made.push(Made { recipe, node, insts, result, carry, shared: false });
         if let Some(hash) = hash {
-            self.memo.by_hash.insert(hash, index);
+            match found.and_then(|_| self.memo.by_hash.find_mut(hash, |it| it.0 == hash)) {
+                Some(entry) => entry.1 = index,
+                None => _ = self.memo.by_hash.insert_unique(hash, (hash, index), |it| it.0),
+            }
         }
         result
     }
@@ -186,6 +196,7 @@ impl Builder<'_> {
     }
 
     /// What made exactly these dwords, if its operands still hold here.
+    #[inline(always)]
     pub fn maker(&self, src: Src) -> Option<&Made> {
         let made = &self.memo.made[self.pool.get(src).first()?.maker? as usize];
         (self.pool.same(made.result, src) && !self.has_left(made.node)).then_some(made)
@@ -205,12 +216,15 @@ impl Builder<'_> {
     fn foresee(&self, recipe: &Recipe) -> Known {
         let known = |index: usize| self.pool.known(recipe.args[index]);
         match recipe.action {
+            Action::Machine(op) if op.info().defs.first().is_some_and(|it| it.value.is_float()) => {
+                Known::NOTHING
+            }
             _ if recipe.mods.neg | recipe.mods.abs != 0 || recipe.mods.clamp => Known::NOTHING,
             Action::Chain { test, .. } if !test.info().defs.is_empty() => {
                 Known::after(test, [known(2), known(3), Known::NOTHING])
             }
             Action::Machine(op) | Action::Chain { op, .. } => {
-                Known::after(op, [0, 1, 2].map(known))
+                Known::after(op, [known(0), known(1), known(2)])
             }
             Action::Copy(_) => Known::NOTHING,
         }
@@ -227,7 +241,7 @@ impl Builder<'_> {
         let Mods { imm, neg, abs, op_sel, .. } = recipe.mods;
         let modifiers = u32::from_le_bytes([0, 0, neg | abs << 4, op_sel]);
         hasher.write_u64(u64::from(action ^ modifiers) << 32 ^ imm as u64);
-        for &arg in &recipe.args {
+        for &arg in recipe.args.iter().filter(|arg| arg.len > 0) {
             for dword in self.pool.get(arg) {
                 hasher.write_u64(match dword.place {
                     Place::Reg { vreg, offset, .. } => {
@@ -242,8 +256,7 @@ impl Builder<'_> {
         Some(hasher.finish())
     }
 
-    fn recall(&mut self, hash: u64, recipe: &Recipe) -> Option<Src> {
-        let index = *self.memo.by_hash.get(&hash)? as usize;
+    fn recall(&mut self, index: usize, recipe: &Recipe) -> Option<Src> {
         let made = &self.memo.made[index];
         let is_same = made.recipe.action == recipe.action
             && made.recipe.mods == recipe.mods

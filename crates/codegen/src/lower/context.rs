@@ -415,6 +415,7 @@ impl Lowering<'_> {
         self.builder.push(Kind::Pseudo(pseudo), Effect::Ordered, &[], &[], Mods::default());
     }
 
+    #[inline(always)]
     fn has_left_loop_of(&self, value: Value) -> bool {
         self.demands.of[value].outlives_loop
             && self.builder.has_left(self.builder.uniformity.defined_in(value))
@@ -490,11 +491,13 @@ impl Lowering<'_> {
     }
 }
 
+#[inline(always)]
 fn plain_instruction(made: &Made) -> Option<(Op, Src, Src, Src)> {
     let Recipe { action: Action::Machine(op), args, mods } = made.recipe else { return None };
     (mods == Mods::default()).then_some((op, args[0], args[1], args[2]))
 }
 
+#[inline(always)]
 fn vector_recipe(op: Op, args: &[Arg]) -> Recipe {
     let mut recipe = Recipe::new(Action::Machine(op), &[]);
     let is_pair = op.info().format == Format::Packed && !op.is(isa::Flags::MIXED);

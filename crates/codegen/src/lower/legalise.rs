@@ -61,22 +61,32 @@ impl Builder<'_> {
 
         // First the operands that have no choice, then registers, and constants get what is left.
         let (mut registers, mut constants) = ([false; 4], [false; 4]);
-        for (index, &ty) in types.iter().enumerate() {
-            match self.without_choice(op, ty, args[index]) {
-                Some(operand) => {
-                    if is_scalar_register(operand) {
-                        scalars.admit(operand);
-                    }
-                    operands[index] = operand;
+        let mut has_choices = false;
+        for (index, (&ty, operand)) in types.iter().zip(&mut operands).enumerate() {
+            // The commonest source by far is one VGPR where one may be.
+            if let [Dword { place: Place::Reg { vreg, offset, bank: bank @ Bank::Vector }, .. }] =
+                *self.pool.get(args[index])
+                && matches!(ty.place, isa::Place::Any | isa::Place::Vgpr | isa::Place::Data)
+                && !matches!(ty.value, Value::Mask)
+            {
+                *operand = Operand::Reg(Part { vreg, bank, offset, width: 1 });
+            } else if let Some(forced) = self.without_choice(op, ty, args[index]) {
+                if is_scalar_register(forced) {
+                    scalars.admit(forced);
                 }
-                None if self.pool.constant(args[index]).is_some() => constants[index] = true,
-                None => registers[index] = true,
+                *operand = forced;
+            } else {
+                constants[index] = self.pool.constant(args[index]).is_some();
+                (registers[index], has_choices) = (!constants[index], true);
             }
         }
-        for index in (0..types.len()).filter(|&index| registers[index]) {
+        if !has_choices {
+            return Operands::from_buf_and_len(operands, types.len());
+        }
+        for index in (0..4).filter(|&index| registers[index]) {
             operands[index] = self.in_either_bank(args[index], &mut scalars);
         }
-        for index in (0..types.len()).filter(|&index| constants[index]) {
+        for index in (0..4).filter(|&index| constants[index]) {
             operands[index] = match self.constant_operand(op, args, index, mods) {
                 Some(inline @ isa::Operand::Inline(_)) => Operand::Fixed(inline),
                 Some(literal) if scalars.admit(Operand::Fixed(literal)) => Operand::Fixed(literal),

@@ -103,6 +103,7 @@ impl Lowerer {
         pool.clear();
         memo.clear();
         out.clear();
+        out.defined_in.resize(source.func.dfg.num_values() * 3 / 2);
         values.clear();
         values.resize(source.func.dfg.num_values());
         demands.compute(source.func, graph, uniformity, source.symbols);

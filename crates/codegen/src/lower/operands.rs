@@ -1,5 +1,7 @@
 //! The operands that the rules pass around: runs of dwords, each of which may be anywhere.
 
+use std::ops::Range;
+
 use amdgpu_isa as isa;
 
 use super::known::Known;
@@ -38,6 +40,10 @@ pub(super) struct Src {
 impl Src {
     pub const ABSENT: Self = Self { start: 0, len: 0 };
 
+    fn range(self) -> Range<usize> {
+        self.start as usize..self.start as usize + self.len as usize
+    }
+
     pub fn slice(self, first: u32, len: u32) -> Self {
         debug_assert!(first + len <= self.len);
         Self { start: self.start + first, len }
@@ -73,16 +79,17 @@ impl Pool {
     }
 
     pub fn get(&self, src: Src) -> &[Dword] {
-        &self.0[src.start as usize..(src.start + src.len) as usize]
+        &self.0[src.range()]
     }
 
     pub fn get_mut(&mut self, src: Src) -> &mut [Dword] {
-        &mut self.0[src.start as usize..(src.start + src.len) as usize]
+        &mut self.0[src.range()]
     }
 
+    #[inline(always)]
     pub fn add(&mut self, dwords: impl IntoIterator<Item = Dword>) -> Src {
         let start = self.0.len() as u32;
-        self.0.extend(dwords);
+        dwords.into_iter().for_each(|dword| self.0.push(dword));
         Src { start, len: self.0.len() as u32 - start }
     }
 
@@ -98,6 +105,7 @@ impl Pool {
         }))
     }
 
+    #[inline(always)]
     pub fn register(
         &mut self,
         Part { vreg, bank, offset, width }: Part,
@@ -113,7 +121,7 @@ impl Pool {
     pub fn concat(&mut self, sources: &[Src]) -> Src {
         let start = self.0.len() as u32;
         for src in sources {
-            self.0.extend_from_within(src.start as usize..(src.start + src.len) as usize);
+            src.range().for_each(|index| self.0.push(self.0[index]));
         }
         Src { start, len: self.0.len() as u32 - start }
     }
@@ -130,11 +138,13 @@ impl Pool {
     }
 
     /// About the first dword.
+    #[inline(always)]
     pub fn known(&self, src: Src) -> Known {
-        self.get(src).first().map_or(Known::NOTHING, |dword| dword.known)
+        if src.len == 0 { Known::NOTHING } else { self.0[src.start as usize].known }
     }
 
     /// A constant of one dword or two, sign-extended.
+    #[inline(always)]
     pub fn constant(&self, src: Src) -> Option<i64> {
         match *self.get(src) {
             [Dword { place: Place::Const(bits), .. }]
@@ -148,6 +158,7 @@ impl Pool {
         }
     }
 
+    #[inline(always)]
     pub fn is_scalar(&self, src: Src) -> bool {
         !self.get(src).iter().any(|dword| dword.is_in(Bank::Vector))
     }
@@ -156,6 +167,7 @@ impl Pool {
         self.get(src).iter().all(|dword| dword.is_in(Bank::Vector))
     }
 
+    #[inline(always)]
     pub fn same(&self, left: Src, right: Src) -> bool {
         let places = |src| self.get(src).iter().map(|dword| dword.place);
         left.len == right.len && (left.start == right.start || places(left).eq(places(right)))

@@ -34,7 +34,13 @@ impl Hoister {
         for group in func.insts.chunk_by(|_, next| next.reads_scc()) {
             let mut node = selection.homes[start];
             let defs = || group.iter().flat_map(|inst| func.registers(inst.defs));
-            if graph.loop_depth(node) > 0 && group.iter().all(|inst| selection.is_movable(inst)) {
+            let may_leave = |lp: Loop| {
+                let mut sources = group.iter().flat_map(|inst| func.registers(inst.srcs));
+                sources.all(|vreg| selection.defined_in[vreg] < graph.loops[lp].header)
+            };
+            if graph.nodes[node].innermost_loop.is_some_and(may_leave)
+                && group.iter().all(|inst| selection.is_movable(inst))
+            {
                 node = self.destination(selection, graph, group, node);
                 selection.homes[start..start + group.len()].fill(node);
                 defs().for_each(|vreg| selection.defined_in[vreg] = node);

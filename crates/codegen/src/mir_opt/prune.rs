@@ -7,7 +7,7 @@
 //! what lets them. It can't see the masks and copies that come later: `finish/tidy` removes those.
 
 use amdgpu_isa::{self as isa, Flags, Gpu};
-use cranelift_codegen::entity::{EntityRef, EntitySet};
+use cranelift_codegen::entity::EntityRef;
 
 use crate::analysis::graph::{Graph, Node};
 use crate::ir::mir::selection::{Decision, Selection};
@@ -22,7 +22,8 @@ enum Definer {
 #[derive(Default)]
 pub(crate) struct Pruner {
     definers: Vec<Definer>,
-    live: EntitySet<VReg>,
+    /// For each register.
+    live: Vec<bool>,
     needed: Vec<bool>,
     unvisited: Vec<VReg>,
 }
@@ -62,6 +63,7 @@ impl Pruner {
     fn mark(&mut self, selection: &Selection, graph: &Graph) {
         let func = &selection.func;
         self.live.clear();
+        self.live.resize(func.vregs.len(), false);
         self.needed.clear();
         self.needed.resize(func.insts.len(), false);
         for (index, inst) in func.insts.iter().enumerate() {
@@ -90,30 +92,29 @@ impl Pruner {
         }
     }
 
+    #[inline(always)]
     fn need(&mut self, operand: Operand) {
         if let Some(part) = operand.part()
-            && self.live.insert(part.vreg)
+            && !std::mem::replace(&mut self.live[part.vreg.index()], true)
         {
             self.unvisited.push(part.vreg);
         }
     }
 
-    fn need_inst(&mut self, func: &Function, index: usize) {
-        if std::mem::replace(&mut self.needed[index], true) {
-            return;
-        }
-        let inst = &func.insts[index];
-        func.list(inst.srcs).iter().for_each(|&src| self.need(src));
-        // Whatever sets SCC for an instruction is emitted right before it.
-        if inst.reads_scc() {
-            self.need_inst(func, index - 1);
+    #[inline(always)]
+    fn need_inst(&mut self, func: &Function, mut index: usize) {
+        while !std::mem::replace(&mut self.needed[index], true) {
+            let inst = &func.insts[index];
+            func.list(inst.srcs).iter().for_each(|&src| self.need(src));
+            // Whatever sets SCC for an instruction is emitted right before it.
+            index -= usize::from(inst.reads_scc());
         }
     }
 
     fn drop_params(&self, selection: &mut Selection, graph: &Graph) {
         for (node, data) in &graph.nodes {
             let params = selection.nodes[node].params;
-            if selection.func.registers(params).all(|vreg| self.live.contains(vreg)) {
+            if selection.func.registers(params).all(|vreg| self.live[vreg.index()]) {
                 continue;
             }
             for &from in &data.predecessors {
@@ -128,7 +129,7 @@ impl Pruner {
     fn keep_live(&self, func: &mut Function, list: List, params: List) -> List {
         let mut end = list.start;
         for (position, param) in list.range().zip(params.range()) {
-            if func.operands[param].part().is_some_and(|part| self.live.contains(part.vreg)) {
+            if func.operands[param].part().is_some_and(|part| self.live[part.vreg.index()]) {
                 func.operands[end as usize] = func.operands[position];
                 end += 1;
             }
@@ -147,7 +148,7 @@ impl Pruner {
             let is_optional = op.unit() == isa::Unit::ScalarAlu || inst.defs.range().len() == 2;
             if is_optional
                 && let Some(last) = selection.func.operands[inst.defs.range()].last_mut()
-                && last.part().is_some_and(|part| !self.live.contains(part.vreg))
+                && last.part().is_some_and(|part| !self.live[part.vreg.index()])
             {
                 *last = Operand::Fixed(isa::Operand::sgprs(isa::NULL, gpu.mask_dwords()));
             }

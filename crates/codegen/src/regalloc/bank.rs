@@ -9,6 +9,7 @@ use super::pools::Pools;
 use super::program::{External, Program, Storage, span};
 use super::ranges::{self, Point, Ranges};
 use super::spill::{self, Budget};
+use super::survey::Survey;
 use super::{Error, Settings};
 use crate::ir::mir::{Bank, BlockId, Function, LaneBlockId};
 
@@ -69,13 +70,13 @@ impl BankAllocator {
     /// Sets the entry of `operands` for each operand of an instruction in this bank.
     pub fn run(
         &mut self,
-        function: &Function,
+        (function, survey): (&Function, &Survey),
         file: &File,
         settings: Settings,
         operands: &mut [isa::Operand],
         outcome: &mut Outcome,
     ) -> Result<(), Error> {
-        self.program.build(function, file);
+        self.program.build(function, survey, file);
         let limit = u32::from(file.limit);
         let is_small = self.program.value_count() <= limit as usize;
         let mut pressure = if is_small { 0 } else { self.program.local_pressure() as u32 };
@@ -86,7 +87,7 @@ impl BankAllocator {
             if may_fit {
                 pressure = self.ranges.peak_pressure();
             }
-            self.spill(function, file, settings, pressure)?;
+            self.spill((function, survey), file, settings, pressure)?;
             let Self { program, ranges, groups, placement, .. } = self;
             outcome.slots = placement.place_slots(program, ranges, groups, file);
         }
@@ -96,7 +97,7 @@ impl BankAllocator {
 
     fn spill(
         &mut self,
-        function: &Function,
+        (function, survey): (&Function, &Survey),
         file: &File,
         settings: Settings,
         pressure: u32,
@@ -113,7 +114,7 @@ impl BankAllocator {
         for round in 0..=ROUNDS {
             if round > 0 {
                 self.tighten(&mut budget, round);
-                self.program.build(function, file);
+                self.program.build(function, survey, file);
             }
             spill::run(function, &mut self.program, &budget);
             if self.attempt(file, settings, true)? {

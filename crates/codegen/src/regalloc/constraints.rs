@@ -1,6 +1,6 @@
 //! What the GPU asks of the registers of a file and of an instruction.
 
-use amdgpu_isa::{self as isa, Flags, Form, Gpu, Mods, Op, Regs, VCC, Value};
+use amdgpu_isa::{self as isa, Flags, Form, Gpu, Mods, Op, Regs, VCC};
 
 use super::program::Role;
 use crate::ir::mir::{
@@ -60,11 +60,20 @@ pub(super) struct Constraints {
     flexible_sources: u8,
     /// The same for the result, which a matrix instruction's C follows.
     pub flexible_result: bool,
+    /// Unless this is set, any register will do for a source of one dword, and no AGPR.
+    pub binds_sources: bool,
 }
 
 impl Constraints {
-    #[inline]
+    #[inline(always)]
     pub fn of(inst: &Inst, file: &File) -> Self {
+        let own = Self::of_operation(inst, file);
+        let has_roles = own.tied.is_some() || own.accumulator.is_some() || own.writes_early;
+        Self { binds_sources: has_roles || own.even_sources | own.flexible_sources != 0, ..own }
+    }
+
+    #[inline(always)]
+    fn of_operation(inst: &Inst, file: &File) -> Self {
         let Kind::Machine(op, _) = inst.kind else { return Self::default() };
         let info = op.info();
         let is_load = info.is(Flags::LOAD);
@@ -75,14 +84,8 @@ impl Constraints {
             if hazards.packed_f32_op_sel && takes_broadcasts(op) { 0b110 } else { 0 };
         if file.bank == Bank::Scalar {
             // The carry of a 64-bit multiply-add has no short form to enable.
-            let has_short_form = || file.gpu.has_form(op, Form::Short);
-            let mask = |types: &[isa::OperandType]| {
-                types
-                    .iter()
-                    .position(|operand| operand.value == Value::Mask)
-                    .filter(|_| has_short_form())
-            };
-            let (mask_source, mask_def) = (mask(info.srcs), mask(info.defs));
+            let mask = |index: Option<usize>| index.filter(|_| file.gpu.has_form(op, Form::Short));
+            let (mask_source, mask_def) = (mask(info.mask_source()), mask(info.mask_result()));
             return Self {
                 tied,
                 // A load that spans two pages may be replayed after half of it has arrived.

@@ -8,6 +8,7 @@ use super::bank::{Home, Move};
 use super::constraints;
 use super::frame::{self, Frame};
 use super::program::External;
+use super::survey::{Survey, Traits};
 use crate::ir::convention::Reserved;
 use crate::ir::mir::allocated::{self, Item, Kernel, constant, scratch_access};
 use crate::ir::mir::{self, Bank, Function, Kind, LaneBlockId};
@@ -32,6 +33,7 @@ pub(super) enum Purpose {
 
 pub(super) struct Emitter<'a> {
     pub function: &'a Function,
+    pub survey: &'a Survey,
     pub gpu: Gpu,
     pub frame: &'a Frame,
     /// For each of [`Function::operands`] that is a virtual register.
@@ -62,7 +64,8 @@ impl Emitter<'_> {
                     }
                 }
                 if position < block.insts.end {
-                    self.inst(&self.function.insts[position as usize]);
+                    let index = position as usize;
+                    self.inst(&self.function.insts[index], self.survey.traits[index]);
                     self.attribute(position, Purpose::Inst);
                 }
             }
@@ -78,14 +81,14 @@ impl Emitter<'_> {
         self.kernel.scratch_bytes = self.frame.scratch_bytes;
     }
 
-    fn inst(&mut self, inst: &mir::Inst) {
-        if constraints::copied_register(self.function, inst).is_some() {
+    fn inst(&mut self, inst: &mir::Inst, traits: Traits) {
+        if traits.is_copy {
             return;
         }
         let item = match inst.kind {
             Kind::Machine(op, form) => {
                 let (defs, mut srcs) = (self.list(inst.defs), self.list(inst.srcs));
-                for index in 1..inst.srcs.range().len() {
+                for index in (1..inst.srcs.range().len()).take_while(|_| traits.may_repeat) {
                     if let Some(earlier) = constraints::repeated_source(self.function, inst, index)
                     {
                         srcs[index] = srcs[earlier];
@@ -102,6 +105,7 @@ impl Emitter<'_> {
         self.kernel.items.push(item);
     }
 
+    #[inline(always)]
     fn list<const LENGTH: usize>(&self, list: mir::List) -> [Operand; LENGTH] {
         let mut operands = [Operand::None; LENGTH];
         for (operand, index) in operands.iter_mut().zip(list.range()) {
@@ -110,6 +114,7 @@ impl Emitter<'_> {
         operands
     }
 
+    #[inline(always)]
     fn operand(&self, index: usize) -> Operand {
         match self.function.operands[index] {
             mir::Operand::Reg(_) => self.operands[index],

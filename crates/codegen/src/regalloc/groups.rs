@@ -6,15 +6,15 @@
 //! move. Inner loops choose first. Moves between webs are coalesced by the same merge.
 
 use std::cmp::Reverse;
-use std::ops::Range;
 
 use amdgpu_isa as isa;
 use smallvec::{SmallVec, smallvec};
 
 use super::program::{ConstrainedOperand, External, Program, Role, Storage};
-use super::ranges::{Move, PieceId, Point, Ranges, Source};
+use super::ranges::{Move, Piece, PieceId, Point, Ranges, Source};
 
 const VACANT: u32 = u32::MAX;
+const MAX_OPERAND_WIDTH: usize = 32;
 /// Tuples that overlap only in part make a group wider than either, which is harder to place.
 const MAX_GROWN_WIDTH: usize = 8;
 
@@ -22,7 +22,7 @@ const MAX_GROWN_WIDTH: usize = 8;
 pub(super) struct Span {
     pub start: Point,
     pub end: Point,
-    busy_until: Point,
+    pub busy_until: Point,
     /// Spans that hold the same piece's value may overlap.
     holds: PieceId,
 }
@@ -37,17 +37,6 @@ pub(super) struct Web {
     pub offset: u8,
     pub storage: Storage,
     merged_into: u32,
-}
-
-impl Web {
-    /// The spans, with those that touch joined. If `spread`, each lasts while its register is busy.
-    pub fn stretches(&self, spread: bool) -> impl Iterator<Item = Range<Point>> {
-        let runs = self.spans.chunk_by(|first, second| first.end == second.start);
-        runs.map(move |run| {
-            let last = run[run.len() - 1];
-            run[0].start..if spread { last.end.max(last.busy_until) } else { last.end }
-        })
-    }
 }
 
 pub(super) struct Group {
@@ -99,6 +88,8 @@ pub(super) struct Groups {
     /// How wide a group may grow.
     max_width: usize,
     limit: usize,
+    /// Whether some of `first_webs` are out of date.
+    has_merged: bool,
 }
 
 impl Groups {
@@ -150,8 +141,8 @@ impl Groups {
         if scarce {
             self.add_carriers(ranges);
         }
-        for piece in 0..self.first_webs.len() {
-            self.find(piece as PieceId);
+        if std::mem::take(&mut self.has_merged) {
+            (0..self.first_webs.len()).for_each(|piece| _ = self.find(piece as PieceId));
         }
     }
 
@@ -218,27 +209,24 @@ impl Groups {
         self.groups.clear();
         self.first_webs.clear();
         for (piece, id) in ranges.pieces.iter().zip(0..) {
-            let root = ranges.webs.find(id);
+            let Piece { start, end, busy_until, storage, .. } = *piece;
+            let (span, root) = (Span { start, end, busy_until, holds: id }, ranges.webs.find(id));
             let web = if root == id {
                 // Each web starts in a group of its own, with the same index.
                 let web = self.webs.len() as u32;
                 let members = SmallVec::from_buf_and_len([web; 4], 1);
                 self.groups.push(Group { members, align: 1, phase: 0, pinned: false });
-                let storage = piece.storage;
-                self.webs.push(Web { group: web, storage, merged_into: web, ..Web::default() });
+                let spans = SmallVec::from_buf_and_len([span; 3], usize::from(start < end));
+                self.webs.push(Web { spans, group: web, offset: 0, storage, merged_into: web });
                 web
             } else {
-                self.first_webs[root as usize]
+                let web = self.first_webs[root as usize];
+                if start < end {
+                    self.webs[web as usize].spans.push(span);
+                }
+                web
             };
             self.first_webs.push(web);
-            if piece.start < piece.end {
-                self.webs[web as usize].spans.push(Span {
-                    start: piece.start,
-                    end: piece.end,
-                    busy_until: piece.busy_until,
-                    holds: id,
-                });
-            }
         }
         for web in self.webs.iter_mut().filter(|web| web.spans.len() > 1) {
             web.spans.sort_unstable_by_key(|span| span.start);
@@ -311,27 +299,28 @@ impl Groups {
 
     /// The two common cases, which need no window: the pieces are in line already, or are all free.
     fn line_up(&mut self, pieces: &[PieceId], align: u8) -> bool {
-        let webs: SmallVec<[usize; 16]> = pieces.iter().map(|&piece| self.find(piece)).collect();
-        let Web { group, offset, .. } = self.webs[webs[0]];
+        let mut webs = [0; MAX_OPERAND_WIDTH];
+        let webs = &mut webs[..pieces.len()];
+        webs.iter_mut().zip(pieces).for_each(|(web, &piece)| *web = self.find(piece) as u32);
+        let Web { group, offset, .. } = self.webs[webs[0] as usize];
         let first = &self.groups[group as usize];
         if first.width() > 1 {
-            let members = first.members[offset as usize..].iter().map(|&web| web as usize);
             let is_aligned = (first.pinned || first.align >= align)
                 && (first.phase + offset).is_multiple_of(align);
-            return is_aligned && members.take(webs.len()).eq(webs);
+            return is_aligned && first.members[offset as usize..].starts_with(webs);
         }
         let all_free = webs.iter().enumerate().all(|(index, web)| {
-            let group = &self.groups[self.webs[*web].group as usize];
+            let group = &self.groups[self.webs[*web as usize].group as usize];
             group.width() == 1 && group.align == 1 && !group.pinned && !webs[..index].contains(web)
         });
         if all_free {
             for (offset, &web) in webs.iter().enumerate() {
-                let web = &mut self.webs[web];
+                let web = &mut self.webs[web as usize];
                 self.groups[web.group as usize].members.clear();
                 (web.group, web.offset) = (group, offset as u8);
             }
             let group = &mut self.groups[group as usize];
-            group.members.extend(webs.iter().map(|&web| web as u32));
+            group.members.extend_from_slice(webs);
             group.align = align;
         }
         all_free
@@ -447,7 +436,7 @@ impl Groups {
         let group = &mut self.groups[low];
         (group.align, group.phase, group.pinned) = (align, phase, group.pinned | pinned);
         group.members.resize(group.members.len().max(shift + incoming.len()), VACANT);
-        for (web, offset) in incoming.into_iter().zip(shift..).filter(|(web, _)| *web != VACANT) {
+        for (web, offset) in incoming.iter().copied().zip(shift..).filter(|(web, _)| *web != VACANT) {
             let kept = match self.groups[low].members[offset] {
                 VACANT => web,
                 resident => self.unite(resident, web),
@@ -486,10 +475,10 @@ impl Groups {
         if self.webs[kept as usize].spans.len() < self.webs[dropped as usize].spans.len() {
             std::mem::swap(&mut kept, &mut dropped);
         }
-        self.webs[dropped as usize].merged_into = kept;
+        (self.webs[dropped as usize].merged_into, self.has_merged) = (kept, true);
         let incoming = std::mem::take(&mut self.webs[dropped as usize].spans);
         let spans = &mut self.webs[kept as usize].spans;
-        for span in incoming {
+        for &span in &incoming {
             let index = spans.partition_point(|other| other.end <= span.start);
             let overlaps = spans[index..].iter().take_while(|other| other.start < span.end).count();
             if overlaps == 0 {
@@ -498,7 +487,9 @@ impl Groups {
                 spans[index].start = spans[index].start.min(span.start);
                 spans[index].end = spans[index + overlaps - 1].end.max(span.end);
                 spans[index].busy_until = spans[index].busy_until.max(span.busy_until);
-                spans.drain(index + 1..index + overlaps);
+                if overlaps > 1 {
+                    spans.drain(index + 1..index + overlaps);
+                }
             }
         }
         kept

@@ -30,6 +30,7 @@ mod pools;
 mod program;
 mod ranges;
 mod spill;
+mod survey;
 #[cfg(test)]
 mod tests;
 mod view;
@@ -43,6 +44,7 @@ use bank::{BankAllocator, Outcome};
 use constraints::File;
 use emit::{Emitter, Origin};
 use frame::{Frame, ScalarSpills, Usage};
+use survey::Survey;
 
 /// The most SGPRs that spill code needs for itself: an address, and an aligned copy of EXEC.
 const SPILL_TEMPORARIES: u16 = 4;
@@ -107,6 +109,7 @@ impl Error {
 #[derive(Default)]
 pub(crate) struct Allocator {
     pub settings: Settings,
+    survey: Survey,
     bank: BankAllocator,
     scalars: Outcome,
     vectors: Outcome,
@@ -129,6 +132,7 @@ impl Allocator {
             vgprs: limits.vgprs.min(Gpu::VGPRS as u16),
             agprs: if gpu.features().agprs { limits.agprs.min(Gpu::VGPRS as u16) } else { 0 },
         };
+        self.survey.take(function);
         self.operands.clear();
         self.operands.resize(function.operands.len(), isa::Operand::None);
         let mut frame = self.allocate(function, gpu, limits)?;
@@ -144,11 +148,11 @@ impl Allocator {
             return Err(Error::TooMuchScratch { needed: frame.scratch_bytes, limit });
         }
 
-        let Self { operands, origins, scalars, vectors, settings, .. } = self;
+        let Self { survey, operands, origins, scalars, vectors, settings, .. } = self;
         kernel.spills = [scalars.slots, vectors.slots];
         origins.clear();
         let origins = settings.check.then_some(origins);
-        Emitter { function, gpu, frame: &frame, operands, kernel, origins }
+        Emitter { function, survey, gpu, frame: &frame, operands, kernel, origins }
             .emit(&scalars.moves, &vectors.moves);
         if self.settings.check {
             check::check(function, gpu, kernel, &self.origins).map_err(Error::Internal)?;
@@ -157,11 +161,12 @@ impl Allocator {
     }
 
     fn allocate(&mut self, function: &Function, gpu: Gpu, limits: Limits) -> Result<Frame, Error> {
+        let input = (function, &self.survey);
         let first = function.reserved.map_or(0, Reserved::sgprs);
         let too_few = Error::TooFewRegisters { bank: Bank::Scalar, available: limits.sgprs };
         let limit = limits.sgprs.checked_sub(first).ok_or(too_few)?;
         let file = File { gpu, bank: Bank::Scalar, first, limit, reserved: first, accumulators: 0 };
-        self.bank.run(function, &file, self.settings, &mut self.operands, &mut self.scalars)?;
+        self.bank.run(input, &file, self.settings, &mut self.operands, &mut self.scalars)?;
 
         let scalar_spills = ScalarSpills::new(gpu, self.scalars.slots, limits.vgprs);
         let whole_wave_vgprs = u16::from(function.whole_wave_vgprs);
@@ -171,7 +176,7 @@ impl Allocator {
         let limit = limits.vgprs.checked_sub(reserved).ok_or(too_few)?;
         let file =
             File { gpu, bank: Bank::Vector, first, limit, reserved, accumulators: limits.agprs };
-        self.bank.run(function, &file, self.settings, &mut self.operands, &mut self.vectors)?;
+        self.bank.run(input, &file, self.settings, &mut self.operands, &mut self.vectors)?;
 
         let usage = Usage {
             sgprs: self.scalars.registers,

@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use amdgpu_isa::{self as isa, Flags, Format, NULL, Op, Unit, VCC};
 
-use crate::ir::mir::{Effect, Exit, Function, Inst, Kind, Operand, Pseudo, VReg};
+use crate::ir::mir::{Effect, Exit, Function, Inst, Kind, List, Operand, Pseudo, VReg};
 
 /// Where in memory an access may fall.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -73,10 +73,10 @@ pub(super) struct Bundle {
     pub starts_region: bool,
     /// Whether it is a matrix instruction alone.
     pub is_product: bool,
-    first_inst: u32,
-    /// Indices in [`Bundles::reads`] and [`Bundles::writes`].
-    first_read: u32,
-    first_write: u32,
+    /// Runs of the function's instructions, and of [`Bundles::reads`] and [`Bundles::writes`].
+    insts: List,
+    reads: List,
+    writes: List,
 }
 
 #[derive(Default)]
@@ -103,18 +103,18 @@ impl Bundles {
     }
 
     pub fn insts(&self, bundle: usize) -> Range<usize> {
-        self.bundles[bundle].first_inst as usize..self.bundles[bundle + 1].first_inst as usize
+        self.bundles[bundle].insts.range()
     }
 
     /// Each register once. It may be one that the bundle itself writes.
+    #[inline(always)]
     pub fn reads(&self, bundle: usize) -> &[VReg] {
-        &self.reads
-            [self.bundles[bundle].first_read as usize..self.bundles[bundle + 1].first_read as usize]
+        &self.reads[self.bundles[bundle].reads.range()]
     }
 
+    #[inline(always)]
     pub fn writes(&self, bundle: usize) -> &[VReg] {
-        &self.writes[self.bundles[bundle].first_write as usize
-            ..self.bundles[bundle + 1].first_write as usize]
+        &self.writes[self.bundles[bundle].writes.range()]
     }
 
     pub fn regions(&self) -> impl Iterator<Item = Range<usize>> {
@@ -129,46 +129,45 @@ impl Bundles {
         self.reads.clear();
         self.writes.clear();
         self.bundle_of.clear();
-        for (index, inst) in function.insts.iter().enumerate() {
-            let ((class, is_bundled), at_boundary) = (self.facts[index], self.boundaries[index]);
-            if !is_bundled || index == 0 {
-                self.open(index, at_boundary);
+        let mut bundle = self.open(0, true);
+        let surveyed = function.insts.iter().zip(&self.facts).zip(&self.boundaries);
+        for (((inst, &(class, is_bundled)), &at_boundary), index) in surveyed.zip(0..) {
+            if !is_bundled && index > 0 {
+                self.bundles.push(bundle);
+                bundle = self.open(index, at_boundary || matches!(bundle.class, Class::Boundary));
             }
-            let last = self.bundles.len() - 1;
-            let bundle = &mut self.bundles[last];
             bundle.class =
                 bundle.class.and(if is_bundled && at_boundary { Class::Boundary } else { class });
             bundle.is_product =
                 !is_bundled && matches!(inst.kind, Kind::Machine(op, _) if op.is(Flags::MATRIX));
-            bundle.starts_region |= bundle.class == Class::Boundary;
-            for part in function.list(inst.srcs).iter().filter_map(|source| source.part()) {
+            let is_boundary = matches!(bundle.class, Class::Boundary);
+            bundle.starts_region |= is_boundary;
+            for source in function.list(inst.srcs) {
+                let Operand::Reg(part) = source else { continue };
                 // Only a boundary is long, and nothing counts its reads.
-                if bundle.class == Class::Boundary
-                    || !self.reads[bundle.first_read as usize..].contains(&part.vreg)
-                {
+                let mut earlier = self.reads[bundle.reads.start as usize..].iter();
+                if is_boundary || earlier.all(|&read| read != part.vreg) {
                     self.reads.push(part.vreg);
                 }
             }
-            for part in function.list(inst.defs).iter().filter_map(|def| def.part()) {
+            for def in function.list(inst.defs) {
+                let Operand::Reg(part) = def else { continue };
                 self.writes.push(part.vreg);
             }
-            self.bundle_of.push(last as u32);
+            bundle.insts.end = index + 1;
+            (bundle.reads.end, bundle.writes.end) =
+                (self.reads.len() as u32, self.writes.len() as u32);
+            self.bundle_of.push(self.bundles.len() as u32);
         }
+        self.bundles.extend((!function.insts.is_empty()).then_some(bundle));
         self.bundle_of.push(self.bundles.len() as u32);
-        self.open(function.insts.len(), true);
+        self.bundles.push(self.open(function.insts.len() as u32, true));
     }
 
-    fn open(&mut self, inst: usize, at_boundary: bool) {
-        let follows_boundary =
-            self.bundles.last().is_none_or(|bundle| bundle.class == Class::Boundary);
-        self.bundles.push(Bundle {
-            class: Class::Pure,
-            starts_region: at_boundary || follows_boundary,
-            is_product: false,
-            first_inst: inst as u32,
-            first_read: self.reads.len() as u32,
-            first_write: self.writes.len() as u32,
-        });
+    fn open(&self, inst: u32, starts_region: bool) -> Bundle {
+        let [insts, reads, writes] = [inst, self.reads.len() as u32, self.writes.len() as u32]
+            .map(|start| List { start, end: start });
+        Bundle { class: Class::Pure, starts_region, is_product: false, insts, reads, writes }
     }
 
     fn survey(&mut self, function: &Function) {

@@ -14,7 +14,7 @@ use super::hide_latency::LatencyHider;
 use super::loop_carried::Replacements;
 use super::pressure::Demand;
 use super::timing::{Pipe, Timing};
-use super::walk::{Region, Walk};
+use super::walk::{Event, Region, Walk};
 use crate::ir::mir::Function;
 
 /// How many bundles that would not stall are tried for their registers.
@@ -186,7 +186,7 @@ impl Interleaver {
         if replaced.any(|old| !walk.is_left_to(old, bundle)) {
             return false;
         }
-        let change = walk.change(region, bundle);
+        let change = walk.change(bundle);
         change.is_within(Demand::default()) || {
             let passed = self.live[self.head..place].iter();
             let peak = passed.fold(Demand::default(), |peak, &live| peak.max(live)) + change;
@@ -198,7 +198,7 @@ impl Interleaver {
     fn issue(&mut self, setting: &Setting, region: &Region, walk: &mut Walk, place: usize) {
         let Entry { bundle, timing, .. } = self.entries[place];
         if place != self.head
-            && let change = walk.change(region, bundle as usize)
+            && let change = walk.change(bundle as usize)
             && change != Demand::default()
         {
             self.live[self.head..place].iter_mut().for_each(|live| *live += change);
@@ -219,7 +219,8 @@ impl Interleaver {
             *drained = (served + u32::from(timing.latency)).max(*drained);
         }
         let writes_back = timing.pipe.is_vector_alu() && setting.gpu.wave_size() == 32;
-        walk.issue(region, bundle as usize, |consumer, is_ready| {
+        walk.issue(region, bundle as usize, |consumer, event| {
+            let Event::HasInput { is_ready } = event else { return };
             let place = self.places[consumer - region.range.start] as usize;
             let entry = &mut self.entries[place];
             let is_elsewhere = entry.timing.issue != 0 && !entry.timing.pipe.is_vector_alu();

@@ -12,7 +12,7 @@
 use super::bundles::Bundles;
 use super::on_demand::{OnDemand, Products};
 use super::pressure::{Demand, Pressure};
-use super::walk::{Region, Walk};
+use super::walk::{Event, Region, Walk};
 
 #[derive(Clone, Copy)]
 enum Plan {
@@ -135,26 +135,24 @@ impl PressureReducer {
             (Demand::default(), Demand { scalar: i32::MIN / 2, vector: i32::MIN / 2 });
         self.result.clear();
         for &planned in &self.plan {
-            self.candidates.push(planned);
-            while let Some(number) = self.candidates.pop() {
+            let mut first = Some(planned);
+            while let Some(number) = first.take().or_else(|| self.candidates.pop()) {
                 let bundle = number as usize;
                 if !walk.is_ready(bundle) || (number != planned && !region.is_pure(bundle)) {
                     continue;
                 }
-                let change = walk.change(region, bundle);
+                let change = walk.change(bundle);
                 if number != planned && !change.is_within(Demand::default()) {
                     continue;
                 }
                 self.result.push(number);
                 live += change;
                 peak = peak.max(live);
-                let newly_ready = self.candidates.len();
-                walk.issue(region, bundle, |reader, is_ready| {
-                    self.candidates.extend(is_ready.then_some(reader as u32));
+                walk.issue(region, bundle, |other, event| {
+                    if !matches!(event, Event::HasInput { is_ready: false }) {
+                        self.candidates.push(other as u32);
+                    }
                 });
-                let reads = region.bundles.reads(bundle).iter();
-                let last_readers = reads.filter_map(|&register| walk.last_reader(register));
-                self.candidates.splice(newly_ready..newly_ready, last_readers);
             }
         }
         peak - live + region.pressure.after[region.range.end - 1]

@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use cranelift_codegen::entity::SecondaryMap;
+use cranelift_codegen::entity::EntityRef;
 
 use super::bundles::{Bundles, Class};
 use super::pressure::{Demand, Pressure};
@@ -31,7 +31,7 @@ impl Region<'_> {
     }
 
     pub fn is_pure(&self, bundle: usize) -> bool {
-        self.bundles.get(bundle).class == Class::Pure
+        matches!(self.bundles.get(bundle).class, Class::Pure)
     }
 }
 
@@ -41,22 +41,26 @@ struct Readers {
     count: u32,
     /// Their numbers, combined by exclusive or. It is the last one's when one is left.
     combined: u32,
+    /// What the last of them frees, which is nothing if the register outlives the region.
+    frees: Demand,
 }
 
 #[derive(Clone, Copy)]
 struct Node {
-    /// How many of its inputs have yet to be computed.
+    /// How many of its inputs have yet to be computed, or [`NONE`] once it has run.
     missing: u32,
-    is_done: bool,
     /// The head of its list in [`Walk::edges`].
     first_edge: u32,
+    /// What it would do to the pressure if it ran now.
+    change: Demand,
 }
 
 /// Every walk must issue all its bundles, which takes each count of readers back to zero.
 #[derive(Default)]
 pub(super) struct Walk {
     start: usize,
-    readers: SecondaryMap<VReg, Readers>,
+    /// For each register.
+    readers: Vec<Readers>,
     /// For each bundle of the region.
     nodes: Vec<Node>,
     /// A bundle that reads a result, and the next edge from the same producer.
@@ -64,24 +68,49 @@ pub(super) struct Walk {
 }
 
 impl Walk {
-    pub fn start(&mut self, region: &Region) {
-        self.start = region.range.start;
+    pub fn start(&mut self, Region { bundles, pressure, range: region }: &Region) {
+        self.start = region.start;
         self.edges.clear();
         self.nodes.clear();
-        for bundle in region.range.clone() {
-            let mut node = Node { missing: 0, is_done: false, first_edge: NONE };
-            for producer in region.producers(bundle) {
-                let producer = &mut self.nodes[producer - self.start];
-                self.edges.push((bundle as u32, producer.first_edge));
-                producer.first_edge = self.edges.len() as u32 - 1;
-                node.missing += 1;
+        self.nodes
+            .resize(region.len(), Node { missing: 0, first_edge: NONE, change: Demand::default() });
+        self.readers.resize(self.readers.len().max(pressure.registers()), Readers::default());
+        let (nodes, all_readers) = (&mut self.nodes[..], &mut self.readers[..]);
+        for (index, bundle) in region.clone().enumerate() {
+            let (mut missing, mut change) = (0, Demand::default());
+            for &register in bundles.writes(bundle) {
+                let range = pressure.live_range(register);
+                if range.end as usize >= region.end {
+                    change += range.size;
+                }
             }
-            self.nodes.push(node);
-            for &register in region.bundles.reads(bundle) {
-                let readers = &mut self.readers[register];
+            for &register in bundles.reads(bundle) {
+                let (range, readers) =
+                    (pressure.live_range(register), &mut all_readers[register.index()]);
+                if readers.count == 0 {
+                    let dies = (range.end as usize) < region.end;
+                    readers.frees = if dies { range.size } else { Demand::default() };
+                    change -= readers.frees;
+                } else if readers.count == 1 {
+                    nodes[readers.combined as usize - region.start].change += readers.frees;
+                }
+                let producer = (range.start as usize).wrapping_sub(region.start);
+                if range.is_result && producer <= index {
+                    let node = &mut nodes[producer];
+                    if readers.count == 0 {
+                        node.change += readers.frees;
+                    }
+                    if producer < index {
+                        let next = std::mem::replace(&mut node.first_edge, self.edges.len() as u32);
+                        self.edges.push((bundle as u32, next));
+                        missing += 1;
+                    }
+                }
                 readers.count += 1;
                 readers.combined ^= bundle as u32;
             }
+            nodes[index].missing = missing;
+            nodes[index].change += change;
         }
     }
 
@@ -94,54 +123,48 @@ impl Walk {
 
     /// Whether `bundle` has yet to run, and has its operands.
     pub fn is_ready(&self, bundle: usize) -> bool {
-        let node = self.nodes[bundle - self.start];
-        !node.is_done && node.missing == 0
+        self.nodes[bundle - self.start].missing == 0
     }
 
     /// Whether no bundle but this one has yet to read `register`.
     pub fn is_left_to(&self, register: VReg, bundle: usize) -> bool {
-        let Readers { count, combined } = self.readers[register];
+        let Readers { count, combined, .. } = self.readers[register.index()];
         count == 0 || (count, combined as usize) == (1, bundle)
     }
 
-    /// The only bundle that has yet to read `register`.
-    pub fn last_reader(&self, register: VReg) -> Option<u32> {
-        let Readers { count, combined } = self.readers[register];
-        (count == 1).then_some(combined)
-    }
-
     /// How many more registers are live after `bundle` than before, if it runs now.
-    pub fn change(&self, region: &Region, bundle: usize) -> Demand {
-        let mut change = Demand::default();
-        for &register in region.bundles.writes(bundle) {
-            let range = region.pressure.live_range(register);
-            if range.end as usize >= region.range.end || self.readers[register].count > 0 {
-                change += range.size;
-            }
-        }
-        for &register in region.bundles.reads(bundle) {
-            let range = region.pressure.live_range(register);
-            if (range.end as usize) < region.range.end && self.readers[register].count == 1 {
-                change -= range.size;
-            }
-        }
-        change
+    pub fn change(&self, bundle: usize) -> Demand {
+        self.nodes[bundle - self.start].change
     }
 
-    /// Runs `bundle`, and reports each of its consumers, with whether that is now ready.
-    pub fn issue(&mut self, region: &Region, bundle: usize, mut report: impl FnMut(usize, bool)) {
-        self.nodes[bundle - self.start].is_done = true;
+    /// Runs `bundle`, and reports what that means for others.
+    #[inline(always)]
+    pub fn issue(&mut self, region: &Region, bundle: usize, mut report: impl FnMut(usize, Event)) {
+        let (start, nodes) = (self.start, &mut self.nodes[..]);
         for &register in region.bundles.reads(bundle) {
-            let readers = &mut self.readers[register];
+            let readers = &mut self.readers[register.index()];
             readers.count -= 1;
             readers.combined ^= bundle as u32;
+            if readers.count == 1 {
+                nodes[readers.combined as usize - start].change -= readers.frees;
+                report(readers.combined as usize, Event::IsLastReader);
+            }
         }
-        let mut edge = self.nodes[bundle - self.start].first_edge;
+        let node = &mut nodes[bundle - start];
+        node.missing = NONE;
+        let mut edge = node.first_edge;
         while let Some(&(reader, next)) = self.edges.get(edge as usize) {
-            let node = &mut self.nodes[reader as usize - self.start];
+            let node = &mut nodes[reader as usize - start];
             node.missing -= 1;
-            report(reader as usize, node.missing == 0);
+            report(reader as usize, Event::HasInput { is_ready: node.missing == 0 });
             edge = next;
         }
     }
+}
+
+/// What has become of a bundle because another has run.
+#[derive(Clone, Copy)]
+pub(super) enum Event {
+    IsLastReader,
+    HasInput { is_ready: bool },
 }

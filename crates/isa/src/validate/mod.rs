@@ -6,7 +6,7 @@
 mod modifiers;
 mod operands;
 
-use crate::{Flags, Form, Gpu, Inst, Mods, NULL, Op, Operand, Place, Unit};
+use crate::{Flags, Form, Gpu, Inst, NULL, Op, Operand, Place, Unit};
 
 /// Why an instruction cannot be encoded.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -55,11 +55,10 @@ impl Gpu {
         let is_short_only = inst.form == Form::Full && inst.op.is(Flags::SHORT_ONLY);
         let form = if is_short_only { Form::Short } else { inst.form };
         operands::check(self, inst, form)?;
-        if inst.mods != Mods::default() {
-            modifiers::check(self, inst, form)?;
-        }
+        modifiers::check(self, inst, form)?;
         let mut scalars = ScalarSources::default();
         match inst.op.unit() {
+            Unit::VectorAlu if inst.srcs.iter().all(is_on_vector_side) => Ok(()),
             Unit::VectorAlu => {
                 scalars.add(inst)?;
                 let has_room = form == Form::Short || self.features().vop3_literal;
@@ -75,6 +74,8 @@ impl Gpu {
     ///
     /// Both read their sources before either writes, which the caller must allow for.
     pub fn validate_dual(self, first: &Inst, second: &Inst) -> Result<(), Illegal> {
+        let illegal = |reason| Illegal { op: second.op, reason };
+        self.check_dual_banks(first, second).map_err(illegal)?;
         let mut scalars = ScalarSources::default();
         for (inst, opcodes) in [(first, 16), (second, 32)] {
             let fits = inst.op.info().dual_opcode.is_some_and(|opcode| opcode < opcodes);
@@ -84,30 +85,37 @@ impl Gpu {
                 .and_then(|()| scalars.add(inst))
                 .map_err(|reason| Illegal { op: inst.op, reason })?;
         }
+        require(scalars.count <= self.features().scalar_sources, Reason::ScalarSources)
+            .map_err(illegal)
+    }
+
+    #[inline]
+    fn check_dual_banks(self, first: &Inst, second: &Inst) -> Result<(), Reason> {
         let conflict = |ours, theirs, banks: u8| match (ours, theirs) {
             (Operand::Vector(ours), Operand::Vector(theirs)) => {
                 ours.first % banks == theirs.first % banks
             }
             _ => false,
         };
-        let reason = if scalars.count > self.features().scalar_sources {
-            Reason::ScalarSources
-        } else if conflict(first.defs[0], second.defs[0], 2) {
-            Reason::Combination("one result of a pair must be even and the other odd")
-        } else if (0..3)
-            .filter(|&index| {
-                !(self.features().dual_shares_sources && first.srcs[index] == second.srcs[index])
-            })
-            .any(|index| conflict(first.srcs[index], second.srcs[index], [4, 4, 2][index]))
-            && !(self.features().dual_moves_share_banks
-                && [first.op, second.op] == [Op::v_mov_b32; 2])
-        {
-            Reason::Combination("corresponding sources of a pair must be in different banks")
-        } else {
-            return Ok(());
-        };
-        Err(Illegal { op: second.op, reason })
+        require(
+            !conflict(first.defs[0], second.defs[0], 2),
+            Reason::Combination("one result of a pair must be even and the other odd"),
+        )?;
+        let sources_conflict = (0..3).any(|index| {
+            conflict(first.srcs[index], second.srcs[index], [4, 4, 2][index])
+                && !(self.features().dual_shares_sources && first.srcs[index] == second.srcs[index])
+        });
+        require(
+            !sources_conflict
+                || self.features().dual_moves_share_banks
+                    && [first.op, second.op] == [Op::v_mov_b32; 2],
+            Reason::Combination("corresponding sources of a pair must be in different banks"),
+        )
     }
+}
+
+fn is_on_vector_side(source: &Operand) -> bool {
+    matches!(source, Operand::None | Operand::Vector(_) | Operand::Inline(_))
 }
 
 #[inline]

@@ -4,13 +4,21 @@ use std::ops::RangeInclusive;
 
 use super::{Reason, require};
 use crate::{CachePolicy, Dpp, Flags, Form, Format, Gpu, Inst, InstructionSet, Op, Operand};
-use crate::{MfmaFields, Place, Sdwa, Unit, Value, cache};
+use crate::{MfmaFields, Mods, Place, Sdwa, Unit, Value, cache};
 
+#[inline]
 pub fn check(gpu: Gpu, inst: &Inst, form: Form) -> Result<(), Reason> {
+    let imm = inst.mods.imm;
+    require(imm == 0 || immediates(gpu, inst.op).contains(&imm), Reason::Immediate(imm))?;
+    let is_plain = Mods { imm: 0, ..inst.mods } == Mods::default()
+        && (imm == 0 || inst.op.info().format != Format::Mfma);
+    if is_plain { Ok(()) } else { check_fields(gpu, inst, form) }
+}
+
+fn check_fields(gpu: Gpu, inst: &Inst, form: Form) -> Result<(), Reason> {
     let (info, mods) = (inst.op.info(), &inst.mods);
     let only =
         |given: u8, allowed: u8, name| require(given & !allowed == 0, Reason::Modifier(name));
-    require(immediates(gpu, inst.op).contains(&mods.imm), Reason::Immediate(mods.imm))?;
     if mods.cache != 0 {
         require(gpu.cache_bits(inst.op, mods.cache) == mods.cache, Reason::Modifier("cache"))?;
     }

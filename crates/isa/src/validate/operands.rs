@@ -9,14 +9,20 @@ use crate::{Regs, Unit, Value};
 pub fn check(gpu: Gpu, inst: &Inst, form: Form) -> Result<(), Reason> {
     let info = inst.op.info();
     let checker = Checker { gpu, inst, form };
+    // Most operands are absent, or VGPRs of the one width that their row asks for.
+    let is_plain = |operand: Operand, vgprs: u8, is_wanted: bool| match operand {
+        Operand::Vector(regs) => regs.count == vgprs && vgprs != 0 && checker.vectors_exist(regs),
+        Operand::None => !is_wanted,
+        _ => false,
+    };
     for (index, &def) in inst.defs.iter().enumerate() {
-        let is_legal =
-            info.defs.get(index).map_or(def == Operand::None, |&kind| checker.result(def, kind));
+        let is_legal = is_plain(def, info.digest.vgpr_results[index], index < info.defs.len())
+            || info.defs.get(index).is_some_and(|&kind| checker.result(def, kind));
         require(is_legal, Reason::Result(index as u8, def))?;
     }
     for (index, &src) in inst.srcs.iter().enumerate() {
-        let kind = info.source(index, inst.mods.imm);
-        let is_legal = kind.map_or(src == Operand::None, |kind| checker.source(index, kind));
+        let is_legal = is_plain(src, info.digest.vgpr_sources[index], index < info.srcs.len())
+            || checker.source(index);
         require(is_legal, Reason::Source(index as u8, src))?;
     }
     match info.format {
@@ -62,10 +68,11 @@ impl Checker<'_> {
         }
     }
 
-    #[inline]
-    fn source(&self, index: usize, mut kind: OperandType) -> bool {
+    #[inline(never)]
+    fn source(&self, index: usize) -> bool {
         let (inst, info) = (self.inst, self.inst.op.info());
         let src = inst.srcs[index];
+        let Some(mut kind) = info.source(index, inst.mods.imm) else { return src == Operand::None };
         match kind.place {
             Place::Tied => return src == inst.defs[if info.is_swap() { index } else { 0 }],
             Place::Literal => {
@@ -146,7 +153,7 @@ impl Checker<'_> {
             && !selects_lane
     }
 
-    #[inline]
+    #[inline(always)]
     fn register(&self, operand: Operand, kind: OperandType) -> bool {
         let count = kind.value.dwords(self.gpu.wave_size());
         match (operand, kind.place) {
@@ -166,7 +173,7 @@ impl Checker<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn vectors_exist(&self, regs: Regs) -> bool {
         regs.range().end <= Gpu::VGPRS as usize
             && (regs.first & (self.gpu.vgpr_alignment(regs.count) - 1) == 0

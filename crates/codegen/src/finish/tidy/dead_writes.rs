@@ -21,6 +21,8 @@ pub(super) struct Sweeper {
     edges: Vec<(BlockId, BlockId)>,
     /// Holds blocks by their distance from the end, so that the last comes first.
     worklist: Worklist,
+    /// For each item: what it reads, what it writes, and whether that is all it does.
+    effects: Vec<(u128, u128, bool)>,
 }
 
 impl Sweeper {
@@ -77,14 +79,19 @@ impl Sweeper {
             self.worklist.insert(id.index());
         }
         self.edges.sort_unstable();
+        self.effects.clear();
+        self.effects.extend(kernel.items.iter().map(|item| {
+            (effects::reads(item), effects::writes(item), effects::only_writes_scalars(item))
+        }));
 
         while let Some(from_end) = self.worklist.pop() {
             let id = BlockId::new(last - from_end);
             let block = &kernel.blocks[id];
             let mut live = self.live_out(block.exit);
-            for item in kernel.items_of(block).iter().rev() {
-                if !is_dead(item, live, tracked) {
-                    live = live_before(item, live);
+            let items = block.items.start as usize..block.items.end as usize;
+            for &(reads, writes, only_writes) in self.effects[items].iter().rev() {
+                if !only_writes || writes & (live | !tracked) != 0 {
+                    live = live & !writes | reads;
                 }
             }
             if live != self.live_in[id.index()] {
@@ -106,10 +113,12 @@ impl Sweeper {
     }
 }
 
+#[inline(always)]
 fn is_dead(item: &Item, live: u128, tracked: u128) -> bool {
     effects::only_writes_scalars(item) && effects::writes(item) & (live | !tracked) == 0
 }
 
+#[inline(always)]
 fn live_before(item: &Item, live: u128) -> u128 {
     live & !effects::writes(item) | effects::reads(item)
 }

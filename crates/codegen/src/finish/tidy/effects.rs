@@ -14,18 +14,25 @@ pub(super) fn tested_by(condition: Condition) -> u128 {
     if condition.tests_scc() { SCC_BIT } else { EXEC_BITS }
 }
 
+#[inline(always)]
 pub(super) fn reads(item: &Item) -> u128 {
     match item {
         Item::Inst(inst) => {
             let info = inst.op.info();
-            let mut bits = scalar_bits(&inst.srcs);
+            let mut bits = 0;
+            for source in &inst.srcs {
+                match source {
+                    Operand::Scalar(_) => bits |= scalar_bits(std::slice::from_ref(source)),
+                    Operand::Scc => bits |= SCC_BIT,
+                    _ => {}
+                }
+            }
             let is_vector =
-                matches!(info.format.unit(), Unit::VectorAlu | Unit::VectorMemory | Unit::Lds);
+                matches!(inst.op.unit(), Unit::VectorAlu | Unit::VectorMemory | Unit::Lds);
             if is_vector || info.is(Flags::READS_EXEC) {
                 bits |= EXEC_BITS;
             }
-            if info.is(Flags::READS_SCC) || inst.srcs.iter().any(|src| matches!(src, Operand::Scc))
-            {
+            if info.is(Flags::READS_SCC) {
                 bits |= SCC_BIT;
             }
             bits
@@ -39,6 +46,7 @@ pub(super) fn reads(item: &Item) -> u128 {
     }
 }
 
+#[inline(always)]
 pub(super) fn writes(item: &Item) -> u128 {
     match item {
         Item::Inst(inst) => {
@@ -62,6 +70,7 @@ pub(super) fn writes(item: &Item) -> u128 {
 }
 
 /// Whether [`writes`] is all that the item does.
+#[inline(always)]
 pub(super) fn only_writes_scalars(item: &Item) -> bool {
     match item {
         Item::Inst(inst) => {

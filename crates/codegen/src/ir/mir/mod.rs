@@ -390,9 +390,11 @@ impl Function {
         Part { vreg, bank, offset: 0, width }
     }
 
+    #[inline(always)]
     pub fn new_list(&mut self, operands: &[Operand]) -> List {
         let start = self.operands.len() as u32;
-        self.operands.extend_from_slice(operands);
+        // Most lists are too short to be worth a call of `memcpy`.
+        operands.iter().for_each(|&operand| self.operands.push(operand));
         List { start, end: self.operands.len() as u32 }
     }
 
@@ -401,6 +403,7 @@ impl Function {
         self.list(list).iter().filter_map(|operand| Some(operand.part()?.vreg))
     }
 
+    #[inline(always)]
     pub fn list(&self, list: List) -> &[Operand] {
         &self.operands[list.range()]
     }

@@ -63,6 +63,7 @@ pub(crate) struct Selection {
     pub(crate) pinned: EntitySet<VReg>,
     /// How many low bits of an LDS address register are known to be zero.
     pub(crate) alignment: SecondaryMap<VReg, u8>,
+    order: Vec<u32>,
     sorted: Vec<Inst>,
 }
 
@@ -96,12 +97,14 @@ impl Selection {
         Selected { selection: self, graph }
     }
 
+    #[inline(always)]
     pub(crate) fn add(&mut self, node: Node, inst: Inst) {
         self.func.insts.push(inst);
         self.homes.push(node);
         self.define(inst.defs, node);
     }
 
+    #[inline(always)]
     pub(crate) fn define(&mut self, registers: List, node: Node) {
         self.func.registers(registers).for_each(|vreg| self.defined_in[vreg] = node);
     }
@@ -144,12 +147,18 @@ impl Selection {
         for node in graph.nodes.keys() {
             start += std::mem::replace(&mut self.nodes[node].insts, start..start).end;
         }
-        self.sorted.clone_from(&self.func.insts);
-        for (inst, &home) in self.func.insts.iter().zip(&self.homes) {
+        self.order.clear();
+        self.order.resize(self.homes.len(), 0);
+        for (&home, index) in self.homes.iter().zip(0..) {
             let end = &mut self.nodes[home].insts.end;
-            self.sorted[*end as usize] = *inst;
+            self.order[*end as usize] = index;
             *end += 1;
         }
+        if self.homes.is_sorted() {
+            return;
+        }
+        self.sorted.clear();
+        self.sorted.extend(self.order.iter().map(|&index| self.func.insts[index as usize]));
         std::mem::swap(&mut self.sorted, &mut self.func.insts);
         self.homes.clear();
         for node in graph.nodes.keys() {
@@ -175,5 +184,6 @@ fn is_pure(func: &Function, inst: &Inst) -> bool {
     };
     is_arithmetic
         && inst.effect == Effect::None
-        && !func.list(inst.defs).iter().chain(func.list(inst.srcs)).any(is_changing)
+        && !func.list(inst.defs).iter().any(is_changing)
+        && !func.list(inst.srcs).iter().any(is_changing)
 }

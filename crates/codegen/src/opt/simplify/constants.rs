@@ -29,8 +29,8 @@ impl Walk<'_, '_> {
                 Data::UnaryImm { opcode: Opcode::Iconst, imm }
             }
         };
-        match self.known.get(&super::Key::Plain(data, ty, NoWrap::empty())) {
-            Some(&(inst, _)) => self.cx.func.dfg.first_result(inst),
+        match self.known.find(&super::Key::Plain(data, ty, NoWrap::empty())).1 {
+            Some((inst, _)) => self.cx.func.dfg.first_result(inst),
             None => self.make(ty, data, NoWrap::empty()),
         }
     }
@@ -41,6 +41,7 @@ impl Walk<'_, '_> {
     }
 
     /// The bits of a scalar constant.
+    #[inline]
     pub(super) fn bits_of(&self, value: Value) -> Option<u64> {
         let func = &*self.cx.func;
         match func.dfg.insts[definition(func, value)?.0] {
@@ -70,9 +71,11 @@ impl Walk<'_, '_> {
 
     /// An `f64` has more than twice the digits of the other types, so rounding its sums, products,
     /// quotients and roots again gives what rounding once would.
+    #[inline]
     pub(super) fn fold_floats(&mut self, inst: Inst) -> Option<Value> {
         let func = &*self.cx.func;
         let (data, args) = (func.dfg.insts[inst], func.dfg.inst_args(inst));
+        self.bits_of(*args.first()?)?;
         let (opcode, ty) = (data.opcode(), func.dfg.value_type(func.dfg.first_result(inst)));
         if matches!(opcode, Opcode::FcvtFromSint | Opcode::FcvtFromUint) {
             let mut number = Range::exactly(constant(func, args[0])?);

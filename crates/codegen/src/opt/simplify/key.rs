@@ -1,12 +1,15 @@
 //! What makes two instructions compute the same.
 
-use std::hash::{Hash, Hasher};
+use std::hash::{BuildHasher, Hash, Hasher};
 
 use cranelift_codegen::entity::packed_option::ReservedValue;
 use cranelift_codegen::ir::condcodes::CondCode;
 use cranelift_codegen::ir::{Function, Inst, InstructionData, Opcode, Type, Value, types};
+use hashbrown::HashTable;
+use rustc_hash::FxBuildHasher;
 
 use crate::GpuOp;
+use crate::analysis::graph::Node;
 use crate::analysis::ranges::Ranges;
 use crate::ir::promises::NoWrap;
 use crate::ir::symbols::Symbols;
@@ -22,9 +25,9 @@ pub(super) enum Key {
 
 /// The derived one takes a step for each field and tag.
 impl Hash for Key {
-    #[inline]
+    #[inline(always)]
     fn hash<H: Hasher>(&self, state: &mut H) {
-        use InstructionData::{Binary, IntCompare, Unary, UnaryImm};
+        use InstructionData::{Binary, BinaryImm8, IntCompare, Ternary, Unary, UnaryImm};
         let mix = |opcode: Opcode, first: Value, second: Value| {
             (u64::from(first.as_u32()) << 36 ^ u64::from(second.as_u32()) << 8) + opcode as u64
         };
@@ -33,6 +36,13 @@ impl Hash for Key {
                 state.write_u64(mix(opcode, args[0], args[1]));
             }
             Self::Plain(Unary { opcode, arg }, ..) => state.write_u64(mix(opcode, arg, arg)),
+            Self::Plain(BinaryImm8 { opcode, arg, imm }, ..) => {
+                state.write_u64(mix(opcode, arg, Value::from_u32(imm.into())));
+            }
+            Self::Plain(Ternary { opcode, args }, ..) => {
+                state.write_u64(mix(opcode, args[0], args[1]));
+                state.write_u32(args[2].as_u32());
+            }
             Self::Plain(UnaryImm { imm, .. }, ..) => state.write_i64(imm.bits()),
             Self::Plain(data, ..) => Hash::hash(&data, state),
             Self::Operation(op, args, _) => (op, args).hash(state),
@@ -54,6 +64,31 @@ impl Key {
                 Self::Operation(symbols.op(func_ref), args, ty)
             }
             data => Self::Plain(data, ty, symbols.promises.no_wrap[inst]),
+        }
+    }
+}
+
+/// The latest instruction with each key, and its node. A key is hashed only once.
+#[derive(Default)]
+pub(super) struct Known(HashTable<(Key, (Inst, Node))>);
+
+impl Known {
+    pub fn clear(&mut self) {
+        self.0.clear();
+    }
+
+    /// Also gives the key's hash.
+    #[inline(always)]
+    pub fn find(&self, key: &Key) -> (u64, Option<(Inst, Node)>) {
+        let hash = FxBuildHasher.hash_one(key);
+        (hash, self.0.find(hash, |entry| entry.0 == *key).map(|entry| entry.1))
+    }
+
+    #[inline(always)]
+    pub fn note(&mut self, hash: u64, key: Key, place: (Inst, Node), was_found: bool) {
+        match was_found.then(|| self.0.find_mut(hash, |entry| entry.0 == key)).flatten() {
+            Some(entry) => entry.1 = place,
+            None => _ = self.0.insert_unique(hash, (key, place), |it| FxBuildHasher.hash_one(it.0)),
         }
     }
 }

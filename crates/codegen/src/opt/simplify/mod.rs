@@ -17,7 +17,6 @@ mod rules;
 
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{Inst, InstructionData, Opcode, Type, Value};
-use rustc_hash::FxHashMap;
 
 use crate::analysis::graph::{Graph, Node};
 use crate::analysis::ranges::width_of;
@@ -26,7 +25,7 @@ use crate::ir::edit::{Values, move_before, replace_inst, resolve_aliases, resolv
 use crate::ir::effects::Effect;
 use crate::ir::promises::NoWrap;
 use branches::Paths;
-use key::Key;
+use key::{Key, Known};
 
 /// A walk is repeated if it has shown a loop's parameter never to change, or the loop not to repeat.
 const MAX_WALKS: usize = 3;
@@ -35,7 +34,7 @@ const MAX_DEPTH: u32 = 8;
 
 #[derive(Default)]
 pub(crate) struct Simplifier {
-    known: FxHashMap<Key, (Inst, Node)>,
+    known: Known,
     paths: Paths,
 }
 
@@ -65,7 +64,7 @@ impl Simplifier {
 
 struct Walk<'a, 'cx> {
     cx: &'a mut Context<'cx>,
-    known: &'a mut FxHashMap<Key, (Inst, Node)>,
+    known: &'a mut Known,
     paths: &'a mut Paths,
     node: Node,
     /// The instruction being visited. New ones go before it.
@@ -103,12 +102,14 @@ impl Walk<'_, '_> {
         if let InstructionData::Brif { arg, .. } = self.cx.func.dfg.insts[inst] {
             return self.spell_out_test(inst, arg);
         }
-        let values = match self.fold(inst) {
+        match self.fold(inst) {
             None => return,
-            Some(Replacement::Value(value)) => Values::from_slice(&[value]),
-            Some(Replacement::ResultsOf(other)) => self.cx.func.dfg.inst_results(other).into(),
-        };
-        replace_inst(self.cx.func, inst, &values);
+            Some(Replacement::Value(value)) => replace_inst(self.cx.func, inst, &[value]),
+            Some(Replacement::ResultsOf(other)) => {
+                let values = Values::from_slice(self.cx.func.dfg.inst_results(other));
+                replace_inst(self.cx.func, inst, &values);
+            }
+        }
         self.changed = true;
     }
 
@@ -134,7 +135,8 @@ impl Walk<'_, '_> {
         }
         key::order_operands(func, ranges, inst);
         let key = Key::of(func, symbols, inst);
-        if let Some(&(earlier, node)) = self.known.get(&key)
+        let (hash, found) = self.known.find(&key);
+        if let Some((earlier, node)) = found
             && self.paths.dominates(node)
         {
             return Some(Replacement::ResultsOf(earlier));
@@ -157,7 +159,7 @@ impl Walk<'_, '_> {
         } else if let Some(value) = self.apply_rules(inst) {
             return Some(Replacement::Value(value));
         }
-        self.known.insert(key, (inst, home));
+        self.known.note(hash, key, (inst, home), found.is_some());
         None
     }
 

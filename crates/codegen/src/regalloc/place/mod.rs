@@ -9,20 +9,21 @@ mod split;
 use std::cmp::Reverse;
 
 use amdgpu_isa::VCC;
-use smallvec::SmallVec;
 
 use super::bank::Home;
 use super::constraints::File;
 use super::groups::{Group, Groups};
 use super::program::{Program, Storage};
 use super::ranges::{PieceId, Point, Ranges, Source};
-use interference::{InterferenceMatrix, RegisterSet};
+use interference::{Footprint, InterferenceMatrix, RegisterSet};
 use split::{Hop, Splitter, Stay};
 
 /// Homes are numbered from the registers on through the AGPRs to the slots.
 const FIRST_ACCUMULATOR: u32 = 256;
 const FIRST_SLOT: u32 = 512;
 const UNPLACED: u32 = u32::MAX;
+/// Enough for any group's index or any point, given the limit on values.
+const INDEX_BITS: u32 = 28;
 
 /// How groups are placed. Neither of the dense ways is always the denser.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -58,10 +59,14 @@ pub(super) struct Placement {
     strategy: Strategy,
     /// For each web, another whose register it would like.
     hints: Vec<u32>,
-    /// For each web, some others whose parity it would like to avoid.
-    other_parity: Vec<SmallVec<[u32; 4]>>,
-    /// Groups, after their sort keys.
-    queue: Vec<(u64, u32)>,
+    /// For each web, the head of its list in `rivals`.
+    first_rivals: Vec<u32>,
+    /// A web whose parity another would like to avoid, and the next entry of that one's list.
+    rivals: Vec<(u32, u32)>,
+    /// Each is a sort key, with a group's index in its low [`INDEX_BITS`].
+    queue: Vec<u64>,
+    /// That of the group that is being placed.
+    footprint: Footprint,
 }
 
 impl Placement {
@@ -86,30 +91,38 @@ impl Placement {
 
         let mut queue = std::mem::take(&mut self.queue);
         queue.clear();
-        for (group, index) in groups.groups.iter().zip(0..).filter(|(group, _)| group.width() > 0) {
-            let waiting = group.members().filter(|&(_, web)| {
-                self.homes[web] == UNPLACED && groups.webs[web].storage != Storage::Slot
-            });
-            let starts = waiting.filter_map(|(_, web)| Some(groups.webs[web].spans.first()?.start));
-            let Some(start) = starts.min() else { continue };
+        for (group, index) in groups.groups.iter().zip(0..) {
+            let mut start = Point::MAX;
+            for (_, id) in group.members() {
+                let web = &groups.webs[id];
+                if let Some(span) = web.spans.first()
+                    && web.storage != Storage::Slot
+                    && self.homes[id] == UNPLACED
+                {
+                    start = start.min(span.start);
+                }
+            }
             let narrowness = u64::from(u8::MAX - group.width() as u8);
             let key = match strategy {
+                _ if start == Point::MAX => continue,
                 _ if group.pinned => 0,
-                Strategy::Spread | Strategy::WidestFirst => narrowness << 32 | u64::from(start),
+                Strategy::Spread | Strategy::WidestFirst => {
+                    narrowness << INDEX_BITS | u64::from(start)
+                }
                 Strategy::EarliestFirst => u64::from(start + 1) << 8 | narrowness,
             };
-            queue.push((key, index));
+            queue.push(key << INDEX_BITS | index);
         }
-        queue.sort_by_key(|entry| entry.0);
+        queue.sort_unstable();
         self.left_over.clear();
         self.hops.clear();
         self.stays.clear();
-        for &(_, index) in &queue {
+        for index in queue.iter().map(index_in) {
             let group = &groups.groups[index as usize];
             if self.place_group(group, groups, file) {
                 continue;
             }
-            let (may_split, bases) = (self.may_split, self.bases(group, groups, file));
+            let (may_split, bases) = (self.may_split, self.bases(group, groups.storage(group), file));
             let mut splitter = Splitter { placement: self, program, ranges, groups, index, bases };
             if !may_split || splitter.run().is_none() {
                 self.left_over.push(index);
@@ -165,18 +178,17 @@ impl Placement {
         if storage == Storage::Register { &self.registers } else { &self.accumulators }
     }
 
-    /// The same, with the file's first home.
-    fn occupied_mut(&mut self, storage: Storage) -> (&mut Occupied, u32) {
-        match storage {
-            Storage::Register => (&mut self.registers, 0),
-            Storage::Accumulator | Storage::Slot => (&mut self.accumulators, FIRST_ACCUMULATOR),
-        }
+    /// Notes that the registers below `end` are in use.
+    fn extend(&mut self, storage: Storage, end: usize) {
+        let is_register = storage == Storage::Register;
+        let occupied = if is_register { &mut self.registers } else { &mut self.accumulators };
+        occupied.count = occupied.count.max(end as u16);
     }
 
     /// The registers at which a group may start.
-    fn bases(&self, group: &Group, groups: &Groups, file: &File) -> RegisterSet {
-        let is_register = groups.storage(group) == Storage::Register;
-        let limit = if is_register { file.limit } else { file.accumulators };
+    #[inline]
+    fn bases(&self, group: &Group, storage: Storage, file: &File) -> RegisterSet {
+        let limit = if storage == Storage::Register { file.limit } else { file.accumulators };
         let count = (limit as usize + 1).saturating_sub(group.width());
         // In a full file, tuples of both parities would leave gaps that no pair fits.
         let packs = self.may_split && self.strategy != Strategy::EarliestFirst && group.width() > 1;
@@ -185,65 +197,79 @@ impl Placement {
     }
 
     fn place_group(&mut self, group: &Group, groups: &Groups, file: &File) -> bool {
-        let free = self.bases(group, groups, file) & !self.blocked(group, groups);
-        let wanted = group.members().find_map(|(offset, web)| {
-            let home = *self.homes.get(self.hints[web] as usize)? as usize;
-            home.checked_sub(offset).filter(|&base| free.contains(base))
-        });
-        let Some(lowest) = free.lowest() else { return false };
-        let base = wanted.or_else(|| self.alternate(group, free, lowest)).unwrap_or(lowest);
-        self.take(group, groups, base);
-        let (occupied, _) = self.occupied_mut(groups.storage(group));
-        occupied.count = occupied.count.max((base + group.width()) as u16);
+        let storage = groups.storage(group);
+        self.footprint.trace(group, groups, self.strategy == Strategy::Spread);
+        let Some(base) = self.choose(group, storage, file) else { return false };
+        self.take(group, storage, base);
+        self.extend(storage, base + group.width());
         true
     }
 
-    /// A base among `free` with the parity that dual issue wants, if it is not far above `lowest`.
-    fn alternate(&self, group: &Group, free: RegisterSet, lowest: usize) -> Option<usize> {
-        let mut votes = [0; 2];
+    /// A base for the group whose footprint was traced last.
+    fn choose(&self, group: &Group, storage: Storage, file: &File) -> Option<usize> {
+        let matrix = &self.occupied(storage).matrix;
+        let candidates = self.bases(group, storage, file) & matrix.candidates(&self.footprint);
+        let is_free = |base: usize| matrix.is_free(&self.footprint, base);
+        // How many more rivals would like the base to be odd than even.
+        let mut odd_votes = 0;
         for (offset, web) in group.members() {
-            let homes = self.other_parity.get(web)?.iter().map(|&other| self.homes[other as usize]);
-            for home in homes.filter(|&home| home != UNPLACED) {
-                votes[(home as usize + offset + 1) % 2] += 1;
+            if let Some(&home) = self.homes.get(self.hints[web] as usize)
+                && let Some(base) = (home as usize).checked_sub(offset)
+                && candidates.contains(base)
+                && is_free(base)
+            {
+                return Some(base);
+            }
+            let mut entry = self.first_rivals.get(web).copied().unwrap_or(UNPLACED);
+            while let Some(&(rival, next)) = self.rivals.get(entry as usize) {
+                let home = self.homes[rival as usize];
+                if home != UNPLACED {
+                    odd_votes += if (home as usize + offset) % 2 == 0 { 1 } else { -1 };
+                }
+                entry = next;
             }
         }
-        let phase = (votes[0] != votes[1]).then_some(votes[1] > votes[0])?;
-        let base = (free & RegisterSet::aligned(2, phase.into())).lowest()?;
-        (base <= lowest.max(self.registers.count.into()) + 1).then_some(base)
+        let lowest = candidates.find(is_free)?;
+        let phase = u8::from(odd_votes > 0);
+        if odd_votes == 0 || lowest % 2 == usize::from(phase) {
+            return Some(lowest);
+        }
+        // Dual issue is worth a register that is not far above the lowest.
+        let near = lowest + 1..=lowest.max(self.registers.count.into()) + 1;
+        let others = candidates & RegisterSet::aligned(2, phase);
+        let other = others.find(|base| base > lowest && is_free(base));
+        Some(other.filter(|base| near.contains(base)).unwrap_or(lowest))
     }
 
-    /// The registers at which `group` cannot start.
-    fn blocked(&self, group: &Group, groups: &Groups) -> RegisterSet {
-        let mut blocked = RegisterSet::default();
-        let matrix = &self.occupied(groups.storage(group)).matrix;
+    #[inline]
+    fn take(&mut self, group: &Group, storage: Storage, base: usize) {
+        let first = self.take_footprint(storage, base);
         for (offset, web) in group.members() {
-            let stretches = groups.webs[web].stretches(self.strategy == Strategy::Spread);
-            let taken =
-                stretches.fold(RegisterSet::default(), |all, points| all | matrix.taken(points));
-            blocked |= if offset == 0 { taken } else { taken.lowered(offset) };
+            self.homes[web] = first + offset as u32;
         }
-        blocked
     }
 
-    fn take(&mut self, group: &Group, groups: &Groups, base: usize) {
-        let (storage, spreads) = (groups.storage(group), self.strategy == Strategy::Spread);
-        for (offset, web) in group.members() {
-            let (occupied, first) = self.occupied_mut(storage);
-            for points in groups.webs[web].stretches(spreads) {
-                occupied.matrix.take(base + offset, points);
-            }
-            self.homes[web] = first + (base + offset) as u32;
-        }
+    /// Returns the home of the base.
+    #[inline]
+    fn take_footprint(&mut self, storage: Storage, base: usize) -> u32 {
+        let (occupied, first) = match storage {
+            Storage::Register => (&mut self.registers, 0),
+            Storage::Accumulator | Storage::Slot => (&mut self.accumulators, FIRST_ACCUMULATOR),
+        };
+        occupied.matrix.take(&self.footprint, base);
+        first + base as u32
     }
 
     /// Gives VCC to as many lane masks as it can: those that end first choose first.
     fn place_masks(&mut self, program: &Program, ranges: &Ranges, groups: &Groups, file: &File) {
         let vcc = VCC as usize;
+        self.footprint.clear();
         for &(first, last) in &program.vcc_taken {
             let points = ranges.step_points[first as usize]..ranges.step_points[last as usize] + 2;
-            self.registers.matrix.take(vcc, points.clone());
-            self.registers.matrix.take(vcc + 1, points);
+            self.footprint.add(0, points.clone());
+            self.footprint.add(1, points);
         }
+        self.take_footprint(Storage::Register, vcc);
         let mut queue = std::mem::take(&mut self.queue);
         queue.clear();
         for &mask in &program.masks {
@@ -251,15 +277,18 @@ impl Placement {
             let group = &groups.groups[web.group as usize];
             if group.width() == file.gpu.mask_dwords() as usize && group.phase == 0 && !group.pinned
             {
-                queue.extend(web.spans.last().map(|span| (u64::from(span.end), web.group)));
+                let end = web.spans.last().map(|span| u64::from(span.end));
+                queue.extend(end.map(|end| end << INDEX_BITS | u64::from(web.group)));
             }
         }
         queue.sort_unstable();
         queue.dedup();
-        for &(_, group) in &queue {
+        for group in queue.iter().map(index_in) {
             let group = &groups.groups[group as usize];
-            if !self.blocked(group, groups).contains(vcc) {
-                self.take(group, groups, vcc);
+            let storage = groups.storage(group);
+            self.footprint.trace(group, groups, self.strategy == Strategy::Spread);
+            if self.occupied(storage).matrix.is_free(&self.footprint, vcc) {
+                self.take(group, storage, vcc);
             }
         }
         self.queue = queue;
@@ -268,14 +297,18 @@ impl Placement {
     fn find_hints(&mut self, program: &Program, ranges: &Ranges, groups: &Groups) {
         self.hints.clear();
         self.hints.resize(groups.webs.len(), UNPLACED);
-        self.other_parity.clear();
+        self.first_rivals.clear();
+        self.rivals.clear();
         if self.strategy == Strategy::Spread && !program.dual_issue_operands.is_empty() {
-            self.other_parity.resize(groups.webs.len(), SmallVec::new());
+            self.first_rivals.resize(groups.webs.len(), UNPLACED);
             for &(first, second) in &program.dual_issue_operands {
                 let [first, second] =
                     [first, second].map(|dword| groups.web_of(ranges.piece_of[dword as usize]));
-                self.other_parity[first].push(second as u32);
-                self.other_parity[second].push(first as u32);
+                for (web, rival) in [(first, second), (second, first)] {
+                    let entry = self.rivals.len() as u32;
+                    let next = std::mem::replace(&mut self.first_rivals[web], entry);
+                    self.rivals.push((rival as u32, next));
+                }
             }
         }
         for &(source, result) in &program.affinities {
@@ -288,6 +321,10 @@ impl Placement {
             }
         }
     }
+}
+
+fn index_in(entry: &u64) -> u32 {
+    (entry % (1 << INDEX_BITS)) as u32
 }
 
 fn decode(home: u32) -> Home {

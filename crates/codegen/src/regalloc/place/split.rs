@@ -12,7 +12,7 @@ use super::interference::RegisterSet;
 use crate::analysis::sets::DisjointSets;
 use crate::regalloc::bank::Home;
 use crate::regalloc::groups::{Group, Groups};
-use crate::regalloc::program::{Program, span};
+use crate::regalloc::program::{Program, Storage, span};
 use crate::regalloc::ranges::{Point, Ranges};
 
 /// A move of one dword, which comes just before a step.
@@ -58,7 +58,7 @@ impl<'a> Splitter<'a> {
                 [points.start..points.start + 1, points.end.saturating_sub(2)..points.end];
             for (end, points) in ends[index].into_iter().zip(at_ends) {
                 let Some(end) = end else { continue };
-                choices[end] = choices[end] & self.free(points);
+                choices[end] = self.free(points, choices[end]);
             }
         }
         // Where the choice allows, a visit has no hop. Inner loops choose first.
@@ -66,7 +66,7 @@ impl<'a> Splitter<'a> {
         order.sort_by_key(|&index| Reverse(self.program.blocks[visits[index].block].loop_depth));
         for index in order {
             let own = ends[index];
-            let throughout = self.free(visits[index].points.clone());
+            let throughout = self.free(visits[index].points.clone(), self.bases);
             let shared = own.iter().flatten().fold(throughout, |all, &end| all & choices[end]);
             let mut allowed = [self.bases; 2];
             for (side, end) in own.into_iter().enumerate() {
@@ -132,9 +132,9 @@ impl<'a> Splitter<'a> {
             points.partition_point(|&it| it < start)..points.partition_point(|&it| it < end);
         let mut previous = None;
         loop {
-            let finish = (allowed & last & self.free(start..end)).lowest();
+            let finish = self.lowest_free(start..end, allowed & last);
             // Both places are taken at the point of a hop, so that hops need no order.
-            let until = |point: Point| (allowed & self.free(start..point + 1)).lowest();
+            let mut until = |point: Point| self.lowest_free(start..point + 1, allowed);
             let (base, hop) = match finish {
                 Some(base) => (base, None),
                 None => {
@@ -164,19 +164,28 @@ impl<'a> Splitter<'a> {
         })
     }
 
-    fn free(&self, points: Range<Point>) -> RegisterSet {
-        let matrix = &self.placement.occupied(self.groups.storage(self.group())).matrix;
-        let taken = self.lives(points).map(|(offset, points)| matrix.taken(points).lowered(offset));
-        !taken.fold(RegisterSet::default(), |all, taken| all | taken)
+    /// Makes the placement's footprint the group's at `points`. Returns the file that it is in.
+    fn trace(&mut self, points: Range<Point>) -> Storage {
+        self.placement.footprint.clear();
+        self.lives(points).for_each(|(offset, points)| self.placement.footprint.add(offset, points));
+        self.groups.storage(self.group())
+    }
+
+    fn free(&mut self, points: Range<Point>, bases: RegisterSet) -> RegisterSet {
+        let storage = self.trace(points);
+        self.placement.occupied(storage).matrix.free(&self.placement.footprint, bases)
+    }
+
+    fn lowest_free(&mut self, points: Range<Point>, bases: RegisterSet) -> Option<usize> {
+        let storage = self.trace(points);
+        self.placement.occupied(storage).matrix.lowest_free(&self.placement.footprint, bases)
     }
 
     /// Returns the group's first home.
     fn stay(&mut self, points: Range<Point>, base: usize) -> u32 {
-        let (group, start, lives) = (self.group(), points.start, self.lives(points));
-        let (occupied, first) = self.placement.occupied_mut(self.groups.storage(group));
-        lives.for_each(|(offset, points)| occupied.matrix.take(base + offset, points));
-        occupied.count = occupied.count.max((base + group.width()) as u16);
-        let home = first + base as u32;
+        let (start, storage) = (points.start, self.trace(points));
+        let home = self.placement.take_footprint(storage, base);
+        self.placement.extend(storage, base + self.group().width());
         self.placement.stays.push(Stay { group: self.index, start, home });
         home
     }

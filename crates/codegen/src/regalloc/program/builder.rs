@@ -10,11 +10,11 @@ use super::{
 };
 use crate::ir::mir::{self, Bank, BlockId, Function, Kind, LaneExit, List, Operand, Part};
 use crate::regalloc::constraints::{self, Constraints, File};
+use crate::regalloc::survey::{Survey, Traits};
 
-pub(super) fn translate(program: &mut Program, function: &Function, file: &File) {
-    let may_name_vcc = file.bank == Bank::Scalar && function.operands.iter().any(Operand::is_vcc);
+pub(super) fn translate(program: &mut Program, function: &Function, survey: &Survey, file: &File) {
     let mut builder =
-        Builder { program, function, file, may_name_vcc, position: 0, unpaired: None };
+        Builder { program, function, survey, file, position: 0, unpaired: None };
     let none = List::default();
     match file.bank {
         Bank::Scalar => {
@@ -50,7 +50,7 @@ struct Builder<'a> {
     program: &'a mut Program,
     function: &'a Function,
     file: &'a File,
-    may_name_vcc: bool,
+    survey: &'a Survey,
     position: u32,
     /// The last instruction that could issue with another, unless it has one.
     unpaired: Option<Half>,
@@ -81,15 +81,18 @@ impl Builder<'_> {
         }
         let params = first_param..self.mark();
 
-        for position in insts.clone() {
+        let surveyed = function.insts[span(insts)].iter().zip(&self.survey.traits[span(insts)]);
+        for ((inst, &traits), position) in surveyed.zip(insts.start..) {
+            if !traits.concerns(self.file.bank) {
+                continue;
+            }
             self.position = position;
-            let inst = &function.insts[position as usize];
-            match constraints::copied_register(function, inst) {
+            match traits.is_copy.then(|| constraints::copied_register(function, inst)).flatten() {
                 Some(result) if result.bank == self.file.bank => {
                     self.tuple(result, inst.srcs, loop_depth)
                 }
-                _ if inst.kind == Kind::Entry => self.entry(inst),
-                _ => self.inst(inst, first_step),
+                _ if matches!(inst.kind, Kind::Entry) => self.entry(inst),
+                _ => self.inst(inst, traits, first_step),
             }
         }
         self.position = insts.end;
@@ -127,24 +130,19 @@ impl Builder<'_> {
         self.step(Action::Exit, start, self.mark());
     }
 
-    fn inst(&mut self, inst: &mir::Inst, block_start: u32) {
+    fn inst(&mut self, inst: &mir::Inst, traits: Traits, block_start: u32) {
         let (function, bank) = (self.function, self.file.bank);
         let in_bank = |operand: &Operand| operand.part().filter(|part| part.bank == bank);
 
         let (defs, srcs) = (function.list(inst.defs), function.list(inst.srcs));
 
-        let names_vcc = self.may_name_vcc && defs.iter().chain(srcs).any(Operand::is_vcc);
-        let is_register = |operand: &Operand| in_bank(operand).is_some();
-        if !names_vcc && !defs.iter().any(is_register) && !srcs.iter().any(is_register) {
-            return;
-        }
         let constraints = Constraints::of(inst, self.file);
         let has_result = defs.first().and_then(in_bank).is_some();
         let start = self.mark();
         let (mut tied, mut addend, mut leading_sources) = (None, None, [None; 2]);
         for (index, source) in srcs.iter().enumerate() {
             let Some(part) = in_bank(source) else { continue };
-            if constraints::repeated_source(function, inst, index).is_some() {
+            if traits.may_repeat && constraints::repeated_source(function, inst, index).is_some() {
                 continue;
             }
             let first = self
@@ -154,6 +152,10 @@ impl Builder<'_> {
             }
             if constraints.addend == Some(index) {
                 addend = Some(first);
+            }
+            if part.width == 1 && !constraints.binds_sources {
+                self.read(part);
+                continue;
             }
             let role = if has_result { constraints.role(index) } else { Role::Use };
             // A repetition of this source shares its register.
@@ -195,7 +197,7 @@ impl Builder<'_> {
                 start..first_def,
             );
         }
-        if names_vcc {
+        if traits.names_vcc && bank == Bank::Scalar {
             self.note_vcc(defs, srcs, block_start);
         }
         self.step(
@@ -276,7 +278,7 @@ impl Builder<'_> {
 
     fn tuple(&mut self, result: Part, sources: List, loop_depth: u16) {
         let is_wide = result.width > 1;
-        let used_in_inner_loop = self.program.use_depths[result.vreg.index()] > loop_depth;
+        let used_in_inner_loop = self.survey.use_depths[result.vreg.index()] > loop_depth;
         self.program.name_starts[result.vreg.index()] = self.program.names.len() as u32;
         for (source, operand) in self.function.list(sources).iter().zip(sources.start..) {
             for dword in 0..source.width() {
@@ -329,6 +331,7 @@ impl Builder<'_> {
         }
     }
 
+    #[inline(always)]
     fn define(&mut self, part: Part) {
         self.program.name_starts[part.vreg.index()] = self.program.names.len() as u32;
         for _ in 0..part.width {

@@ -13,6 +13,7 @@ use amdgpu_isa as isa;
 use cranelift_codegen::entity::{EntityRef, entity_impl};
 
 use super::constraints::File;
+use super::survey::Survey;
 use crate::ir::mir::{BlockId, Function};
 
 /// One dword, defined once.
@@ -149,8 +150,6 @@ pub(super) struct Program {
     /// For each virtual register, where its dwords start in `names`.
     name_starts: Vec<u32>,
     names: Vec<Value>,
-    /// For each virtual register, the deepest loop that uses it as a tuple.
-    use_depths: Vec<u16>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -194,8 +193,8 @@ impl Program {
     /// The most values that a block names both before and after one of its steps, or has yet to
     /// read from other blocks. That is quick to find, and never above the true pressure.
     pub fn local_pressure(&self) -> usize {
-        let (mut peak, mut live_in) = (0, vec![usize::MAX; self.value_count()]);
-        for (index, block) in self.blocks.iter().enumerate() {
+        let (mut peak, mut live_in) = (0, vec![0u32; self.value_count()]);
+        for (block, index) in self.blocks.iter().zip(1..) {
             let mut live = 0;
             for step in self.steps[span(&block.steps)].iter().rev() {
                 for value in &self.dwords[span(&step.defs)] {
@@ -215,7 +214,7 @@ impl Program {
         &self.preds[span(&self.blocks[block].preds)]
     }
 
-    pub fn build(&mut self, function: &Function, file: &File) {
+    pub fn build(&mut self, function: &Function, survey: &Survey, file: &File) {
         self.blocks.clear();
         self.steps.clear();
         self.dwords.clear();
@@ -230,24 +229,9 @@ impl Program {
         self.names.clear();
         self.name_starts.clear();
         self.name_starts.resize(function.vregs.len(), u32::MAX);
-        self.find_use_depths(function);
 
-        builder::translate(self, function, file);
+        builder::translate(self, function, survey, file);
         self.link_predecessors();
-    }
-
-    fn find_use_depths(&mut self, function: &Function) {
-        self.use_depths.clear();
-        self.use_depths.resize(function.vregs.len(), 0);
-        for block in function.blocks.values().filter(|block| block.loop_depth > 0) {
-            for inst in &function.insts[span(&block.insts)] {
-                let parts = function.list(inst.srcs).iter().filter_map(|source| source.part());
-                for part in parts.filter(|part| part.width > 1) {
-                    let depth = &mut self.use_depths[part.vreg.index()];
-                    *depth = block.loop_depth.max(*depth);
-                }
-            }
-        }
     }
 
     fn link_predecessors(&mut self) {
