@@ -21,6 +21,8 @@ enum Command {
     Ratios(ratios::Command),
     #[command(hide = true)]
     PeakMemory(ratios::PeakMemory),
+    #[command(hide = true)]
+    FirstCompile(ratios::FirstCompile),
 }
 
 fn main() -> ExitCode {
@@ -32,6 +34,7 @@ fn main() -> ExitCode {
         Command::Builtins(command) => command.run(),
         Command::Ratios(command) => command.run(),
         Command::PeakMemory(command) => command.run(),
+        Command::FirstCompile(command) => command.run(),
     };
     if let Err(error) = outcome {
         eprintln!("error: {error:#}");

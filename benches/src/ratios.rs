@@ -2,15 +2,15 @@
 //! kernels grow, and on two threads; and the emulator's speed.
 
 use crate::graphs::Graph;
-use crate::llvm;
-use crate::ours::Ours;
+use crate::ours::{self, Ours};
 use crate::suite::{Benchmark, portable_kernels};
 use crate::synthetic::{Machine, Shape, Synthetic};
 use crate::tools::{mean_time, output_of, read_text};
+use crate::{geometric_mean, llvm, median};
 use amdgpu_isa::Gpu;
 use anyhow::{Context, Result};
 use clap::ValueEnum;
-use cranelift_amdgpu::OptLevel;
+use cranelift_amdgpu::{Compiler, Module, OptLevel, Options};
 use std::time::{Duration, Instant};
 use std::{env, process, thread};
 
@@ -28,13 +28,21 @@ pub struct PeakMemory {
     instructions: usize,
 }
 
+/// Prints how many nanoseconds a fresh process takes to make a compiler and compile its input.
+#[derive(clap::Args)]
+pub struct FirstCompile {
+    gpu: Gpu,
+}
+
 impl Command {
     pub fn run(&self) -> Result<()> {
         self.against_other_back_ends()?;
         self.scaling()?;
         self.graphs()?;
         let benchmarks = portable_kernels()?;
+        self.first_compile(&benchmarks)?;
         self.two_threads(&benchmarks)?;
+        self.threads_in_a_module(&benchmarks)?;
         self.emulator(&benchmarks)
     }
 
@@ -116,6 +124,48 @@ impl Command {
         Ok(())
     }
 
+    fn first_compile(&self, benchmarks: &[Benchmark]) -> Result<()> {
+        const PROCESSES: usize = 5;
+        let (mut ratios, mut extras) = (Vec::new(), Vec::new());
+        for Benchmark { ir, .. } in benchmarks {
+            let first = |_| -> Result<f64> {
+                let mut child = process::Command::new(env::current_exe()?);
+                let printed =
+                    output_of(child.args(["first-compile", self.gpu.name()]), ir.as_bytes());
+                Ok(String::from_utf8(printed?)?.trim().parse::<f64>()? / 1e9)
+            };
+            let first = median(&(0..PROCESSES).map(first).collect::<Result<Vec<_>>>()?);
+            let warm = ours::compile_time(ir, self.gpu, Options::new())?.as_secs_f64();
+            ratios.push(first / warm);
+            extras.push(1e3 * (first - warm));
+        }
+        println!(
+            "\nA new process's first compile takes {:.1} times a warm one ({:.1} at worst), or {:.2} ms more",
+            geometric_mean(&ratios),
+            ratios.iter().copied().fold(0.0, f64::max),
+            median(&extras)
+        );
+        Ok(())
+    }
+
+    fn threads_in_a_module(&self, benchmarks: &[Benchmark]) -> Result<()> {
+        let (target, mut module) = (self.gpu.target_id().parse()?, Module::new());
+        for benchmark in benchmarks {
+            let own = cranelift_amdgpu_llvm::translate(&benchmark.ir, &target)?;
+            // Variables of different files may have one name.
+            if own.variables().is_empty() {
+                own.kernels().iter().for_each(|kernel| _ = module.add_kernel(kernel.clone()));
+            }
+        }
+        let time = |threads| {
+            let mut compiler = Compiler::new(target, Options::new().with_threads(threads));
+            mean_time(|| Ok(compiler.compile(&module)?))
+        };
+        let (count, gain) = (module.kernels().len(), time(1)?.div_duration_f64(time(2)?));
+        println!("A module of {count} kernels compiles {gain:.2} times as fast on two threads");
+        Ok(())
+    }
+
     fn two_threads(&self, benchmarks: &[Benchmark]) -> Result<()> {
         const ROUNDS: usize = 10;
         let work = || -> Result<()> {
@@ -172,6 +222,16 @@ fn time_x86(kernel: &Synthetic) -> Result<Duration> {
         let code = context.compile(&*isa, &mut Default::default()).map_err(|error| error.inner)?;
         Ok(code.code_buffer().len())
     })
+}
+
+impl FirstCompile {
+    pub fn run(&self) -> Result<()> {
+        let text = std::io::read_to_string(std::io::stdin())?;
+        let start = Instant::now();
+        Ours::new(self.gpu, OptLevel::Speed)?.compile(&text)?;
+        println!("{}", start.elapsed().as_nanos());
+        Ok(())
+    }
 }
 
 impl PeakMemory {

@@ -20,7 +20,7 @@ pub struct Compiler {
 #[pymethods]
 impl Compiler {
     #[new]
-    #[pyo3(signature = (target, *, optimise=true, pcie_atomics=false, device_memory_atomics=false, source_lines=false, sanitize=false))]
+    #[pyo3(signature = (target, *, optimise=true, pcie_atomics=false, device_memory_atomics=false, source_lines=false, sanitize=false, threads=1))]
     fn new(
         target: &str,
         optimise: bool,
@@ -28,6 +28,7 @@ impl Compiler {
         device_memory_atomics: bool,
         source_lines: bool,
         sanitize: bool,
+        threads: usize,
     ) -> PyResult<Self> {
         let target = target
             .parse()
@@ -36,7 +37,8 @@ impl Compiler {
             .with_opt_level(if optimise { OptLevel::Speed } else { OptLevel::None })
             .with_pcie_atomics(pcie_atomics)
             .with_device_memory_atomics(device_memory_atomics)
-            .with_sanitizer(sanitize);
+            .with_sanitizer(sanitize)
+            .with_threads(threads);
         Ok(Self { target, options, with_lines: source_lines || sanitize, idle: Mutex::default() })
     }
 

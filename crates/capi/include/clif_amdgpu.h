@@ -138,6 +138,11 @@ struct ClifAmdgpuError *clif_amdgpu_compiler_new(const char *target,
                                                  uint32_t flags,
                                                  struct ClifAmdgpuCompiler **out);
 
+// Lets a compiler spread a module's kernels over up to `count` threads, the caller's included. The
+// code object is the same for any count.
+struct ClifAmdgpuError *clif_amdgpu_compiler_set_threads(struct ClifAmdgpuCompiler *compiler,
+                                                         size_t count);
+
 // Frees a compiler.
 void clif_amdgpu_compiler_free(struct ClifAmdgpuCompiler *compiler);
 

@@ -87,6 +87,20 @@ pub unsafe extern "C" fn clif_amdgpu_compiler_new(
     })
 }
 
+/// Lets a compiler spread a module's kernels over up to `count` threads, the caller's included. The
+/// code object is the same for any count.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn clif_amdgpu_compiler_set_threads(
+    compiler: *mut ClifAmdgpuCompiler,
+    count: usize,
+) -> *mut ClifAmdgpuError {
+    guard(|| {
+        let handle = unsafe { exclusive(compiler, "compiler") }?;
+        (handle.options, handle.compiler) = (handle.options.clone().with_threads(count), None);
+        Ok(())
+    })
+}
+
 /// Frees a compiler.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn clif_amdgpu_compiler_free(compiler: *mut ClifAmdgpuCompiler) {

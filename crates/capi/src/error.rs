@@ -4,6 +4,7 @@ use std::ffi::{CString, c_char};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use cranelift_amdgpu as compiler;
+#[cfg(feature = "launch")]
 use cranelift_amdgpu_runtime as runtime;
 
 use crate::pointers::{c_string, free};
@@ -67,6 +68,7 @@ impl From<compiler::Error> for ClifAmdgpuError {
     }
 }
 
+#[cfg(feature = "launch")]
 impl From<runtime::Error> for ClifAmdgpuError {
     fn from(error: runtime::Error) -> Self {
         let kind = match error.kind() {

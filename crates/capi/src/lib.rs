@@ -4,12 +4,14 @@
 //! valid for what its name says. No panic crosses the boundary.
 
 #![allow(clippy::missing_safety_doc, reason = "all functions share the contract above")]
+#![cfg_attr(not(feature = "launch"), allow(dead_code, reason = "launching uses the rest"))]
 
 mod compile;
 mod error;
+#[cfg(feature = "launch")]
 mod launch;
 mod pointers;
-#[cfg(test)]
+#[cfg(all(test, feature = "launch"))]
 mod tests;
 
 use std::ffi::{CString, c_char};

@@ -1,6 +1,6 @@
 //! `clif-amdgpu compile`.
 
-use std::num::NonZeroU32;
+use std::num::{NonZeroU32, NonZeroUsize};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow, ensure};
@@ -43,6 +43,9 @@ pub struct Arguments {
     /// Do the whole job this many times, from the text on, for timing.
     #[arg(long, value_name = "N", default_value = "1")]
     repeat: NonZeroU32,
+    /// Spread the kernels over this many threads. The output is the same for any number.
+    #[arg(long, value_name = "N", default_value = "1")]
+    threads: NonZeroUsize,
     /// Print each kernel as it is after this pass, or after `all` of them.
     #[arg(long, value_name = "PASS")]
     dump_after: Option<String>,
@@ -56,7 +59,8 @@ pub fn main(arguments: &Arguments) -> Result<()> {
     let (kernels, with_lines) = (arguments.kernels.clone(), arguments.debug.wants_lines());
     let source = Source { kernels, with_lines, ..Source::read(&arguments.file)? };
     let options = arguments.compiler.options().with_sanitizer(arguments.debug.sanitize);
-    let mut compiler = Compiler::new(arguments.target, options);
+    let mut compiler =
+        Compiler::new(arguments.target, options.with_threads(arguments.threads.get()));
     if let Some(pass) = &arguments.dump_after {
         dump(pass, &arguments.target, &source, &mut compiler)?;
     }

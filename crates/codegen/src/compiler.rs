@@ -6,9 +6,9 @@ use std::fmt::Display;
 use rustc_hash::FxHashMap;
 
 use crate::link::link;
-use crate::pipeline::{Job, Pipeline};
+use crate::pipeline::{Hook, Job, Pipeline};
 use crate::prepare::link::Linker;
-use crate::{CodeObject, Error, Kernel, Module, Options, Target};
+use crate::{CodeObject, Error, Kernel, Module, Options, Target, threads};
 
 /// Compiles modules for one GPU.
 ///
@@ -35,19 +35,20 @@ use crate::{CodeObject, Error, Kernel, Module, Options, Target};
 pub struct Compiler {
     target: Target,
     options: Options,
-    pipeline: Box<Pipeline>,
+    /// One for each thread that has been used.
+    pipelines: Vec<Pipeline>,
 }
 
 impl Compiler {
     /// A compiler for `target`.
     pub fn new(target: Target, options: Options) -> Self {
-        Self { target, options, pipeline: Box::default() }
+        Self { target, options, pipelines: Vec::new() }
     }
 
     /// Compiles all of the module's kernels into one code object. The same module, target and
     /// options always give the same bytes. After an error the compiler is as good as new.
     pub fn compile(&mut self, module: &Module) -> Result<CodeObject, Error> {
-        self.compile_observed(module, &mut |_| {})
+        self.compile_chosen(module, None, self.options.threads, &mut |_, _| {})
     }
 
     /// Compiles only the kernels with these names, so the others may hold what is unsupported.
@@ -56,7 +57,7 @@ impl Compiler {
         module: &Module,
         names: &[&str],
     ) -> Result<CodeObject, Error> {
-        self.compile_with_dumps(module, Some(names), &mut |_, _| {})
+        self.compile_chosen(module, Some(names), self.options.threads, &mut |_, _| {})
     }
 
     /// For this project's benchmarks: calls `done` with each pass's name as it finishes.
@@ -80,30 +81,48 @@ impl Compiler {
         names: Option<&[&str]>,
         done: &mut dyn FnMut(&'static str, &dyn Display),
     ) -> Result<CodeObject, Error> {
-        self.compile_chosen(module, names, done).map_err(|error| match &module.lines {
-            Some(lines) => error.with_source_lines(lines),
-            None => error,
-        })
+        self.compile_chosen(module, names, 1, done)
     }
 
     fn compile_chosen(
         &mut self,
         module: &Module,
         names: Option<&[&str]>,
-        done: &mut dyn FnMut(&'static str, &dyn Display),
+        threads: usize,
+        done: Hook,
+    ) -> Result<CodeObject, Error> {
+        self.compile_and_link(module, names, threads, done).map_err(|error| match &module.lines {
+            Some(lines) => error.with_source_lines(lines),
+            None => error,
+        })
+    }
+
+    fn compile_and_link(
+        &mut self,
+        module: &Module,
+        names: Option<&[&str]>,
+        threads: usize,
+        done: Hook,
     ) -> Result<CodeObject, Error> {
         let mut linker = Linker::new(module, &self.options)?;
         let all: Vec<_> = module.kernels.iter().map(Kernel::name).collect();
         let chosen =
             names.map_or(Ok((0..all.len()).collect()), |names| choose_kernels(&all, names))?;
         let kernels: Vec<_> = chosen.iter().map(|&index| &module.kernels[index]).collect();
-        let mut compiled = Vec::with_capacity(kernels.len());
-        for (&index, &kernel) in chosen.iter().zip(&kernels) {
-            let Self { target, ref options, .. } = *self;
-            let job = Job { target, options, module, kernel, index, is_callee: false, plan: None };
-            let result = self.pipeline.run(job, &mut linker, done);
-            compiled.push(result.map_err(|error| error.on_the_way_to(kernel))?);
-        }
+        let Self { target, ref options, ref mut pipelines } = *self;
+        let job = |(&index, &kernel)| Job {
+            target,
+            options,
+            module,
+            kernel,
+            index,
+            is_callee: false,
+            plan: None,
+        };
+        let jobs: Vec<_> = chosen.iter().zip(&kernels).map(job).collect();
+        let threads = threads.min(jobs.len());
+        pipelines.resize_with(pipelines.len().max(threads), Pipeline::default);
+        let mut compiled = threads::compile(&mut pipelines[..threads], &jobs, &mut linker, done)?;
         link(self.target.0, module, &linker, &kernels, &mut compiled)
     }
 }

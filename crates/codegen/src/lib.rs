@@ -26,6 +26,7 @@ mod regalloc;
 mod schedule;
 mod target;
 mod text;
+mod threads;
 
 pub use cranelift_codegen;
 pub use cranelift_frontend;
@@ -40,6 +41,8 @@ pub use gpu::{
     GpuBuilder, GpuOp, Instruction, IntegerOp, Major, MathFn, MatrixOp, MatrixProduct, Order,
     Overflow, ReduceOp, SaturatingOp, Scope, SmallFloat, Stream, TransposedLoad,
 };
+#[doc(hidden)]
+pub use ir::edit::expect_instructions;
 pub use module::{
     Argument, ArgumentKind, Kernel, Mode, Module, SourceLines, SourcePlace, Variable, VariableKind,
 };

@@ -20,6 +20,7 @@ pub struct Options {
     device_memory_atomics: bool,
     verifier: bool,
     sanitizer: bool,
+    pub(crate) threads: usize,
     pub(crate) forced_waits: bool,
     pub(crate) register_checks: bool,
     pub(crate) max_sgprs: u16,
@@ -37,6 +38,7 @@ impl Default for Options {
             device_memory_atomics: false,
             verifier: true,
             sanitizer: false,
+            threads: 1,
             forced_waits: false,
             register_checks: false,
             max_sgprs: u16::MAX,
@@ -99,6 +101,14 @@ impl Options {
     #[must_use]
     pub fn with_sanitizer(mut self, enable: bool) -> Self {
         self.sanitizer = enable;
+        self
+    }
+
+    /// Spreads a module's kernels over up to this many threads, the caller's included. The others
+    /// last for one call. The code object, or the error, is the same for any count.
+    #[must_use]
+    pub fn with_threads(mut self, count: usize) -> Self {
+        self.threads = count.max(1);
         self
     }
 

@@ -10,6 +10,7 @@ mod tests;
 
 use std::collections::hash_map::Entry;
 use std::fmt::{self, Display};
+use std::sync::{Mutex, PoisonError};
 
 use amdgpu_isa::Gpu;
 use cranelift_codegen::ir::Function;
@@ -62,6 +63,8 @@ const MAX_ROUNDS: usize = 8;
 /// Is told each pass's name as it finishes, and given the function as it is then.
 pub(crate) type Hook<'a> = &'a mut dyn FnMut(&'static str, &dyn Display);
 
+type SharedLinker<'a, 'b, 'module> = &'a Mutex<&'b mut Linker<'module>>;
+
 /// One function to compile: a kernel, or one that it calls.
 #[derive(Clone, Copy)]
 pub(crate) struct Job<'a> {
@@ -105,14 +108,12 @@ impl Pipeline {
     pub fn run(
         &mut self,
         job: Job,
-        linker: &mut Linker,
+        linker: SharedLinker,
         done: Hook,
     ) -> Result<CompiledKernel, Error> {
-        let Some(plan) = &linker.plan(job.target.0, job.index)? else {
-            return self.function(job, linker, done);
-        };
-        let (job, variables) = (Job { plan: Some(plan), ..job }, job.module.variables().len());
         let kernel = self.function(job, linker, done)?;
+        let Some(plan) = job.plan else { return Ok(kernel) };
+        let variables = job.module.variables().len();
         let mut wanted: Vec<_> = callees::called_by(&kernel, variables).collect();
         let mut compiled = FxHashMap::default();
         while let Some(index) = wanted.pop() {
@@ -134,7 +135,7 @@ impl Pipeline {
     fn function(
         &mut self,
         job: Job,
-        linker: &mut Linker,
+        linker: SharedLinker,
         done: Hook,
     ) -> Result<CompiledKernel, Error> {
         self.clif_passes.run(job, linker, &mut self.clif, done)?;
@@ -165,11 +166,16 @@ impl ClifPasses {
     fn run(
         &mut self,
         job: Job,
-        linker: &mut Linker,
+        linker: SharedLinker,
         clif: &mut Clif,
         done: Hook,
     ) -> Result<(), Error> {
-        clif.symbols = linker.link(job.index, job.is_callee, job.plan, &mut clif.func)?;
+        clif.symbols = (linker.lock().unwrap_or_else(PoisonError::into_inner)).link(
+            job.index,
+            job.is_callee,
+            job.plan,
+            &mut clif.func,
+        )?;
         clif.symbols.needs.sanitizer = job.options.sanitizer();
         done("link", &clif.func);
         let steps = &mut Steps::new(job, clif, done);

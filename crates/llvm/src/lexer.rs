@@ -19,7 +19,6 @@ pub enum Token {
     Metadata,
     /// An attribute group such as `#0`, or a debug record such as `#dbg_value`.
     Hash,
-    String,
     Equals,
     Comma,
     Colon,
@@ -34,6 +33,7 @@ pub enum Token {
     CloseBrace,
     OpenAngle,
     CloseAngle,
+    String,
     /// A stray character, or a string that never ends.
     Invalid,
     End,
@@ -78,12 +78,10 @@ static STARTS: [Token; 256] = {
 /// line's indent, and then punctuation or a short name without quotes.
 #[inline(always)]
 pub fn simple_token(source: &[u8], from: usize) -> Option<(Token, Range<usize>)> {
-    const WINDOW: usize = 20;
-    let start = match source.get(from..)? {
-        [b'\n', b' ', b' ', ..] => from + 3,
-        rest => from + usize::from(*rest.first()? == b' '),
-    };
-    let window = source.get(start..)?.first_chunk::<WINDOW>()?;
+    const WINDOW: usize = 24;
+    let text = source.get(from..)?.first_chunk::<{ WINDOW + 3 }>()?;
+    let blanks = if text.starts_with(b"\n  ") { 3 } else { usize::from(text[0] == b' ') };
+    let (start, window) = (from + blanks, text[blanks..].first_chunk::<WINDOW>()?);
     let token = STARTS[usize::from(window[0])];
     let length = match token {
         Token::Word | Token::Local | Token::Global | Token::Metadata | Token::Hash => {
@@ -91,7 +89,7 @@ pub fn simple_token(source: &[u8], from: usize) -> Option<(Token, Range<usize>)>
                 (1..WINDOW).find(|&index| STARTS[usize::from(window[index])] != Token::Word)?;
             Some(length).filter(|&length| length > 1 || token == Token::Word)?
         }
-        Token::String | Token::Invalid => return None,
+        Token::String | Token::Invalid | Token::End => return None,
         _ => 1,
     };
     Some((token, start..start + length))

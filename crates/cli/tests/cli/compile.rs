@@ -76,3 +76,40 @@ fn a_chosen_kernel_compiles_beside_one_that_cannot() {
     folder.expect_text(1, "compile scale.clif --target gfx942 --kernel good", "are: scale");
     folder.expect(0, "run two.ll --kernel good --grid 1 --block 1");
 }
+
+#[test]
+fn threads_change_neither_the_bytes_nor_the_error() {
+    let folder = Folder::new();
+    let kernel = |index: usize| {
+        format!(
+            r#"@format{index} = constant [4 x i8] c"{index}%d\00"
+            define i32 @helper{index}(i32 %x) noinline {{
+              %sum = call i32 (ptr, ...) @printf(ptr @format{index}, i32 %x)
+              ret i32 %sum
+            }}
+            define amdgpu_kernel void @k{index}(ptr addrspace(1) %out, i32 %x) {{
+              %own = call i32 @helper{index}(i32 %x)
+              %shared = call i32 @helper0(i32 %own)
+              store i32 %shared, ptr addrspace(1) %out ; {index}
+              ret void
+            }}
+            "#
+        )
+    };
+    let text = (0..9).map(kernel).collect::<String>() + "declare i32 @printf(ptr, ...)";
+    folder.write("k.ll", &text);
+    let compile = |threads: u32| format!("compile k.ll --target gfx1100 --threads {threads}");
+    let objects = [1, 2, 5, 64].map(|threads| {
+        folder.expect(0, &compile(threads));
+        folder.read("k.hsaco")
+    });
+    assert!(objects.iter().all(|object| *object == objects[0]));
+
+    let refused = "
+        %r = call <4 x float> @llvm.amdgcn.mfma.f32.4x4x1f32(float 1.0, float 1.0, <4 x float> zeroinitializer, i32 0, i32 0, i32 0)
+        store <4 x float> %r, ptr addrspace(1) %out";
+    folder.write("k.ll", text.replace("; 3", refused).replace("; 4", refused));
+    for threads in [1, 5] {
+        folder.expect_text(1, &compile(threads), "k3");
+    }
+}

@@ -101,7 +101,7 @@ impl Orderer {
         self.stack.push((Node::FIRST, 0));
         while let Some((node, visited)) = self.stack.pop() {
             // What is visited last comes first in the end.
-            let Some(next) = self.targets_in_order(func, node).into_iter().nth_back(visited) else {
+            let Some(next) = self.target_from_last(func, node, visited) else {
                 self.reverse_postorder.push(node);
                 continue;
             };
@@ -118,13 +118,12 @@ impl Orderer {
     }
 
     /// A side that only sets registers goes first. After the other, it would wait for its loads.
-    fn targets_in_order(&self, func: &Function, node: Node) -> SmallVec<[Node; 2]> {
-        match *self.found[node].terminator.targets() {
-            [first, second] if self.found[second].only_passes_values(func) => {
-                [second, first].into()
-            }
-            ref targets => targets.into(),
-        }
+    fn target_from_last(&self, func: &Function, node: Node, index: usize) -> Option<Node> {
+        let targets = self.found[node].terminator.targets();
+        let position = targets.len().checked_sub(index + 1)?;
+        let is_swapped =
+            matches!(*targets, [_, second] if self.found[second].only_passes_values(func));
+        Some(targets[position ^ usize::from(is_swapped)])
     }
 
     /// One sweep over forward edges is exact for a reducible graph, and any other is refused next.
@@ -248,7 +247,11 @@ impl Orderer {
         self.preorder.sort_unstable_by_key(|&node| self.number[node]);
         nodes.clear();
         for &node in &self.preorder {
-            let mut data = self.found[node].clone();
+            let mut data = NodeData {
+                predecessors: std::mem::take(&mut self.found[node].predecessors),
+                dominated: self.found[node].dominated.clone(),
+                ..self.found[node]
+            };
             match &mut data.terminator {
                 Terminator::Jump { target, .. } => renumber(target),
                 Terminator::Branch { targets, .. } => targets.iter_mut().for_each(renumber),

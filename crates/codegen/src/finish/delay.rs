@@ -70,7 +70,9 @@ pub(crate) fn run(code: &mut Code) {
                         (skip as u16) << SKIP_SHIFT | delay << SECOND_SHIFT;
                     roomy = None;
                 }
-                (Some(delay), None) => (steps[index].pause.delay, roomy) = (delay, Some((index, 0))),
+                (Some(delay), None) => {
+                    (steps[index].pause.delay, roomy) = (delay, Some((index, 0)))
+                }
             }
             roomy = roomy.filter(|&(_, skip)| skip < MAX_SKIP).map(|(at, skip)| (at, skip + 1));
             index += width;

@@ -84,7 +84,8 @@ fn arrange(gpu: Gpu, first: &Inst, second: &Inst) -> Option<[Inst; 2]> {
             exchange_sources(&mut pair[0])?;
             pair[1] = *other;
         }
-        if is_legal(gpu, &pair) || exchange_sources(&mut pair[1]).is_some() && is_legal(gpu, &pair) {
+        if is_legal(gpu, &pair) || exchange_sources(&mut pair[1]).is_some() && is_legal(gpu, &pair)
+        {
             return Some(pair);
         }
     }

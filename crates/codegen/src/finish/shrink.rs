@@ -43,7 +43,9 @@ fn shorten(gpu: Gpu, inst: &mut Inst, op: Op) -> bool {
     let info = op.info();
     let fits = |(ty, &operand): (&OperandType, &Operand)| match operand {
         _ if ty.value == Value::Mask => operand == gpu.vcc() || operand == Operand::None,
-        Operand::Vector(regs) => regs.first < 128 || !ty.value.is_16_bit() || !gpu.features().true16,
+        Operand::Vector(regs) => {
+            regs.first < 128 || !ty.value.is_16_bit() || !gpu.features().true16
+        }
         _ => ty.place != Place::Vgpr,
     };
     let is_short = gpu.has_form(op, Form::Short)

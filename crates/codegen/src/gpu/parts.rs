@@ -236,6 +236,12 @@ keywords! {
 }
 
 impl MathFn {
+    /// For this project's front ends: the function with this spelling.
+    #[doc(hidden)]
+    pub fn from_name(name: &str) -> Option<Self> {
+        crate::keyword::Keyword::from_word(name)
+    }
+
     pub(super) fn operands(self) -> &'static [Operand] {
         use MathFn::*;
         match self {

@@ -336,8 +336,6 @@ operations! {
     InterruptHost = "interrupt_host" => memory(&[Is(I32)], None, Uniform);
     /// `()`: ends the work-item, even from a helper.
     Exit = "exit" => memory(&[], None, Uniform);
-    /// One arithmetic instruction of the GPU. It has the [`Instruction`]'s name.
-    Instruction(instruction: Instruction) = "" => instruction.row();
 
     /// `(base: i64, stride: i16, bytes: i32, flags: i32) -> i128`: a buffer resource, laid out as in
     /// AMD's manuals. The stride takes the place of the address's top 16 bits.
@@ -386,6 +384,10 @@ operations! {
         Linkage::Call | Linkage::RaiseStack => memory(&[Is(I32)], None, Uniform),
         Linkage::StackTop => input(I32, Uniform),
     };
+
+    // It is last because a name is tried against each of its many words.
+    /// One arithmetic instruction of the GPU. It has the [`Instruction`]'s name.
+    Instruction(instruction: Instruction) = "" => instruction.row();
 }
 
 const INTEGERS: &[Type] = &[I8, I16, I32, I64];

@@ -8,7 +8,7 @@ use cranelift_codegen::ir::{Block, Function, Inst, Value};
 use cranelift_codegen::packed_option::PackedOption;
 
 use super::edges::{self, Edge, new_block};
-use super::edit::{Values, cursor_at, resolve_aliases};
+use super::edit::{Values, cursor_at, expect_instructions, for_each_operand, resolve_aliases};
 use super::ssa::Variables;
 use super::symbols::Symbols;
 use crate::analysis::graph::Graph;
@@ -46,6 +46,8 @@ impl Copier {
         region: &[Block],
         reach: Reach,
     ) -> Block {
+        // Unrolling makes one copy after another of the same size.
+        expect_instructions(func, self.originals.len());
         self.forget_latest_copy();
         self.region.extend(region);
         for &block in region {
@@ -113,7 +115,11 @@ impl Copier {
 
     fn copy_inst(&mut self, func: &mut Function, symbols: &mut Symbols, inst: Inst, block: Block) {
         let copy = func.dfg.clone_inst(inst);
-        func.dfg.map_inst_values(copy, |value| self.value(value));
+        if func.dfg.insts[copy].opcode().is_branch() {
+            func.dfg.map_inst_values(copy, |value| self.value(value));
+        } else {
+            func.dfg.inst_args_mut(copy).iter_mut().for_each(|arg| *arg = self.value(*arg));
+        }
         func.layout.append_inst(copy, block);
         for (&result, &new) in func.dfg.inst_results(inst).iter().zip(func.dfg.inst_results(copy)) {
             self.define(result, new);
@@ -156,7 +162,9 @@ impl Copier {
             let mut next = func.layout.first_inst(block);
             while let Some(inst) = next {
                 next = func.layout.next_inst(inst);
-                if !func.dfg.inst_values(inst).any(has_escaped) {
+                let mut reads_escaped = false;
+                for_each_operand(func, inst, |value| reads_escaped |= has_escaped(value));
+                if !reads_escaped {
                     continue;
                 }
                 let mut values: Values = func.dfg.inst_values(inst).collect();

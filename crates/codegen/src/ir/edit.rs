@@ -42,6 +42,15 @@ pub(crate) fn operands(func: &Function, inst: Inst) -> Values {
     func.dfg.inst_args(inst).iter().map(|&value| func.dfg.resolve_aliases(value)).collect()
 }
 
+/// Visits the operands of `inst`, and all that it passes to blocks.
+#[inline]
+pub(crate) fn for_each_operand(func: &Function, inst: Inst, visit: impl FnMut(Value)) {
+    match func.dfg.insts[inst].opcode().is_branch() {
+        true => func.dfg.inst_values(inst).for_each(visit),
+        false => func.dfg.inst_args(inst).iter().copied().for_each(visit),
+    }
+}
+
 /// Each value that a branch passes, with the parameter that receives it.
 pub(crate) fn branch_arguments(
     func: &Function,
@@ -127,6 +136,20 @@ pub(crate) fn rewrite_each(
         resolve_aliases(func);
     }
     changed
+}
+
+/// For this project's front ends too: sizes the tables of a function, which has a block, for so many
+/// more instructions. Cranelift would grow each by one entry at a time.
+pub fn expect_instructions(func: &mut Function, count: usize) {
+    let end = func.dfg.num_insts() + count;
+    if let Some(block) = func.layout.last_block() {
+        // The layout has no other way to reserve.
+        func.layout.append_inst(Inst::new(end), block);
+        func.layout.remove_inst(Inst::new(end));
+    }
+    if !func.srclocs.is_empty() {
+        let _ = &mut func.srclocs[Inst::new(end)];
+    }
 }
 
 /// Takes `inst` from where it is, and puts it before `successor`.

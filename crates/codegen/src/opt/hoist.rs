@@ -10,7 +10,7 @@ use crate::analysis::graph::{Loop, Node};
 use crate::analysis::locations::Locations;
 use crate::ir::context::Context;
 use crate::ir::edges::end_of;
-use crate::ir::edit::move_before;
+use crate::ir::edit::{for_each_operand, move_before};
 use crate::ir::effects::{Effect, cost};
 use crate::ir::memory::PlainAccess;
 
@@ -30,6 +30,7 @@ pub(crate) struct Hoister {
 impl Hoister {
     pub fn run(&mut self, cx: &mut Context, locations: &mut Locations) -> bool {
         self.uses.clear();
+        self.uses.resize(cx.func.dfg.num_values());
         self.charged.clear();
         self.latest_trap = None;
         let outermost = |(lp, _)| cx.graph.loops[lp].parent.is_none().then_some(lp);
@@ -37,7 +38,7 @@ impl Hoister {
         let (mut changed, mut moved_load) = (false, false);
         for nest in nests.into_iter().rev() {
             for inst in cx.graph.body(nest).flat_map(|node| cx.graph.nodes[node].insts(cx.func)) {
-                cx.func.dfg.inst_values(inst).for_each(|value| self.uses[value] += 1);
+                for_each_operand(cx.func, inst, |value| self.uses[value] += 1);
             }
             let mut spent = 0;
             for node in cx.graph.body(nest) {

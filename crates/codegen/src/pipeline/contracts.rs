@@ -1,5 +1,7 @@
 //! What the tests of the rules' helpers share: a kernel to call them in, and their contracts.
 
+use std::sync::Mutex;
+
 use amdgpu_prove::{Datum, RuleSet, Term, Trial};
 use cranelift_codegen::ir::Type;
 
@@ -24,7 +26,12 @@ pub(crate) fn in_kernel(target: Target, test: impl FnOnce(Context, &Pointers, &U
     let (kernel, mut clif) = (&module.kernels[0], Clif::default());
     let job = Job { target, options, module, kernel, index: 0, is_callee: false, plan: None };
     ClifPasses::default()
-        .run(job, &mut Linker::new(module, options).unwrap(), &mut clif, &mut |_, _| {})
+        .run(
+            job,
+            &Mutex::new(&mut Linker::new(module, options).unwrap()),
+            &mut clif,
+            &mut |_, _| {},
+        )
         .unwrap();
     let Clif { func, symbols, graph, ranges, locations, uniformity } = &mut clif;
     test(Context { module, kernel, func, symbols, graph, ranges }, &locations.pointers, uniformity);

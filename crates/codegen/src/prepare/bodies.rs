@@ -48,11 +48,6 @@ impl<'m> Bodies<'m> {
         Ok(&self.checked[&index])
     }
 
-    /// For a function that is unlikely to be asked for again.
-    pub fn take(&mut self, index: usize) -> Result<Body<'m>, Error> {
-        self.checked.remove(&index).map_or_else(|| self.check(index), Ok)
-    }
-
     fn check(&mut self, index: usize) -> Result<Body<'m>, Error> {
         let mut func = match self.names.module.function(index) {
             Some(func) => Cow::Borrowed(func),

@@ -10,7 +10,9 @@ use crate::ir::edit::resolve_aliases;
 /// describes, and computes that graph.
 pub(crate) fn run(cx: &mut Context) -> Result<bool, Error> {
     let Context { func, graph, .. } = cx;
-    resolve_aliases(func);
+    if func.dfg.values().any(|value| func.dfg.value_is_alias(value)) {
+        resolve_aliases(func);
+    }
     switches::expand(func);
     if !edges::try_normalise(func, graph) {
         irreducible::add_dispatchers(func);

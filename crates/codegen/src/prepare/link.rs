@@ -135,8 +135,7 @@ impl<'m> Linker<'m> {
         plan: Option<&Plan>,
         func: &mut Function,
     ) -> Result<Symbols, Error> {
-        let body =
-            if is_callee { self.bodies.get(index)?.clone() } else { self.bodies.take(index)? };
+        let body = self.bodies.get(index)?.clone();
         let mut symbols = body.symbols;
         *func = body.func.into_owned();
         let mut inliner = Inliner::default();

@@ -436,7 +436,8 @@ impl Groups {
         let group = &mut self.groups[low];
         (group.align, group.phase, group.pinned) = (align, phase, group.pinned | pinned);
         group.members.resize(group.members.len().max(shift + incoming.len()), VACANT);
-        for (web, offset) in incoming.iter().copied().zip(shift..).filter(|(web, _)| *web != VACANT) {
+        for (web, offset) in incoming.iter().copied().zip(shift..).filter(|(web, _)| *web != VACANT)
+        {
             let kept = match self.groups[low].members[offset] {
                 VACANT => web,
                 resident => self.unite(resident, web),

@@ -3,7 +3,6 @@
 //! Constants, addresses of variables and the GPU's inputs are made once, at the top of the entry
 //! block, where they dominate every use.
 
-use cranelift_amdgpu::GpuOp;
 use cranelift_amdgpu::cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_amdgpu::cranelift_codegen::ir::immediates::{Ieee16, Ieee32, Ieee64};
 use cranelift_amdgpu::cranelift_codegen::ir::types::{F16, F32, F64, I64, I128};
@@ -13,6 +12,7 @@ use cranelift_amdgpu::cranelift_codegen::ir::{
     Value,
 };
 use cranelift_amdgpu::cranelift_codegen::isa::CallConv;
+use cranelift_amdgpu::{GpuOp, expect_instructions};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -77,10 +77,11 @@ impl<'f> InstInserterBase<'f> for &'f mut Emitter {
 impl Emitter {
     pub fn new(at: Position, expected_instructions: usize) -> Self {
         let mut func = Function::new();
-        func.srclocs.resize(expected_instructions);
+        func.srclocs.resize(1);
         func.params.ensure_base_srcloc(SourceLoc::new(at));
         let entry = func.dfg.make_block();
         func.layout.append_block(entry);
+        expect_instructions(&mut func, expected_instructions * 5 / 4);
         Self {
             func,
             entry,

@@ -350,8 +350,12 @@ impl Lowering<'_, '_> {
         self.scalars[value.start as usize + if value.len == 1 { 0 } else { index }]
     }
 
+    #[inline]
     pub(super) fn lane(&mut self, value: Lowered, index: usize) -> Value {
-        self.materialize(self.scalar(value, index), self.types.lanes(value.ty).1)
+        match self.scalar(value, index) {
+            Scalar::Value(value) => value,
+            other => self.materialize(other, self.types.lanes(value.ty).1),
+        }
     }
 
     /// The CLIF value of an operand that must have the scalar type `ty`.

@@ -50,6 +50,11 @@ impl<'text> Cursor<'text> {
         &self.source[self.end..]
     }
 
+    /// The text from `start` up to the current token.
+    pub fn text_since(&self, start: Position) -> &'text str {
+        &self.source[start as usize..self.at as usize]
+    }
+
     pub fn rest_of_line(&self) -> &'text str {
         first_line(self.rest())
     }

@@ -17,12 +17,14 @@ use crate::types::TypeId;
 #[inline(always)]
 fn local_name(spelling: &str) -> Name<'_> {
     // Nine digits can't overflow. A longer number is as good a name as any text.
-    if spelling.len() <= 9 && spelling.bytes().all(|byte| byte.is_ascii_digit()) {
-        return Name::Number(
-            spelling.bytes().fold(0, |number, digit| 10 * number + u32::from(digit - b'0')),
-        );
+    let append = |number: u32, digit: u8| {
+        let digit = digit.wrapping_sub(b'0');
+        (digit < 10).then(|| 10 * number + u32::from(digit))
+    };
+    match (spelling.len() <= 9).then(|| spelling.bytes().try_fold(0, append)).flatten() {
+        Some(number) => Name::Number(number),
+        None => Name::Text(unquote(spelling)),
     }
-    Name::Text(unquote(spelling))
 }
 
 /// The names of one function.
@@ -223,6 +225,7 @@ impl<'text> Parser<'text> {
     }
 
     /// Reads `%name`, which may be defined later.
+    #[inline]
     pub(super) fn local(&mut self) -> Result<LocalId> {
         let (at, spelling) = (self.cursor.at, self.cursor.text);
         self.cursor.expect(Token::Local)?;

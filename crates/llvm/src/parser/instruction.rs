@@ -212,6 +212,7 @@ impl Parser<'_> {
         }
     }
 
+    #[inline]
     pub(super) fn flags_and_predicate(&mut self, instruction: &mut Instruction) -> Result<()> {
         while let Some(flag) = flag(self.cursor.text).filter(|_| !self.cursor.is_label()) {
             instruction.flags |= flag;
@@ -450,10 +451,11 @@ impl Parser<'_> {
 
     fn call(&mut self, call: &mut Instruction) -> Result<()> {
         call.max = self.value_attributes(starts_type)?.max;
-        let start = self.cursor.rest_of_line();
+        let start = self.cursor.at;
         call.ty = self.call_result_type()?;
-        let spelled = &start[..start.len().saturating_sub(self.cursor.rest_of_line().len())];
-        call.flags.set(Flags::VARIADIC, spelled.contains("..."));
+        let spelled = self.cursor.text_since(start).as_bytes();
+        let code = spelled.split(|&byte| byte == b';').next().unwrap_or_default();
+        call.flags.set(Flags::VARIADIC, code.windows(3).any(|bytes| bytes == b"..."));
         self.push_operand(TypeId::FLAT_POINTER)?;
         self.cursor.expect(Token::OpenParen)?;
         self.list(Token::CloseParen, |parser| parser.argument(call))?;

@@ -211,7 +211,7 @@ impl<'text> Parser<'text> {
     /// Moves the operands opened since `mark` to their final place.
     fn close_operands(&mut self, mark: usize) -> Span {
         let start = self.syntax.operands.len();
-        self.syntax.operands.extend_from_slice(&self.open_operands[mark..]);
+        self.open_operands[mark..].iter().for_each(|&operand| self.syntax.operands.push(operand));
         self.open_operands.truncate(mark);
         Span::new(start, self.syntax.operands.len())
     }

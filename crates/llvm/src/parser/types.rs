@@ -56,7 +56,7 @@ impl Parser<'_> {
 
     /// A type, and what it returns if it is a function's or a pointer to one. Otherwise, twice
     /// the same.
-    #[inline]
+    #[inline(always)]
     fn type_and_result(&mut self) -> Result<(TypeId, TypeId)> {
         let ty = self.base_type()?;
         let goes_on = matches!(self.cursor.token, Token::Star | Token::OpenParen)

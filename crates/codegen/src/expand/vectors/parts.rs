@@ -34,19 +34,21 @@ impl Split {
 /// The bits of `values`, which have one type, as values of the type `part`.
 pub(super) fn regroup(cursor: &mut FuncCursor, values: &[Value], part: Type) -> Values {
     let bits = cursor.type_of(values[0]).bits();
+    let mut parts = Values::new();
     if bits > part.bits() {
-        return values.iter().flat_map(|&value| take_apart(cursor, value, part)).collect();
+        values.iter().for_each(|&value| parts.extend_from_slice(&take_apart(cursor, value, part)));
+        return parts;
     }
-    let assemble = |group: &[Value]| {
+    for group in values.chunks((part.bits() / bits) as usize) {
         let mut group = Values::from_slice(group);
         if group.len() > 1 {
             let lane = scalar_like(cursor.type_of(group[0]));
             group.iter_mut().for_each(|value| *value = cursor.reinterpret(lane, *value));
         }
         let whole = cursor.vector(&group);
-        cursor.reinterpret(part, whole)
-    };
-    values.chunks((part.bits() / bits) as usize).map(assemble).collect()
+        parts.push(cursor.reinterpret(part, whole));
+    }
+    parts
 }
 
 /// A type with as many bits that can be a vector's lane.

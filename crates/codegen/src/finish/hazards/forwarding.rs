@@ -103,7 +103,9 @@ impl Recent {
             self.finish_transcendentals();
         }
         self.pass(inst);
-        self.0.extend(trigger(gpu, inst));
+        if let Some(trigger) = trigger(gpu, inst) {
+            self.0.push(trigger);
+        }
     }
 
     fn finish_transcendentals(&mut self) {

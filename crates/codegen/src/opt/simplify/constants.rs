@@ -75,18 +75,17 @@ impl Walk<'_, '_> {
     pub(super) fn fold_floats(&mut self, inst: Inst) -> Option<Value> {
         let func = &*self.cx.func;
         let (data, args) = (func.dfg.insts[inst], func.dfg.inst_args(inst));
-        self.bits_of(*args.first()?)?;
+        let is_conversion = matches!(data.opcode(), Opcode::FcvtFromSint | Opcode::FcvtFromUint);
+        (is_conversion || func.dfg.value_type(*args.first()?).is_float()).then_some(())?;
+        self.bits_of(args[0])?;
         let (opcode, ty) = (data.opcode(), func.dfg.value_type(func.dfg.first_result(inst)));
-        if matches!(opcode, Opcode::FcvtFromSint | Opcode::FcvtFromUint) {
+        if is_conversion {
             let mut number = Range::exactly(constant(func, args[0])?);
             if opcode == Opcode::FcvtFromUint {
                 number = number.unsigned(func.dfg.value_type(args[0]).bits());
             }
             let is_exact = number.fits(53) && (opcode == Opcode::FcvtFromSint || number.min >= 0);
             return self.float(ty, is_exact.then_some(number.min as f64)?);
-        }
-        if !func.dfg.value_type(args[0]).is_float() {
-            return None;
         }
         let (first, operand) = (self.float_of(args[0])?, |index: usize| self.float_of(args[index]));
         let number = match opcode {
@@ -130,6 +129,9 @@ impl Walk<'_, '_> {
         let InstructionData::Load { opcode: Opcode::Load, arg, .. } = func.dfg.insts[inst] else {
             return None;
         };
+        if module.variables.is_empty() {
+            return None;
+        }
         let (table, displacement) = match func.dfg.insts[definition(func, arg)?.0] {
             InstructionData::Binary { opcode: Opcode::Iadd, args } => {
                 (args[0], constant(func, args[1])?)

@@ -9,7 +9,7 @@ mod simplify;
 mod slots;
 mod wide_types;
 
-use super::{Clif, ClifPasses, Job, Linker, Pointers, Symbols};
+use super::{Clif, ClifPasses, Job, Linker, Mutex, Pointers, Symbols};
 use crate::ir::edit::instructions;
 use crate::{Error, Kernel, Module, OptLevel, Options, Target};
 use cranelift_codegen::cursor::{Cursor, FuncCursor};
@@ -63,7 +63,7 @@ fn try_prepare(module: &Module, gpu: &str, options: &Options) -> Result<Prepared
     let (kernel, plan) = (&module.kernels[index], linker.plan(target.0, index)?);
     let job = Job { target, options, module, kernel, index, is_callee: false, plan: plan.as_ref() };
     let mut clif = Clif::default();
-    ClifPasses::default().run(job, &mut linker, &mut clif, &mut |_, _| {})?;
+    ClifPasses::default().run(job, &Mutex::new(&mut linker), &mut clif, &mut |_, _| {})?;
     let Clif { func, symbols, locations, .. } = clif;
     verify(&func);
     wide_types::assert_only_bundles(&func, target);

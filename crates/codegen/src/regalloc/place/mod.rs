@@ -122,7 +122,8 @@ impl Placement {
             if self.place_group(group, groups, file) {
                 continue;
             }
-            let (may_split, bases) = (self.may_split, self.bases(group, groups.storage(group), file));
+            let (may_split, bases) =
+                (self.may_split, self.bases(group, groups.storage(group), file));
             let mut splitter = Splitter { placement: self, program, ranges, groups, index, bases };
             if !may_split || splitter.run().is_none() {
                 self.left_over.push(index);

@@ -167,7 +167,8 @@ impl<'a> Splitter<'a> {
     /// Makes the placement's footprint the group's at `points`. Returns the file that it is in.
     fn trace(&mut self, points: Range<Point>) -> Storage {
         self.placement.footprint.clear();
-        self.lives(points).for_each(|(offset, points)| self.placement.footprint.add(offset, points));
+        self.lives(points)
+            .for_each(|(offset, points)| self.placement.footprint.add(offset, points));
         self.groups.storage(self.group())
     }
 

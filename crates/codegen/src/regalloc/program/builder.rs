@@ -13,8 +13,7 @@ use crate::regalloc::constraints::{self, Constraints, File};
 use crate::regalloc::survey::{Survey, Traits};
 
 pub(super) fn translate(program: &mut Program, function: &Function, survey: &Survey, file: &File) {
-    let mut builder =
-        Builder { program, function, survey, file, position: 0, unpaired: None };
+    let mut builder = Builder { program, function, survey, file, position: 0, unpaired: None };
     let none = List::default();
     match file.bank {
         Bank::Scalar => {

@@ -73,11 +73,12 @@ pub fn common_float(name: &str) -> Option<FloatFn> {
         "fma" => FloatFn::Fma,
         "fmuladd" => FloatFn::MultiplyAdd,
         "canonicalize" => FloatFn::Unary(GpuOp::Fcanonicalize),
-        _ => match GpuOp::from_name(name)? {
-            GpuOp::Math(MathFn::Pown | MathFn::Rootn | MathFn::Quotient) => return None,
-            op @ GpuOp::Math(_) if op.value_operands() == 2 => FloatFn::Binary(op),
-            GpuOp::Math(function) => FloatFn::Math(function),
-            _ => return None,
+        _ => match MathFn::from_name(name)? {
+            MathFn::Pown | MathFn::Rootn | MathFn::Quotient => return None,
+            function if GpuOp::Math(function).value_operands() == 2 => {
+                FloatFn::Binary(GpuOp::Math(function))
+            }
+            function => FloatFn::Math(function),
         },
     })
 }
