@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 use std::path::{self, Path, PathBuf};
 use std::process::Command;
 
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 pub struct Selection {
     /// The kernels' names [default: all]
     #[arg(value_name = "KERNEL")]

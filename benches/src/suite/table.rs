@@ -22,9 +22,17 @@ pub struct Command {
     /// Have regalloc2 allocate every value
     #[arg(long)]
     full_regalloc2: bool,
-    /// Draw the first GPU's results as an SVG file
-    #[arg(long, value_name = "FILE", conflicts_with = "no_timing")]
+    /// Draw the first GPU's results as an SVG file, with its compile times from unoptimised IR
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["no_timing", "raw"])]
     chart: Option<PathBuf>,
+    /// Add to the chart how many times faster a client's own script found us
+    #[arg(long = "client", value_name = "NAME=TIMES", requires = "chart", value_parser = client)]
+    clients: Vec<(String, f64)>,
+}
+
+fn client(text: &str) -> Result<(String, f64)> {
+    let (name, times) = text.split_once('=').context("it has no `=`")?;
+    Ok((name.into(), times.parse()?))
 }
 
 /// What one compiler made of one kernel.
@@ -43,6 +51,9 @@ pub struct Figures {
 
 pub struct Row {
     pub name: String,
+    pub is_heavy: bool,
+    /// Only for a chart.
+    pub raw_speed_up: f64,
     pub ours: Figures,
     pub llvm: Figures,
 }
@@ -75,17 +86,24 @@ const COLUMNS: [(&str, Measure); 10] = [
 
 impl Command {
     pub fn run(&self) -> Result<()> {
-        let rival = if self.selection.raw { "opt-22 -O2 and llc-22 -O2" } else { "llc-22 -O2" };
         for (position, &gpu) in self.targets.gpus.iter().enumerate() {
-            let rows = self.measure(&self.selection.load(gpu)?, gpu)?;
-            println!("## {gpu}: ours / that of {rival}\n");
-            self.print_rows(&rows);
-            self.print_summary(&rows);
+            let mut rows = self.report(&self.selection, gpu)?;
             if let (0, Some(path)) = (position, &self.chart) {
-                fs::write(path, chart::draw(&rows, rival, gpu))?;
+                let raw = self.report(&Selection { raw: true, ..self.selection.clone() }, gpu)?;
+                rows.iter_mut().zip(raw).for_each(|(row, raw)| row.raw_speed_up = raw.speed_up());
+                fs::write(path, chart::draw(&rows, &self.clients, gpu))?;
             }
         }
         Ok(())
+    }
+
+    fn report(&self, selection: &Selection, gpu: Gpu) -> Result<Vec<Row>> {
+        let rival = if selection.raw { "opt-22 -O2 and llc-22 -O2" } else { "llc-22 -O2" };
+        let rows = self.measure(&selection.load(gpu)?, gpu)?;
+        println!("## {gpu}: ours / that of {rival}\n");
+        self.print_rows(&rows);
+        self.print_summary(&rows);
+        Ok(rows)
     }
 
     fn measure(&self, benchmarks: &[Benchmark], gpu: Gpu) -> Result<Vec<Row>> {
@@ -123,6 +141,8 @@ impl Command {
         println!("\n| Measure | Geometric mean | Median | Worst |\n|---|--:|--:|---|");
         if !self.no_timing {
             print_spread("Compiles faster by", rows, Row::speed_up, |speed_up| -speed_up);
+            let heavy = rows.iter().filter(|row| row.is_heavy);
+            print_spread("The heavy kernels", heavy, Row::speed_up, |speed_up| -speed_up);
         }
         for (title, measure) in COLUMNS {
             if ["Issued", "Cycles", "Throughput", "llvm-mca", "VGPRs", "Code bytes"]
@@ -146,8 +166,13 @@ impl Command {
     }
 }
 
-fn print_spread(title: &str, rows: &[Row], of: impl Fn(&Row) -> f64, badness: fn(f64) -> f64) {
-    let values: Vec<_> = rows.iter().map(of).collect();
+fn print_spread<'a>(
+    title: &str,
+    rows: impl IntoIterator<Item = &'a Row> + Clone,
+    of: impl Fn(&Row) -> f64,
+    badness: fn(f64) -> f64,
+) {
+    let values: Vec<_> = rows.clone().into_iter().map(of).collect();
     let worst = values.iter().zip(rows).max_by(|a, b| badness(*a.0).total_cmp(&badness(*b.0)));
     if let Some((value, row)) = worst {
         let (mean, median) = (geometric_mean(&values), median(&values));
@@ -178,6 +203,8 @@ fn measure_code(benchmark: &Benchmark, gpu: Gpu, options: Options) -> Result<Row
     };
     Ok(Row {
         name: benchmark.name.clone(),
+        is_heavy: benchmark.source_path.parent().is_some_and(|folder| folder.ends_with("heavy")),
+        raw_speed_up: f64::NAN,
         ours: figures(ours::compile_with(&benchmark.ir, gpu, options)?)?,
         llvm: figures(benchmark.compile_with_llvm(gpu)?)?,
     })

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use cranelift_amdgpu_runtime::{Arg, Checks, Kernel, Launch};
+use cranelift_amdgpu_runtime::{Arg, Kernel, Launch};
 use cubecl_environment::backtrace::BackTrace;
 use cubecl_environment::stream::StreamId;
 use cubecl_server::compiler::CompilationError;
@@ -121,9 +121,7 @@ impl<C: Codegen> Server<C> {
         arguments: KernelArguments,
         stream: StreamId,
     ) -> Result<(), ServerError> {
-        // CubeCL's own tests read shared memory out of bounds and in races, and drop what they get.
-        let checks = if crate::device::sanitizes() { Checks::Sanitize } else { Checks::Lenient };
-        let launch = Launch::new(grid, loaded.block).with_checks(checks);
+        let launch = Launch::new(grid, loaded.block).with_checks(self.checks);
         let mut launch = launch.with_dynamic_lds(loaded.dynamic_lds_bytes);
         if self.windows.is_timing() {
             launch = launch.with_throughput_model();

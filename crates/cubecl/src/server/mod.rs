@@ -13,7 +13,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use cranelift_amdgpu::Target;
-use cranelift_amdgpu_runtime::{Device, Event};
+use cranelift_amdgpu_runtime::{Checks, Device, Event};
 use cubecl_common::bytes::Bytes;
 use cubecl_common::device::{
     Device as _, DeviceId, DeviceService, ServerUtilitiesHandle, ServiceId,
@@ -51,6 +51,7 @@ use crate::{ClifDevice, features};
 pub struct Server<C = Cranelift> {
     device: Device,
     codegen: C,
+    checks: Checks,
     kernels: HashMap<KernelId, Arc<Loaded>>,
     streams: MultiStream<Streams>,
     /// For streams that have yet to be made.
@@ -90,6 +91,8 @@ impl<C: Codegen> DeviceService for Server<C> {
         Self {
             device,
             codegen,
+            // CubeCL's own tests read shared memory out of bounds and in races, and drop what they get.
+            checks: if crate::device::sanitizes() { Checks::Sanitize } else { Checks::Lenient },
             kernels,
             streams,
             allocation_modes,

@@ -225,7 +225,7 @@ impl Placement {
             while let Some(&(rival, next)) = self.rivals.get(entry as usize) {
                 let home = self.homes[rival as usize];
                 if home != UNPLACED {
-                    odd_votes += if (home as usize + offset) % 2 == 0 { 1 } else { -1 };
+                    odd_votes += if (home as usize + offset).is_multiple_of(2) { 1 } else { -1 };
                 }
                 entry = next;
             }
