@@ -1,7 +1,6 @@
 //! The compiler, as its users see it.
 
 use std::collections::BTreeSet;
-use std::fmt::Display;
 
 use rustc_hash::FxHashMap;
 
@@ -67,7 +66,7 @@ impl Compiler {
         module: &Module,
         done: &mut dyn FnMut(&'static str),
     ) -> Result<CodeObject, Error> {
-        let object = self.compile_with_dumps(module, None, &mut |pass, _| done(pass))?;
+        let object = self.compile_chosen(module, None, 1, &mut |pass, _| done(pass))?;
         done("write");
         Ok(object)
     }
@@ -75,11 +74,12 @@ impl Compiler {
     /// For this project's command line: calls `done` with each pass's name as it finishes, and the
     /// function as it is then. Neither the names nor the text stay the same between releases.
     #[doc(hidden)]
+    #[cfg(feature = "inspect")]
     pub fn compile_with_dumps(
         &mut self,
         module: &Module,
         names: Option<&[&str]>,
-        done: &mut dyn FnMut(&'static str, &dyn Display),
+        done: &mut dyn FnMut(&'static str, &dyn std::fmt::Display),
     ) -> Result<CodeObject, Error> {
         self.compile_chosen(module, names, 1, done)
     }

@@ -38,6 +38,8 @@ struct Details {
 impl Error {
     /// An error about bad input, with no place. Front ends use this to report in the same form as
     /// the compiler.
+    #[cold]
+    #[inline(never)]
     pub fn new(message: impl Into<String>) -> Self {
         let (kind, location) = (ErrorKind::BadInput, SourceLoc::default());
         Self(Box::new(Details {
@@ -49,14 +51,20 @@ impl Error {
         }))
     }
 
+    #[cold]
+    #[inline(never)]
     pub(crate) fn unsupported(message: impl Into<String>) -> Self {
         Self::new(message).with_kind(ErrorKind::Unsupported)
     }
 
+    #[cold]
+    #[inline(never)]
     pub(crate) fn over_limit(message: impl Into<String>) -> Self {
         Self::new(message).with_kind(ErrorKind::OverLimit)
     }
 
+    #[cold]
+    #[inline(never)]
     pub(crate) fn internal(cause: impl fmt::Display) -> Self {
         Self::new(format!("internal error: {cause}")).with_kind(ErrorKind::Internal)
     }
@@ -89,12 +97,16 @@ impl Error {
     }
 
     /// Places the error at a function's start.
+    #[cold]
+    #[inline(never)]
     pub(crate) fn in_function(self, func: &Function) -> Self {
         self.with_function(function_name(func)).with_source_loc(func.params.base_srcloc())
     }
 
     /// Places the error at an instruction. The optimiser drops the places of instructions that it
     /// rebuilds, so the next instruction that has one stands in for those.
+    #[cold]
+    #[inline(never)]
     pub(crate) fn at(self, func: &Function, inst: Inst) -> Self {
         let error = self.in_function(func);
         let location = std::iter::successors(Some(inst), |&inst| func.layout.next_inst(inst))

@@ -24,6 +24,7 @@ mod pipeline;
 mod prepare;
 mod regalloc;
 mod schedule;
+mod sort;
 mod target;
 mod text;
 mod threads;

@@ -12,6 +12,7 @@ use crate::lower::Needs;
 use crate::module::InitialPointer;
 use crate::prepare::function_pointers::pointer_to;
 use crate::prepare::link::Linker;
+use crate::sort::SortCompactly;
 use crate::{
     ArgumentKind, CodeObject, Error, Kernel, Mode, Module, Resources, Variable, VariableKind,
 };
@@ -177,7 +178,7 @@ fn hidden_arguments(compiled: &CompiledKernel) -> Vec<Hidden> {
         return Vec::new();
     }
     let mut hidden = [LAUNCH_ARGUMENTS, &inputs.services].concat();
-    hidden.sort_unstable();
+    hidden.sort_compactly();
     hidden
 }
 

@@ -123,6 +123,7 @@ impl Options {
     /// For the fuzzers: checks the register allocator's result.
     #[doc(hidden)]
     #[must_use]
+    #[cfg(feature = "inspect")]
     pub fn with_register_checks(mut self, enable: bool) -> Self {
         self.register_checks = enable;
         self

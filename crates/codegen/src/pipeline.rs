@@ -63,6 +63,12 @@ const MAX_ROUNDS: usize = 8;
 /// Is told each pass's name as it finishes, and given the function as it is then.
 pub(crate) type Hook<'a> = &'a mut dyn FnMut(&'static str, &dyn Display);
 
+/// What a hook is given. Without the `inspect` feature, no printer is then linked in.
+#[inline(always)]
+fn dump(function: &dyn Display) -> &dyn Display {
+    if cfg!(feature = "inspect") { function } else { &"" }
+}
+
 type SharedLinker<'a, 'b, 'module> = &'a Mutex<&'b mut Linker<'module>>;
 
 /// One function to compile: a kernel, or one that it calls.
@@ -177,7 +183,7 @@ impl ClifPasses {
             &mut clif.func,
         )?;
         clif.symbols.needs.sanitizer = job.options.sanitizer();
-        done("link", &clif.func);
+        done("link", dump(&clif.func));
         let steps = &mut Steps::new(job, clif, done);
         steps.always("control-flow", control_flow::run)?;
         steps.always("operations", |cx| operations::run(cx, job.target))?;
@@ -326,7 +332,7 @@ impl MachinePasses {
         let source = Source { gpu, module, kernel, func, symbols, pointers, ranges, convention };
         let in_kernel = |error: Error| error.in_function(kernel.function());
         let mut after = |pass, stage: &dyn Stage| {
-            done(pass, stage);
+            done(pass, dump(stage));
             let verdict = if cfg!(debug_assertions) { stage.verify(gpu) } else { Ok(()) };
             verdict.map_err(|fault| in_kernel(Error::internal(format!("after {pass}, {fault}"))))
         };
@@ -376,7 +382,7 @@ impl MachinePasses {
         };
         let allocated = &mut self.allocated;
         let code = self.finishing.run(gpu, settings, allocated, &mut after).map_err(in_kernel)?;
-        done("emit", &fmt::from_fn(|out| out.write_str(&gpu.listing(&code.bytes, "label"))));
+        done("emit", dump(&fmt::from_fn(|out| out.write_str(&gpu.listing(&code.bytes, "label")))));
         let lines = module.lines.as_ref().map(|lines| origins::rows(subject, lines, &code.marks));
         let sites = || origins::sites(subject, &needs.addresses, &code.marks);
         Ok(CompiledKernel {
@@ -457,7 +463,7 @@ impl FinishingPasses {
         gpu: Gpu,
         settings: finish::Settings,
         kernel: &mut allocated::Kernel,
-        after: &mut dyn FnMut(&'static str, &dyn Stage) -> Result<(), Error>,
+        after: &mut impl FnMut(&'static str, &dyn Stage) -> Result<(), Error>,
     ) -> Result<MachineCode, Error> {
         let code = &mut self.code;
         let tune_issue = settings.optimize && gpu.features().dual_issue;

@@ -11,6 +11,7 @@ use crate::Error;
 use crate::link::CompiledKernel;
 use crate::pipeline::{Hook, Job, Pipeline};
 use crate::prepare::link::Linker;
+use crate::sort::SortCompactly;
 
 /// Gives the first error in the order of `jobs`. `done` hears only of the calling thread's passes.
 pub(crate) fn compile(
@@ -51,6 +52,6 @@ pub(crate) fn compile(
             results
         }),
     };
-    results.sort_unstable_by_key(|&(position, _)| position);
+    results.sort_compactly_by_key(|&(position, _)| position);
     results.into_iter().map(|(_, result)| result).collect()
 }

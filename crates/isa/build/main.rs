@@ -18,7 +18,7 @@ fn main() {
         let text = fs::read_to_string(&path).expect("the table is part of the crate");
         rows.extend(row::parse(&text).unwrap_or_else(|error| panic!("{path}:{error}")));
     }
-    let source = [operations(&rows), infos(&rows), decoder_index(&rows)].concat();
+    let source = [operations(&rows), infos(&rows), spellings(&rows), decoder_index(&rows)].concat();
     let directory = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR"));
     fs::write(directory.join("table.rs"), source).expect("OUT_DIR is writable");
 }
@@ -51,7 +51,7 @@ fn infos(rows: &[Row]) -> String {
         source += &format!(
             "Info {{ name: {:?}, format: Format::{}, defs: &[{}], srcs: &[{}], \
              flags: Flags::NONE{flags}, swapped: {}, inverse: {}, to_exec: {}, condition: {}, \
-             dual_opcode: {:?}, parts: {}, passes: {:?}, opcodes: {opcodes:?}, spellings: &{:?}, \
+             dual_opcode: {:?}, parts: {}, passes: {:?}, opcodes: {opcodes:?}, \
              digest: Digest::EMPTY }}.digested(),\n",
             row.name,
             row.format,
@@ -70,10 +70,24 @@ fn infos(rows: &[Row]) -> String {
             row.dual_opcode,
             row.parts,
             row.passes,
-            row.spellings,
         );
     }
     source + "];\n"
+}
+
+/// Each row's spelling in each column, as a run of one text. Pointers would take ten times the room.
+fn spellings(rows: &[Row]) -> String {
+    let (mut text, mut runs) = (String::new(), HashMap::new());
+    let mut run_of = |word: &String| {
+        *runs.entry(word.clone()).or_insert_with(|| {
+            text += word;
+            [text.len() - word.len(), text.len()]
+        })
+    };
+    let table: Vec<_> = rows.iter().map(|row| row.spellings.each_ref().map(&mut run_of)).collect();
+    format!(
+        "static WORDS: &str = {text:?};\nstatic SPELLINGS: &[[[u16; 2]; {COLUMNS}]] = &{table:?};\n"
+    )
 }
 
 fn option(prefix: &str, value: Option<String>) -> String {

@@ -65,7 +65,6 @@ pub struct Info {
     pub parts: u8,
     pub(crate) passes: [u8; InstructionSet::COUNT],
     opcodes: [u16; InstructionSet::COUNT],
-    spellings: &'static [&'static str; InstructionSet::COUNT],
     pub(crate) digest: Digest,
 }
 
@@ -491,7 +490,8 @@ impl Gpu {
 
     /// What this GPU's assembler calls the operation, without a suffix for the encoding.
     pub fn mnemonic(self, op: Op) -> &'static str {
-        op.info().spellings[self.features().instruction_set as usize]
+        let [start, end] = SPELLINGS[op as usize][self.features().instruction_set as usize];
+        &WORDS[start.into()..end.into()]
     }
 
     #[inline]

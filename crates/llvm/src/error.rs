@@ -12,11 +12,13 @@ pub type Position = u32;
 pub type Result<T> = std::result::Result<T, Error>;
 
 #[cold]
+#[inline(never)]
 pub fn error(at: Position, message: impl ToString) -> Error {
     Error::new(message.to_string()).with_source_loc(SourceLoc::new(at))
 }
 
 #[cold]
+#[inline(never)]
 pub fn error_of_kind(kind: ErrorKind, at: Position, message: impl ToString) -> Error {
     error(at, message).with_kind(kind)
 }

@@ -10,6 +10,7 @@ use smallvec::SmallVec;
 
 use super::graph::{Irregularity, Loop, LoopData, Node, NodeData, Terminator};
 use crate::ir::edges::Edge;
+use crate::sort::SortCompactly;
 
 type Nodes = PrimaryMap<Node, NodeData>;
 type Loops = PrimaryMap<Loop, LoopData>;
@@ -244,7 +245,7 @@ impl Orderer {
 
     fn renumber(&mut self, nodes: &mut Nodes, loops: &mut Loops) {
         let renumber = |node: &mut Node| *node = Node::from_u32(self.number[*node]);
-        self.preorder.sort_unstable_by_key(|&node| self.number[node]);
+        self.preorder.sort_compactly_by_key(|&node| self.number[node]);
         nodes.clear();
         for &node in &self.preorder {
             let mut data = NodeData {

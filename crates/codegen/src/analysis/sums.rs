@@ -14,6 +14,7 @@ use super::ranges::Range;
 use crate::GpuOp;
 use crate::ir::edit::{constant, definition};
 use crate::ir::promises::NoWrap;
+use crate::sort::SortCompactly;
 
 /// How many instructions are looked through for one address.
 const MAX_STEPS: u32 = 32;
@@ -78,7 +79,7 @@ impl<'a> Expansion<'a> {
         this.add(whole);
         let Self { mut terms, offset, .. } = this;
         let wrap = |number: i64| if is_wide { number } else { (number as i32).into() };
-        terms.sort_unstable();
+        terms.sort_compactly();
         terms.dedup_by(|later, earlier| {
             let is_same = (later.value, later.extension) == (earlier.value, earlier.extension);
             earlier.factor = earlier.factor.wrapping_add(if is_same { later.factor } else { 0 });

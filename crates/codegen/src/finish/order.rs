@@ -10,6 +10,7 @@ use cranelift_codegen::entity::EntityRef;
 
 use crate::ir::mir::allocated::{Exit, Kernel};
 use crate::ir::mir::{BlockId, Condition};
+use crate::sort::SortCompactly;
 
 /// A block's place, relative to the block of this number.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -44,7 +45,7 @@ impl Orderer {
                 self.places[latch.index()].0 = Place(header.index(), Side::Before);
             }
         }
-        self.places.sort_unstable();
+        self.places.sort_compactly();
         self.places.iter().map(|&(_, id)| id)
     }
 

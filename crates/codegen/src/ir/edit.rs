@@ -212,11 +212,13 @@ pub(crate) trait Emit {
     fn op(&mut self, symbols: &mut Symbols, op: GpuOp, args: &[Value], ty: Type) -> Value;
 }
 
+// These have many callers, so inlining them would only make the library larger.
 impl Emit for FuncCursor<'_> {
     fn type_of(&self, value: Value) -> Type {
         self.func.dfg.value_type(value)
     }
 
+    #[inline(never)]
     fn integer(&mut self, ty: Type, value: i64) -> Value {
         self.ins().iconst(ty, (value as u64 & (u64::MAX >> (64 - ty.bits()))) as i64)
     }
@@ -237,6 +239,7 @@ impl Emit for FuncCursor<'_> {
         }
     }
 
+    #[inline(never)]
     fn zero(&mut self, ty: Type) -> Value {
         let lane = self.bits(ty.lane_type(), 0);
         if ty.is_vector() { self.ins().splat(ty, lane) } else { lane }
@@ -254,6 +257,7 @@ impl Emit for FuncCursor<'_> {
         vector
     }
 
+    #[inline(never)]
     fn is_negative(&mut self, value: Value) -> Value {
         let zero = self.zero(self.type_of(value));
         self.ins().icmp(IntCC::SignedLessThan, value, zero)
@@ -266,6 +270,7 @@ impl Emit for FuncCursor<'_> {
         self.is_negative(both)
     }
 
+    #[inline(never)]
     fn reinterpret(&mut self, ty: Type, value: Value) -> Value {
         if self.type_of(value) == ty {
             return value;
@@ -273,6 +278,7 @@ impl Emit for FuncCursor<'_> {
         self.ins().bitcast(ty, MemFlagsData::new().with_endianness(Endianness::Little), value)
     }
 
+    #[inline(never)]
     fn resize(&mut self, ty: Type, value: Value, signed: bool) -> Value {
         match self.type_of(value).bits().cmp(&ty.bits()) {
             std::cmp::Ordering::Equal => value,
@@ -303,6 +309,7 @@ impl Emit for FuncCursor<'_> {
         self.ins().call(callee, args)
     }
 
+    #[inline(never)]
     fn op(&mut self, symbols: &mut Symbols, op: GpuOp, args: &[Value], ty: Type) -> Value {
         let call = self.call_op(symbols, op, args, Some(ty));
         self.func.dfg.first_result(call)

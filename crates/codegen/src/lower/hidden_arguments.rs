@@ -11,6 +11,7 @@ use cranelift_codegen::ir::{Function, GlobalValue, Opcode, Value};
 use super::Source;
 use crate::GpuOp;
 use crate::ir::edit::{constant, definition, instructions};
+use crate::sort::SortCompactly;
 
 const SERVICES: [Hidden; 8] = {
     use Hidden::*;
@@ -82,7 +83,7 @@ pub(super) fn services_read(
             }
         }
     }
-    read.sort_unstable();
+    read.sort_compactly();
     read.dedup();
     read
 }

@@ -12,6 +12,7 @@ use super::rules::{self, Output, Sum};
 use super::{Lowering, Source, dwords_of, hidden_arguments};
 use crate::ir::mir::{self, Bank, Effect, Kind, Operand, Part};
 use crate::module::KernargLayout;
+use crate::sort::SortCompactly;
 use crate::{ArgumentKind, Error};
 
 /// The longest run of arguments that one instruction loads. Its registers must all be free at once.
@@ -115,7 +116,7 @@ impl Inputs {
         self.workitem_dimensions = self.workitem_dimensions.max(callee.workitem_dimensions);
         self.reads_hidden_arguments |= callee.reads_hidden_arguments;
         self.services.extend(&callee.services);
-        self.services.sort_unstable();
+        self.services.sort_compactly();
         self.services.dedup();
     }
 

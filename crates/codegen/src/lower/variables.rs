@@ -6,6 +6,7 @@ use cranelift_codegen::entity::SecondaryMap;
 use cranelift_codegen::ir::{GlobalValue, InstructionData, StackSlot};
 
 use super::Source;
+use crate::sort::SortCompactly;
 use crate::{Error, VariableKind};
 
 /// The widest LDS access. A variable that could be read so is aligned for it.
@@ -57,7 +58,7 @@ impl Addresses {
         };
         // Dynamic variables all start where the static ones end, so the strictest goes first.
         self.lds
-            .sort_unstable_by_key(|&(index, _)| (is_dynamic(index), Reverse(align(index)), index));
+            .sort_compactly_by_key(|&(index, _)| (is_dynamic(index), Reverse(align(index)), index));
         self.lds.dedup();
         let mut end = 0u64;
         for (index, address) in &mut self.lds {
@@ -65,7 +66,7 @@ impl Addresses {
             *address = end as u32;
             end += variables[*index].size.min(u32::MAX.into());
         }
-        self.lds.sort_unstable();
+        self.lds.sort_compactly();
 
         let limit = source.gpu.features().lds_bytes;
         self.lds_bytes =

@@ -29,6 +29,7 @@ use crate::ir::mir::selection::{Decision, Selection};
 use crate::ir::mir::{
     Bank, Block, BlockId, Condition, Effect, Exit, Inst, Kind, LaneBlock, LaneExit, List, Operand,
 };
+use crate::sort::SortCompactly;
 use arrival::{Arrival, Arrivals};
 
 /// Jumping over fewer instructions than this takes longer than running them with no lanes.
@@ -410,7 +411,7 @@ impl Walk<'_> {
                     != definition_of(&pair[1].reaching, variable)
             }));
         }
-        varying.sort_unstable();
+        varying.sort_compactly();
         varying.dedup();
         varying
     }

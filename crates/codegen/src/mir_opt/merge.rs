@@ -13,6 +13,7 @@ use smallvec::SmallVec;
 use crate::analysis::graph::{Graph, Node};
 use crate::ir::mir::selection::{AccessForms, Selection, TwoAddress};
 use crate::ir::mir::{Bank, Effect, Function, Inst, Kind, Operand, Part, VReg};
+use crate::sort::SortCompactly;
 
 /// These two bound the work per access, and how far a value is moved from its user.
 const MAX_OPEN_GROUPS: usize = 8;
@@ -141,7 +142,7 @@ impl Merger {
     }
 
     fn close(&mut self, code: &mut Code, Group { key, mut members, .. }: Group) {
-        members.sort_by_key(|member| member.offset);
+        members.sort_compactly_by_key(|member| member.offset);
         let mut rest = members.as_slice();
         while rest.len() > 1 {
             let count = match longest_run(code, key, rest) {
@@ -273,7 +274,7 @@ impl Merger {
 
     fn apply(&mut self, code: &mut Code, nodes: impl Iterator<Item = Node>) {
         let out = &mut *code.out;
-        self.edits.sort_by_key(|&(position, _)| position);
+        self.edits.sort_compactly_by_key(|&(position, _)| position);
         let mut edits = self.edits.iter().peekable();
         self.rewritten.clear();
         out.homes.clear();

@@ -1,6 +1,6 @@
 //! Runs one CLIF pass: if it is wanted, with the analyses that it needs, and then the hook.
 
-use super::{Clif, Hook, Job};
+use super::{Clif, Hook, Job, dump};
 use crate::analysis::locations::Locations;
 use crate::analysis::pointers::Pointers;
 use crate::analysis::uniformity::{Uniformity, Variation};
@@ -139,7 +139,7 @@ impl<'a> Steps<'a> {
     }
 
     fn after(&mut self, name: &'static str, changed: bool) -> Result<bool, Error> {
-        (self.done)(name, self.cx.func);
+        (self.done)(name, dump(self.cx.func));
         if cfg!(debug_assertions) && changed {
             let blame =
                 |error| Error::internal(format!("after {name}, {error}")).in_function(self.cx.func);

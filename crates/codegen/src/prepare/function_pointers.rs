@@ -15,6 +15,7 @@ use super::names::{Names, new_function};
 use crate::ir::declare::import;
 use crate::ir::edit::instructions;
 use crate::module::{function_name, reference_name};
+use crate::sort::SortCompactly;
 
 /// For a pointer that is no function of the call's types.
 const BAD_POINTER: TrapCode = TrapCode::unwrap_user(2);
@@ -44,7 +45,7 @@ pub(super) fn address_taken(names: &Names) -> Vec<usize> {
         in_data.map(|it| it.target.as_str()).filter(|name| names.variable(name).is_none());
     let all = in_code.chain(in_data.map(Into::into));
     let mut functions: Vec<_> = all.filter_map(|name| names.in_module(&name).ok()?).collect();
-    functions.sort_unstable();
+    functions.sort_compactly();
     functions.dedup();
     functions
 }

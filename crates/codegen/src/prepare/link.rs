@@ -16,6 +16,7 @@ use crate::ir::convention::{Convention, Reserved};
 use crate::ir::edit::instructions;
 use crate::ir::inline::{Body, Inliner};
 use crate::ir::symbols::{Callee, Needs, Symbols};
+use crate::sort::SortCompactly;
 use crate::{Axis, Error, GpuOp, Module, Options};
 
 /// The most VGPRs that carry arguments. They are set aside in every function.
@@ -118,7 +119,7 @@ impl<'m> Linker<'m> {
                 }
             }
         }
-        variables.sort_unstable();
+        variables.sort_compactly();
         variables.dedup();
         let signatures =
             callees.iter().map(|&callee| &self.bodies.names.function(callee).signature);

@@ -78,6 +78,12 @@ pub(crate) struct Settings {
     pub shows_every_value: bool,
 }
 
+impl Settings {
+    fn checks(self) -> bool {
+        cfg!(feature = "inspect") && self.check
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub(crate) enum Error {
     #[error(
@@ -151,10 +157,10 @@ impl Allocator {
         let Self { survey, operands, origins, scalars, vectors, settings, .. } = self;
         kernel.spills = [scalars.slots, vectors.slots];
         origins.clear();
-        let origins = settings.check.then_some(origins);
+        let origins = settings.checks().then_some(origins);
         Emitter { function, survey, gpu, frame: &frame, operands, kernel, origins }
             .emit(&scalars.moves, &vectors.moves);
-        if self.settings.check {
+        if self.settings.checks() {
             check::check(function, gpu, kernel, &self.origins).map_err(Error::Internal)?;
         }
         Ok(())

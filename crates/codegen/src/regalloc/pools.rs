@@ -16,6 +16,7 @@ use super::program::{Program, Storage, Value, span};
 use super::view::{CLASSES, Filter, View};
 use super::{Error, Settings};
 use crate::analysis::sets::DisjointSets;
+use crate::sort::SortCompactly;
 
 const POOL_SIZE: usize = 64;
 const MAX_POOLS: usize = 2 * CLASSES.len();
@@ -80,7 +81,7 @@ impl Pools {
         if !program.flexible.is_empty() {
             self.allocate_all(program, Storage::Accumulator, settings)?;
         }
-        self.transfers.sort_by_key(|transfer| transfer.step);
+        self.transfers.sort_compactly_by_key(|transfer| transfer.step);
         Ok(())
     }
 
@@ -115,7 +116,7 @@ impl Pools {
         let machine = machine();
         for first_pool in (0..pool_count).step_by(CLASSES.len()) {
             self.view.build(program, Filter { pool_of: &self.pool_of, first_pool });
-            self.run(program, &machine, storage, settings.check)?;
+            self.run(program, &machine, storage, settings)?;
         }
         Ok(())
     }
@@ -164,14 +165,14 @@ impl Pools {
         program: &Program,
         machine: &MachineEnv,
         storage: Storage,
-        check: bool,
+        settings: Settings,
     ) -> Result<(), Error> {
         let function = self.view.of(program);
-        let options = RegallocOptions { validate_ssa: check, ..Default::default() };
+        let options = RegallocOptions { validate_ssa: settings.checks(), ..Default::default() };
         let failed = |error: RegAllocError| Error::Internal(format!("regalloc2 reports {error}"));
         let output = regalloc2::run_with_ctx(&function, machine, &options, &mut self.context)
             .map_err(failed)?;
-        if check {
+        if settings.checks() {
             let mut checker = regalloc2::checker::Checker::new(&function, machine);
             checker.prepare(output);
             checker.run().map_err(|errors| Error::Internal(format!("{errors:?}")))?;

@@ -6,6 +6,7 @@
 
 use super::bundles::Class;
 use super::walk::Region;
+use crate::sort::SortCompactly;
 
 /// The order of products that don't depend on each other.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -40,7 +41,8 @@ impl OnDemand {
         let start = region.range.start;
         if products == Products::TermByTerm {
             let node = |product: &u32| self.nodes[*product as usize - start];
-            self.products.sort_by_key(|product| (node(product).stage, node(product).depth));
+            self.products
+                .sort_compactly_by_key(|product| (node(product).stage, node(product).depth));
         }
         plan.clear();
         self.reads.clear();

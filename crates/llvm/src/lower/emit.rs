@@ -7,9 +7,8 @@ use cranelift_amdgpu::cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_amdgpu::cranelift_codegen::ir::immediates::{Ieee16, Ieee32, Ieee64};
 use cranelift_amdgpu::cranelift_codegen::ir::types::{F16, F32, F64, I64, I128};
 use cranelift_amdgpu::cranelift_codegen::ir::{
-    AbiParam, Block, DataFlowGraph, Endianness, ExtFuncData, ExternalName, FuncRef, Function,
-    InsertBuilder, Inst, InstBuilder, InstInserterBase, MemFlagsData, Signature, SourceLoc, Type,
-    Value,
+    AbiParam, Block, DataFlowGraph, Endianness, ExtFuncData, ExternalName, FuncRef, Function, Inst,
+    InstBuilder, InstBuilderBase, InstructionData, MemFlagsData, Signature, SourceLoc, Type, Value,
 };
 use cranelift_amdgpu::cranelift_codegen::isa::CallConv;
 use cranelift_amdgpu::{GpuOp, expect_instructions};
@@ -42,21 +41,33 @@ pub struct Emitter {
     pub helpers: FxHashMap<GlobalId, FuncRef>,
 }
 
-impl<'f> InstInserterBase<'f> for &'f mut Emitter {
+/// Builds one instruction.
+pub struct Appender<'f>(&'f mut Emitter);
+
+impl<'f> InstBuilderBase<'f> for Appender<'f> {
     fn data_flow_graph(&self) -> &DataFlowGraph {
-        &self.func.dfg
+        &self.0.func.dfg
     }
 
     fn data_flow_graph_mut(&mut self) -> &mut DataFlowGraph {
-        &mut self.func.dfg
+        &mut self.0.func.dfg
     }
 
-    fn insert_built_inst(mut self, inst: Inst) -> &'f mut DataFlowGraph {
-        self.insert_aux_inst(inst);
-        &mut self.func.dfg
+    fn build(self, data: InstructionData, ty: Type) -> (Inst, &'f mut DataFlowGraph) {
+        (self.0.append(data, ty), &mut self.0.func.dfg)
     }
 
-    fn insert_aux_inst(&mut self, inst: Inst) {
+    fn build_aux_inst(&mut self, data: InstructionData, ty: Type) -> Inst {
+        self.0.append(data, ty)
+    }
+}
+
+impl Emitter {
+    /// Like the other helpers with hundreds of callers, it would swell the crate if inlined.
+    #[inline(never)]
+    fn append(&mut self, data: InstructionData, ty: Type) -> Inst {
+        let inst = self.func.dfg.make_inst(data);
+        self.func.dfg.make_inst_results(inst, ty);
         let layout = &mut self.func.layout;
         if self.in_prologue {
             let next = match self.end_of_prologue.replace(inst) {
@@ -71,10 +82,9 @@ impl<'f> InstInserterBase<'f> for &'f mut Emitter {
             layout.append_inst(inst, self.block);
         }
         self.func.set_srcloc(inst, SourceLoc::new(self.at));
+        inst
     }
-}
 
-impl Emitter {
     pub fn new(at: Position, expected_instructions: usize) -> Self {
         let mut func = Function::new();
         func.srclocs.resize(1);
@@ -95,8 +105,8 @@ impl Emitter {
         }
     }
 
-    pub fn ins(&mut self) -> InsertBuilder<'_, &mut Self> {
-        InsertBuilder::new(self)
+    pub fn ins(&mut self) -> Appender<'_> {
+        Appender(self)
     }
 
     pub fn type_of(&self, value: Value) -> Type {
@@ -131,6 +141,7 @@ impl Emitter {
     }
 
     /// The scalar whose encoding is the low bits of `bits`, zero-extended.
+    #[inline(never)]
     pub fn constant(&mut self, ty: Type, bits: u64) -> Value {
         let bits = bits & (u64::MAX >> 64_u32.saturating_sub(ty.bits()));
         self.shared(Shared::Constant(ty, bits), |emit| match ty {
@@ -181,6 +192,7 @@ impl Emitter {
         self.ins().icmp(condition, value, number)
     }
 
+    #[inline(never)]
     pub fn bitcast(&mut self, value: Value, ty: Type) -> Value {
         let from = self.type_of(value);
         if from == ty {
@@ -194,16 +206,19 @@ impl Emitter {
     }
 
     /// A GPU operation without operands, which has one value for the whole function.
+    #[inline(never)]
     pub fn input(&mut self, op: GpuOp, ty: Type) -> Value {
         self.shared(Shared::Input(op), |emit| emit.gpu(op, ty, &[]))
     }
 
+    #[inline(never)]
     pub fn gpu(&mut self, op: GpuOp, result: Type, operands: &[Value]) -> Value {
         let call = self.gpu_call(op, Some(result), operands);
         self.func.dfg.first_result(call)
     }
 
     /// A GPU operation whose result has the type of its first operand.
+    #[inline(never)]
     pub fn gpu_like(&mut self, op: GpuOp, operands: &[Value]) -> Value {
         self.gpu(op, self.type_of(operands[0]), operands)
     }
@@ -237,6 +252,7 @@ impl Emitter {
         })
     }
 
+    #[inline(never)]
     fn gpu_call(&mut self, op: GpuOp, result: Option<Type>, operands: &[Value]) -> Inst {
         let dfg = &self.func.dfg;
         let params: SmallVec<[Type; 6]> = operands.iter().map(|&v| dfg.value_type(v)).collect();

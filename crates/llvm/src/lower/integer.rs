@@ -22,7 +22,7 @@ pub fn mask(bits: u32) -> u128 {
 
 impl Emitter {
     /// Clears the spare bits above the low `bits`.
-    #[inline]
+    #[inline(never)]
     pub fn wrap(&mut self, value: Value, bits: u32) -> Value {
         if bits == self.type_of(value).lane_bits() {
             return value;
@@ -32,6 +32,7 @@ impl Emitter {
     }
 
     /// Fills the spare bits above the low `bits` with the sign.
+    #[inline(never)]
     pub fn signed(&mut self, value: Value, bits: u32) -> Value {
         match self.type_of(value).lane_bits() - bits {
             0 => value,
@@ -45,6 +46,7 @@ impl Emitter {
     }
 
     /// Truncates or zero-extends.
+    #[inline(never)]
     pub fn resize(&mut self, value: Value, to: ir::Type) -> Value {
         match self.type_of(value).bits().cmp(&to.bits()) {
             std::cmp::Ordering::Less => self.ins().uextend(to, value),
@@ -54,6 +56,7 @@ impl Emitter {
     }
 
     /// Converts an integer of `from` bits to one of `to` bits.
+    #[inline(never)]
     pub fn convert(&mut self, value: Value, from: u32, to: u32, signed: bool) -> Value {
         let ty = container(to);
         if to < from {
@@ -73,6 +76,7 @@ impl Emitter {
         self.wrap(extended, to)
     }
 
+    #[inline(never)]
     pub fn shift_left(&mut self, value: Value, amount: u32) -> Value {
         if amount == 0 {
             return value;
@@ -121,6 +125,7 @@ impl Emitter {
         self.wrap(unwrapped, bits)
     }
 
+    #[inline(never)]
     pub fn compare(&mut self, condition: IntCC, bits: u32, left: Value, right: Value) -> Value {
         if condition == condition.unsigned() {
             return self.ins().icmp(condition, left, right);

@@ -132,7 +132,6 @@ impl Lowering<'_, '_> {
     }
 
     /// Checks that a value can have this type, and counts its scalars.
-    #[inline]
     pub(super) fn count_scalars(&self, ty: TypeId) -> Result<usize> {
         match self.types.get(ty) {
             Type::Int(_)
@@ -220,7 +219,7 @@ impl Lowering<'_, '_> {
         self.bindings[(local.0 - self.function.locals.start) as usize]
     }
 
-    #[inline]
+    #[inline(never)]
     pub(super) fn operand(&mut self, operand: &Operand) -> Result<Lowered> {
         let Term::Local(local) = operand.term else { return self.constant(operand) };
         let binding = match self.binding(operand) {
@@ -350,7 +349,7 @@ impl Lowering<'_, '_> {
         self.scalars[value.start as usize + if value.len == 1 { 0 } else { index }]
     }
 
-    #[inline]
+    #[inline(never)]
     pub(super) fn lane(&mut self, value: Lowered, index: usize) -> Value {
         match self.scalar(value, index) {
             Scalar::Value(value) => value,
@@ -365,7 +364,7 @@ impl Lowering<'_, '_> {
         Ok(self.lane(value, 0))
     }
 
-    #[inline]
+    #[inline(never)]
     pub(super) fn materialize(&mut self, scalar: Scalar, ty: TypeId) -> Value {
         match scalar {
             Scalar::Value(value) => value,

@@ -13,6 +13,7 @@ use crate::finish::code::scalar_bits;
 use crate::finish::worklist::Worklist;
 use crate::ir::mir::BlockId;
 use crate::ir::mir::allocated::{Exit, Item, Kernel};
+use crate::sort::SortCompactly;
 
 #[derive(Default)]
 pub(super) struct Sweeper {
@@ -78,7 +79,7 @@ impl Sweeper {
             self.edges.extend(block.exit.targets().map(|target| (target, id)));
             self.worklist.insert(id.index());
         }
-        self.edges.sort_unstable();
+        self.edges.sort_compactly();
         self.effects.clear();
         self.effects.extend(kernel.items.iter().map(|item| {
             (effects::reads(item), effects::writes(item), effects::only_writes_scalars(item))

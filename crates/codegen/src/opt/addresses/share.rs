@@ -15,6 +15,7 @@ use crate::ir::context::Context;
 use crate::ir::edges::end_of;
 use crate::ir::edit::cursor_at;
 use crate::ir::memory::PlainAccess;
+use crate::sort::SortCompactly;
 
 /// So many addresses pay for building their common part anew.
 const MIN_SEPARATE: u32 = 3;
@@ -129,7 +130,7 @@ impl Sharer {
 /// Computes a base before an instruction of `node`.
 fn rebuild(func: &mut Function, base: &BaseData, before: Inst, node: Node) -> Option<Anchor> {
     let (mut cursor, mut terms) = (cursor_at(func, before), base.terms.clone());
-    terms.sort_unstable_by_key(base_first);
+    terms.sort_compactly_by_key(base_first);
     let add = |sum, term| Some(add_term(&mut cursor, base.ty, sum, term));
     Some(Anchor { address: terms.into_iter().fold(None, add)?, offset: 0, node })
 }

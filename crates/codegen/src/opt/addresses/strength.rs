@@ -23,6 +23,7 @@ use crate::ir::context::Context;
 use crate::ir::edges::end_of;
 use crate::ir::edit::{Emit, cursor_at, definition};
 use crate::ir::memory::PlainAccess;
+use crate::sort::SortCompactly;
 
 /// Each takes up to two registers for the whole loop.
 const MAX_POINTERS: u32 = 12;
@@ -116,7 +117,7 @@ impl StrengthReducer {
         let is_divergent = |term: &Term| !self.uniformity.is_uniform(graph, term.value, node);
         let (mut invariant, varying): (Terms, Terms) =
             terms.iter().copied().partition(|term| graph.is_invariant(func, lp, term.value));
-        invariant.sort_unstable_by_key(base_first);
+        invariant.sort_compactly_by_key(base_first);
 
         let progressions = varying.iter().map(|&term| progression(subject, ty, lp, term));
         let progressions = progressions.collect::<Option<SmallVec<[_; 1]>>>().unwrap_or_default();

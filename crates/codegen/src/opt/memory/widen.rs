@@ -10,6 +10,7 @@ use crate::analysis::pointers::{Operation, Space};
 use crate::ir::context::Context;
 use crate::ir::edit::{Emit, Values, cursor_at, resolve_aliases};
 use crate::ir::memory::PlainAccess;
+use crate::sort::SortCompactly;
 
 #[derive(Clone, Copy)]
 struct Member {
@@ -40,7 +41,7 @@ pub(crate) fn run(cx: &mut Context, locations: &mut Locations) -> bool {
         let PlainAccess { stored, ty, .. } = member.access;
         (node, member.location.base, stored.is_some(), ty.bytes(), ty.is_int())
     };
-    members.sort_by_key(|member| (kind(member), member.location.offset));
+    members.sort_compactly_by_key(|member| (kind(member), member.location.offset));
     let groups: Vec<&[Member]> =
         members.chunk_by(|left, right| kind(left) == kind(right)).collect();
     let mut changed = false;

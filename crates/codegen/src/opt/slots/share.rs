@@ -13,6 +13,7 @@ use crate::analysis::Subject;
 use crate::analysis::graph::{Graph, Node, Terminator};
 use crate::ir::context::Context;
 use crate::ir::memory::{MemoryInst, published};
+use crate::sort::SortCompactly;
 
 /// How many of the slots that are free are searched for one of the right size.
 const MAX_CANDIDATES: usize = 16;
@@ -33,7 +34,7 @@ pub(crate) fn run(cx: &mut Context) -> bool {
     let shareable = survey.lifetimes.iter().filter(|&(slot, _)| !survey.escaped.contains(slot));
     let mut spans: Vec<_> =
         shareable.filter_map(|(slot, lifetime)| Some((lifetime.span?, slot))).collect();
-    spans.sort_unstable();
+    spans.sort_compactly();
 
     let slots = &mut cx.func.sized_stack_slots;
     let mut host_of = SecondaryMap::<StackSlot, Option<StackSlot>>::new();

@@ -15,6 +15,7 @@ use super::constraints::File;
 use super::groups::{Group, Groups};
 use super::program::{Program, Storage};
 use super::ranges::{PieceId, Point, Ranges, Source};
+use crate::sort::SortCompactly;
 use interference::{Footprint, InterferenceMatrix, RegisterSet};
 use split::{Hop, Splitter, Stay};
 
@@ -129,7 +130,7 @@ impl Placement {
                 self.left_over.push(index);
             }
         }
-        self.stays.sort_by_key(|stay| (stay.group, stay.start));
+        self.stays.sort_compactly_by_key(|stay| (stay.group, stay.start));
         self.queue = queue;
         self.left_over.is_empty()
     }
@@ -155,7 +156,9 @@ impl Placement {
         };
         let mut webs: Vec<_> = (0..groups.webs.len()).filter(is_slot).collect();
         if file.accumulators > 0 {
-            webs.sort_by_key(|&web| (Reverse(traffic[web]), groups.webs[web].spans[0].start));
+            webs.sort_compactly_by_key(|&web| {
+                (Reverse(traffic[web]), groups.webs[web].spans[0].start)
+            });
             let group = |web: usize| &groups.groups[groups.webs[web].group as usize];
             webs.retain(|&web| !self.place_group(group(web), groups, file));
         }

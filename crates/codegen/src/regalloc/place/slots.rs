@@ -11,6 +11,7 @@ use crate::regalloc::bank::Home;
 use crate::regalloc::groups::Groups;
 use crate::regalloc::program::Program;
 use crate::regalloc::ranges::{Move, Point, Ranges, Source};
+use crate::sort::SortCompactly;
 
 /// The dwords of the widest access.
 const MAX_RUN: usize = 4;
@@ -28,7 +29,7 @@ pub(super) fn pack(
         let spans = run.iter().flat_map(|&web| &groups.webs[web].spans);
         spans.fold((Point::MAX, 0), |(start, end), span| (span.start.min(start), span.end.max(end)))
     };
-    runs.sort_by_cached_key(|run| life(run));
+    runs.sort_compactly_by_key(|run| life(run));
 
     let (mut busy, mut count) = (BinaryHeap::<Reverse<(Point, u32, u32)>>::new(), 0);
     // The first slots of the free runs, by their lengths.
@@ -82,7 +83,7 @@ fn runs(
         Some(((depth, copy.block, copy.position, is_reload), usize::from(register), slot))
     };
     let mut accesses: Vec<_> = ranges.moves.iter().filter_map(access).collect();
-    accesses.sort_unstable();
+    accesses.sort_compactly();
     for pair in accesses.windows(2) {
         let [(place, register, low), (next_place, next_register, high)] = [pair[0], pair[1]];
         let (Some(first), Some(second)) = (run_of[low], run_of[high]) else { continue };

@@ -14,6 +14,7 @@ use crate::regalloc::bank::Home;
 use crate::regalloc::groups::{Group, Groups};
 use crate::regalloc::program::{Program, Storage, span};
 use crate::regalloc::ranges::{Point, Ranges};
+use crate::sort::SortCompactly;
 
 /// A move of one dword, which comes just before a step.
 pub(in crate::regalloc) struct Hop {
@@ -63,7 +64,9 @@ impl<'a> Splitter<'a> {
         }
         // Where the choice allows, a visit has no hop. Inner loops choose first.
         let mut order: Vec<_> = (0..visits.len()).collect();
-        order.sort_by_key(|&index| Reverse(self.program.blocks[visits[index].block].loop_depth));
+        order.sort_compactly_by_key(|&index| {
+            Reverse(self.program.blocks[visits[index].block].loop_depth)
+        });
         for index in order {
             let own = ends[index];
             let throughout = self.free(visits[index].points.clone(), self.bases);
@@ -112,7 +115,7 @@ impl<'a> Splitter<'a> {
                 parts.push((block, span.start.max(bounds[block]), span.end.min(bounds[block + 1])));
             }
         }
-        parts.sort_unstable();
+        parts.sort_compactly();
         let visit = |parts: &[(usize, Point, Point)]| {
             let (block, start, _) = parts[0];
             let end = parts.iter().map(|part| part.2).fold(start, Point::max);

@@ -5,6 +5,7 @@ use std::ops::Range;
 use cranelift_codegen::entity::EntityRef;
 
 use super::{Action, External, Program, Step, Storage, Value, ValueInfo};
+use crate::sort::SortCompactly;
 
 impl Program {
     pub fn add_value(&mut self, storage: Storage) -> Value {
@@ -46,7 +47,7 @@ impl Program {
 
     /// Puts each step before the one whose index it comes with, and renumbers all.
     pub fn insert(&mut self, mut added: Vec<(u32, Step)>) {
-        added.sort_by_key(|(before, _)| *before);
+        added.sort_compactly_by_key(|(before, _)| *before);
         let mut steps = Vec::with_capacity(self.steps.len() + added.len());
         let mut numbers = Vec::with_capacity(self.steps.len());
         let mut added = added.into_iter().peekable();

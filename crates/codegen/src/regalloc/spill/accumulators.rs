@@ -12,6 +12,7 @@ use cranelift_codegen::entity::EntityRef;
 use super::profile::{Profile, peak, raise};
 use crate::analysis::sets::DisjointSets;
 use crate::regalloc::program::{Action, Program, Role, Step, Storage, Value, span};
+use crate::sort::SortCompactly;
 
 /// One wave fits a SIMD however many AGPRs it has, so a family that needs no copies also moves to
 /// leave this much room for placement.
@@ -104,10 +105,10 @@ fn choose(program: &Program, families: &Families, profile: &mut Profile, budget:
     let lives =
         lives.iter().map(|(value, steps)| (families.of_value[value.index()], steps.clone()));
     let mut lives: Vec<_> = lives.filter(|(family, _)| gains(*family)).collect();
-    lives.sort_unstable_by_key(|(family, steps)| (*family, steps.start, steps.end));
+    lives.sort_compactly_by_key(|(family, steps)| (*family, steps.start, steps.end));
 
     let mut candidates: Vec<_> = lives.chunk_by(|first, second| first.0 == second.0).collect();
-    candidates.sort_by_cached_key(|lives| {
+    candidates.sort_compactly_by_key(|lives| {
         let length: u64 = lives.iter().map(|(_, steps)| steps.len() as u64).sum();
         ((traffic[lives[0].0].copied << 16).div_ceil(length.max(1)), Reverse(length))
     });

@@ -11,6 +11,7 @@ use super::Budget;
 use super::nest::Nest;
 use super::next_use::{FAR, NEVER, NextUses};
 use crate::regalloc::program::{ConstrainedOperand, Program, Role, Storage, Value, span};
+use crate::sort::SortCompactly;
 
 /// Early reloads come so many steps apart, so that neighbours share an access.
 const FETCH_INTERVAL: u32 = 8;
@@ -147,7 +148,7 @@ impl Planner<'_> {
         // With one way in, the steps evict what is too much, and so the edge needs no code.
         if program.preds(block).len() > 1 || !program.blocks[block].params.is_empty() {
             // A constant is the cheapest to do without.
-            candidates.sort_by_cached_key(|&it| (program.constant(it.2).is_some(), it));
+            candidates.sort_compactly_by_key(|&it| (program.constant(it.2).is_some(), it));
             candidates.truncate(self.registers());
         }
         candidates.into_iter().for_each(|(_, next_use, value)| self.hold(value, next_use));

@@ -12,6 +12,7 @@ use rustc_hash::FxHashMap;
 use super::profile::{Profile, peak, raise};
 use crate::ir::mir::{Bank, Effect, Function, Inst, Kind, Operand};
 use crate::regalloc::program::{Action, Program, Step, Storage, Value, span};
+use crate::sort::SortCompactly;
 
 /// Uses within so many steps of each other share one computation.
 const REUSE: u32 = 16;
@@ -131,7 +132,7 @@ fn choose(program: &Program, recipes: &Recipes, profile: &mut Profile) -> Recipe
 
     let mut candidates: Vec<_> = costs.into_iter().collect();
     // A base stays as it is once something is rebuilt from it, so the derived come first.
-    candidates.sort_unstable_by_key(|&(value, cost)| {
+    candidates.sort_compactly_by_key(|&(value, cost)| {
         (dependents.get(&value).is_some_and(|&count| count > 1), cost, Reverse(value))
     });
     let (mut chosen, mut is_base) = (Recipes::default(), vec![false; program.value_count()]);

@@ -11,6 +11,7 @@ use super::nest::Nest;
 use super::next_use::NextUses;
 use super::plan::{Plan, Site};
 use crate::regalloc::program::{External, Program, Step, Storage, Value, span};
+use crate::sort::SortCompactly;
 
 pub(super) fn run(program: &mut Program, nest: &Nest, uses: &NextUses, plan: &Plan) {
     let stores = stores(program, nest, uses, plan);
@@ -81,7 +82,7 @@ fn stores(program: &Program, nest: &Nest, uses: &NextUses, plan: &Plan) -> Vec<(
             definition.param.is_some() && !has(&plan.entries[definition.block as usize], value);
         !is_slot && program.constant(value).is_none()
     });
-    departures.sort_unstable_by_key(|&(site, value)| (value, site));
+    departures.sort_compactly_by_key(|&(site, value)| (value, site));
 
     let store = |departures: &[(Site, Value)]| {
         let (first, value) = departures[0];
@@ -98,7 +99,7 @@ fn stores(program: &Program, nest: &Nest, uses: &NextUses, plan: &Plan) -> Vec<(
 
     // The parts of a tuple go when the first does, so that one access takes them all.
     let tuple = |&(site, value): &(Site, Value)| (plan.tuples[value.index()], site.block);
-    stores.sort_unstable_by_key(|store| (tuple(store), store.0));
+    stores.sort_compactly_by_key(|store| (tuple(store), store.0));
     for parts in stores.chunk_by_mut(|first, second| tuple(first) == tuple(second)) {
         let first = parts[0].0;
         if tuple(&parts[0]).0.is_some() {
@@ -106,7 +107,7 @@ fn stores(program: &Program, nest: &Nest, uses: &NextUses, plan: &Plan) -> Vec<(
             parts.iter_mut().filter(|part| is_ready(part.1)).for_each(|part| part.0 = first);
         }
     }
-    stores.sort_unstable();
+    stores.sort_compactly();
     stores
 }
 
@@ -119,7 +120,7 @@ fn merged(program: &Program, nest: &Nest, uses: &NextUses, plan: &Plan) -> Vec<V
         let missing = wanted.filter(|&value| !has(&plan.exits[from], value));
         reloads.extend(missing.map(|value| (value, from)));
     }
-    reloads.sort_unstable();
+    reloads.sort_compactly();
     let at_start_of = |(block, values): (usize, &Vec<Value>)| {
         let first = nest.dominators[block] + 1;
         let end = if nest.is_header(block) { nest.ends[block] + 1 } else { block };
