@@ -123,7 +123,11 @@ impl Regs {
 }
 
 /// A source or destination.
+///
+/// This and the compiler's other hot enums have a plain tag of their own. With a hidden one, each
+/// match decodes it, and each copy goes in ragged pieces.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[repr(u32)]
 pub enum Operand {
     None,
     /// SGPRs, and the special registers that share their numbering: [`VCC`], [`EXEC`] and so on.

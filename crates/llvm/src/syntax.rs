@@ -302,6 +302,7 @@ bitflags! {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[repr(u8)]
 pub enum Opcode {
     /// Two operands.
     Int(IntOp),

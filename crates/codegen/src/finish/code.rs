@@ -36,6 +36,7 @@ pub(super) struct Step {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u32)]
 pub(super) enum Role {
     Plain,
     Branch(BlockId),

@@ -21,6 +21,7 @@ use crate::ir::mir::{self, Bank, Effect, Kind, Operand};
 const MAX_LIFT: usize = 4;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u16)]
 pub(super) enum Action {
     Machine(Op),
     /// `op` on the first two arguments, reading the SCC that `test` makes of the last two. The

@@ -8,6 +8,7 @@ use super::known::Known;
 use crate::ir::mir::{Bank, Part, VReg};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u32)]
 pub(super) enum Place {
     Reg {
         vreg: VReg,

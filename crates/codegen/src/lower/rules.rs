@@ -83,6 +83,7 @@ pub(super) enum Cond {
 }
 
 #[derive(Clone, Copy, Default)]
+#[repr(u32)]
 pub(super) enum Output {
     #[default]
     Nothing,

@@ -22,6 +22,7 @@ const LOOKAHEAD: u32 = 32;
 
 /// Where a dword is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u32)]
 pub(super) enum Home {
     Register(u8),
     Accumulator(u8),

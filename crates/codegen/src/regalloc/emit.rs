@@ -2,13 +2,15 @@
 //!
 //! What is added here puts SCC and EXEC back, if it changes them.
 
-use amdgpu_isa::{Form, Format, Gpu, Inst, Op, Operand, Regs, Value};
+use std::ops::Range;
+
+use amdgpu_isa::{Form, Format, Gpu, Inst, Mods, Op, Operand, Regs, Value};
 
 use super::bank::{Home, Move};
 use super::constraints;
 use super::frame::{self, Frame};
-use super::program::External;
-use super::survey::{Survey, Traits};
+use super::program::{External, span};
+use super::survey::Survey;
 use crate::ir::convention::Reserved;
 use crate::ir::mir::allocated::{self, Item, Kernel, constant, scratch_access};
 use crate::ir::mir::{self, Bank, Function, Kind, LaneBlockId};
@@ -36,7 +38,7 @@ pub(super) struct Emitter<'a> {
     pub survey: &'a Survey,
     pub gpu: Gpu,
     pub frame: &'a Frame,
-    /// For each of [`Function::operands`] that is a virtual register.
+    /// For each of [`Function::operands`].
     pub operands: &'a [Operand],
     pub kernel: &'a mut Kernel,
     /// For each item, if the checker is to run.
@@ -50,24 +52,23 @@ impl Emitter<'_> {
 
         for (id, block) in &self.function.blocks {
             let start = self.kernel.items.len() as u32;
-            for position in block.insts.start..=block.insts.end {
-                let is_due = |copy: &Move| copy.position == position && copy.block == id;
+            let due =
+                |moves: &[Move]| moves.first().filter(|it| it.block == id).map(|it| it.position);
+            let mut position = block.insts.start;
+            loop {
+                let next = [due(scalar_moves), due(vector_moves)].into_iter().flatten().min();
+                self.insts(position..next.unwrap_or(block.insts.end));
+                let Some(next) = next else { break };
                 // Scalars go first, since a vector move may read one that was just reloaded.
                 for (bank, moves) in
                     [(Bank::Scalar, &mut scalar_moves), (Bank::Vector, &mut vector_moves)]
                 {
-                    if moves.first().is_some_and(is_due) {
-                        let (due, later) =
-                            moves.split_at(moves.iter().take_while(|copy| is_due(copy)).count());
-                        self.moves(bank, due);
-                        *moves = later;
-                    }
+                    let is_due = |copy: &&Move| copy.position == next && copy.block == id;
+                    let (due, later) = moves.split_at(moves.iter().take_while(is_due).count());
+                    self.moves(bank, due);
+                    *moves = later;
                 }
-                if position < block.insts.end {
-                    let index = position as usize;
-                    self.inst(&self.function.insts[index], self.survey.traits[index]);
-                    self.attribute(position, Purpose::Inst);
-                }
+                position = next;
             }
             let exit = block.exit.without_args();
             let items = start..self.kernel.items.len() as u32;
@@ -81,47 +82,33 @@ impl Emitter<'_> {
         self.kernel.scratch_bytes = self.frame.scratch_bytes;
     }
 
-    fn inst(&mut self, inst: &mir::Inst, traits: Traits) {
-        if traits.is_copy {
-            return;
-        }
-        let item = match inst.kind {
-            Kind::Machine(op, form) => {
-                let (defs, mut srcs) = (self.list(inst.defs), self.list(inst.srcs));
-                for index in (1..inst.srcs.range().len()).take_while(|_| traits.may_repeat) {
-                    if let Some(earlier) = constraints::repeated_source(self.function, inst, index)
-                    {
-                        srcs[index] = srcs[earlier];
+    fn insts(&mut self, positions: Range<u32>) {
+        let (function, survey) = (self.function, self.survey);
+        let insts = function.insts[span(&positions)].iter().zip(&survey.traits[span(&positions)]);
+        for ((inst, traits), position) in insts.zip(positions.start..) {
+            match inst.kind {
+                Kind::Machine(op, form) if !traits.is_copy => {
+                    let (defs, srcs) = ([Operand::None; _], [Operand::None; _]);
+                    let blank = Inst { op, form, defs, srcs, mods: inst.mods };
+                    let Item::Inst(real) = self.kernel.items.push_mut(Item::Inst(blank)) else {
+                        unreachable!("it was just added")
+                    };
+                    fill(&mut real.defs, &self.operands[inst.defs.range()]);
+                    fill(&mut real.srcs, &self.operands[inst.srcs.range()]);
+                    for index in (1..inst.srcs.range().len()).take_while(|_| traits.may_repeat) {
+                        if let Some(earlier) = constraints::repeated_source(function, inst, index) {
+                            real.srcs[index] = real.srcs[earlier];
+                        }
                     }
                 }
-                Item::Inst(Inst { op, form, defs, srcs, mods: inst.mods })
+                Kind::Pseudo(pseudo) => {
+                    let def = *self.operands[inst.defs.range()].first().unwrap_or(&Operand::None);
+                    let Mods { imm, tag, .. } = inst.mods;
+                    self.kernel.items.push(Item::Pseudo { pseudo, def, imm, tag });
+                }
+                Kind::Machine(..) | Kind::Entry | Kind::Tuple => {}
             }
-            Kind::Pseudo(pseudo) => {
-                let [def] = self.list(inst.defs);
-                Item::Pseudo { pseudo, def, imm: inst.mods.imm, tag: inst.mods.tag }
-            }
-            Kind::Entry | Kind::Tuple => return,
-        };
-        self.kernel.items.push(item);
-    }
-
-    #[inline(always)]
-    fn list<const LENGTH: usize>(&self, list: mir::List) -> [Operand; LENGTH] {
-        let mut operands = [Operand::None; LENGTH];
-        for (operand, index) in operands.iter_mut().zip(list.range()) {
-            *operand = self.operand(index);
-        }
-        operands
-    }
-
-    #[inline(always)]
-    fn operand(&self, index: usize) -> Operand {
-        match self.function.operands[index] {
-            mir::Operand::Reg(_) => self.operands[index],
-            mir::Operand::Fixed(operand) => operand,
-            mir::Operand::WholeWave(index) => {
-                Operand::vgprs(self.frame.first_whole_wave as u8 + index, 1)
-            }
+            self.attribute(position, Purpose::Inst);
         }
     }
 
@@ -173,7 +160,7 @@ impl Emitter<'_> {
             Home::Accumulator(first) => Some(Operand::Accumulator(Regs { first, count: 1 })),
             Home::External(External::Fixed(operand)) => Some(operand),
             Home::External(External::Operand { index, dword }) => {
-                Some(constraints::dword_of(self.operand(index as usize), dword))
+                Some(constraints::dword_of(self.operands[index as usize], dword))
             }
             Home::External(External::Undefined) | Home::Slot(_) | Home::Rebuilt { .. } => None,
         }
@@ -201,7 +188,8 @@ impl Emitter<'_> {
 
     fn repeat(&mut self, inst: &mir::Inst, result: u8, base: u8) {
         let Kind::Machine(op, form) = inst.kind else { unreachable!("only arithmetic is rebuilt") };
-        let mut srcs = self.list(inst.srcs);
+        let mut srcs = [Operand::None; _];
+        fill(&mut srcs, &self.operands[inst.srcs.range()]);
         for (source, original) in srcs.iter_mut().zip(self.function.list(inst.srcs)) {
             if original.part().is_some() {
                 *source = Operand::vgprs(base, 1);
@@ -305,6 +293,15 @@ fn spill_access(copy: &Move) -> Option<(u32, u8, bool)> {
         (Home::Slot(slot), Home::Register(register)) => Some((slot, register, false)),
         (Home::Register(register), Home::Slot(slot)) => Some((slot, register, true)),
         _ => None,
+    }
+}
+
+#[inline(always)]
+fn fill<const LENGTH: usize>(slots: &mut [Operand; LENGTH], operands: &[Operand]) {
+    // A loop over both would become a call of `memcpy`.
+    for (index, slot) in slots.iter_mut().enumerate() {
+        let Some(&operand) = operands.get(index) else { break };
+        *slot = operand;
     }
 }
 

@@ -39,7 +39,7 @@ use amdgpu_isa::{self as isa, Gpu};
 
 use crate::ir::convention::Reserved;
 use crate::ir::mir::allocated::Kernel;
-use crate::ir::mir::{Bank, Function};
+use crate::ir::mir::{Bank, Function, Operand};
 use bank::{BankAllocator, Outcome};
 use constraints::File;
 use emit::{Emitter, Origin};
@@ -119,7 +119,7 @@ pub(crate) struct Allocator {
     bank: BankAllocator,
     scalars: Outcome,
     vectors: Outcome,
-    /// For each of the function's operands that is a virtual register, the real one.
+    /// For each of the function's operands, the real one.
     operands: Vec<isa::Operand>,
     origins: Vec<Origin>,
 }
@@ -140,7 +140,10 @@ impl Allocator {
         };
         self.survey.take(function);
         self.operands.clear();
-        self.operands.resize(function.operands.len(), isa::Operand::None);
+        self.operands.extend(function.operands.iter().map(|operand| match operand {
+            Operand::Fixed(fixed) => *fixed,
+            _ => isa::Operand::None,
+        }));
         let mut frame = self.allocate(function, gpu, limits)?;
         if frame.sgprs > limits.sgprs {
             let sgprs = limits.sgprs.saturating_sub(SPILL_TEMPORARIES);
@@ -157,6 +160,13 @@ impl Allocator {
         let Self { survey, operands, origins, scalars, vectors, settings, .. } = self;
         kernel.spills = [scalars.slots, vectors.slots];
         origins.clear();
+        if function.whole_wave_vgprs > 0 {
+            for (real, operand) in operands.iter_mut().zip(&function.operands) {
+                if let Operand::WholeWave(index) = *operand {
+                    *real = isa::Operand::vgprs(frame.first_whole_wave as u8 + index, 1);
+                }
+            }
+        }
         let origins = settings.checks().then_some(origins);
         Emitter { function, survey, gpu, frame: &frame, operands, kernel, origins }
             .emit(&scalars.moves, &vectors.moves);

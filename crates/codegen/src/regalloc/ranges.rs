@@ -27,6 +27,7 @@ pub(super) struct Piece {
 }
 
 #[derive(Clone, Copy, Debug)]
+#[repr(u32)]
 pub(super) enum Source {
     Piece(PieceId),
     /// What the function's instruction at this position makes of a piece.

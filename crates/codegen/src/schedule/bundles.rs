@@ -32,6 +32,7 @@ impl Reach {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u8)]
 pub(super) enum Class {
     Pure,
     /// Without a reach, nothing writes the memory.

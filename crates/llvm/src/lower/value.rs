@@ -31,6 +31,7 @@ use crate::syntax::{LocalId, Operand, Term};
 use crate::types::{Type, TypeId, Types, limb_widths, space};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
+#[repr(u32)]
 pub enum Scalar {
     Value(Value),
     /// An encoding, zero-extended.

@@ -10,6 +10,7 @@ use cranelift_codegen::entity::PrimaryMap;
 use super::{BlockId, Condition, Pseudo};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u32)]
 pub(crate) enum Item {
     /// A plain ALU operation has [`isa::Form::Full`] here; its operands suit that form, or else
     /// the short one.

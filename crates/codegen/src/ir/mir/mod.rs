@@ -80,6 +80,7 @@ impl Part {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[repr(u32)]
 pub(crate) enum Operand {
     /// Definitions, block parameters and block arguments always name a whole register.
     Reg(Part),
@@ -114,6 +115,7 @@ impl Operand {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u16)]
 pub(crate) enum Kind {
     /// Operands are in the order of [`isa::Inst`], less any absent ones at the end. A plain ALU
     /// operation has [`Form::Full`] whatever it will be encoded as; its operands suit that form,

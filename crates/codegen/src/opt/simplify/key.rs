@@ -15,6 +15,7 @@ use crate::ir::promises::NoWrap;
 use crate::ir::symbols::Symbols;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
+#[repr(u32)]
 pub(super) enum Key {
     /// One that promises more can't stand for one that promises less.
     Plain(InstructionData, Type, NoWrap),

@@ -45,6 +45,7 @@ pub(super) enum External {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u32)]
 pub(super) enum Action {
     /// The function's instruction at the step's position.
     Inst,
