@@ -133,6 +133,11 @@ def test_threads_share_a_compiler():
         assert len(set(results)) == 1
 
 
+def test_a_module_on_several_threads_gives_the_same_bytes():
+    alone, spread = (Compiler("gfx1100", threads=n).compile_llvm(KERNELS) for n in (1, 3))
+    assert bytes(spread) == bytes(alone)
+
+
 def test_compiling_releases_the_gil():
     compiler, gate, ran = Compiler("gfx1100"), threading.Event(), []
     thread = threading.Thread(target=lambda: ran.append(gate.wait()))

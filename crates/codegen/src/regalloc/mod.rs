@@ -5,7 +5,7 @@
 //!
 //! SGPRs are allocated on the wave's graph, and then VGPRs on the lane's. A lane's VGPRs are its
 //! own and writes to them are masked, so a copy or spill on the lane's graph is right for exactly
-//! the lanes that pass there. Each bank goes through the same stages:
+//! the lanes that pass there. After one [`survey`], each bank goes through the same stages:
 //!
 //! | Stage | Does |
 //! |---|---|
