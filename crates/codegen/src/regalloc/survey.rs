@@ -3,6 +3,7 @@
 use cranelift_codegen::entity::EntityRef;
 
 use super::constraints;
+use super::program::span;
 use crate::ir::mir::{Bank, Function, Kind, Operand};
 
 /// Facts about one instruction.
@@ -36,7 +37,7 @@ impl Survey {
         self.use_depths.resize(function.vregs.len(), 0);
         self.traits.clear();
         for block in function.blocks.values() {
-            let insts = &function.insts[block.insts.start as usize..block.insts.end as usize];
+            let insts = &function.insts[span(&block.insts)];
             self.traits.extend(insts.iter().map(|inst| {
                 let (mut banks, mut names_vcc) = (0u8, false);
                 let (mut seen, mut repeated) = (0u64, 0);

@@ -22,8 +22,8 @@ pub(super) struct Sweeper {
     edges: Vec<(BlockId, BlockId)>,
     /// Holds blocks by their distance from the end, so that the last comes first.
     worklist: Worklist,
-    /// For each item: what it reads, what it writes, and whether that is all it does.
-    effects: Vec<(u128, u128, bool)>,
+    /// For each item.
+    transfers: Vec<Transfer>,
 }
 
 impl Sweeper {
@@ -45,7 +45,7 @@ impl Sweeper {
             let mut kept = items.len();
             for index in (0..items.len()).rev() {
                 let (earlier, [item, ..]) = items.split_at_mut(index) else { continue };
-                if is_dead(item, live, tracked) {
+                if Transfer::of(item).is_dead(live, tracked) {
                     continue;
                 }
                 if let Item::Inst(inst) = item
@@ -58,7 +58,7 @@ impl Sweeper {
                 {
                     *inst = fused;
                 }
-                live = live_before(item, live);
+                live = Transfer::of(item).live_before(live);
                 kept -= 1;
                 if kept != index {
                     items[kept] = items[index];
@@ -80,19 +80,17 @@ impl Sweeper {
             self.worklist.insert(id.index());
         }
         self.edges.sort_compactly();
-        self.effects.clear();
-        self.effects.extend(kernel.items.iter().map(|item| {
-            (effects::reads(item), effects::writes(item), effects::only_writes_scalars(item))
-        }));
+        self.transfers.clear();
+        self.transfers.extend(kernel.items.iter().map(Transfer::of));
 
         while let Some(from_end) = self.worklist.pop() {
             let id = BlockId::new(last - from_end);
             let block = &kernel.blocks[id];
             let mut live = self.live_out(block.exit);
             let items = block.items.start as usize..block.items.end as usize;
-            for &(reads, writes, only_writes) in self.effects[items].iter().rev() {
-                if !only_writes || writes & (live | !tracked) != 0 {
-                    live = live & !writes | reads;
+            for transfer in self.transfers[items].iter().rev() {
+                if !transfer.is_dead(live, tracked) {
+                    live = transfer.live_before(live);
                 }
             }
             if live != self.live_in[id.index()] {
@@ -114,14 +112,27 @@ impl Sweeper {
     }
 }
 
-#[inline(always)]
-fn is_dead(item: &Item, live: u128, tracked: u128) -> bool {
-    effects::only_writes_scalars(item) && effects::writes(item) & (live | !tracked) == 0
+/// What an item does to the live registers.
+struct Transfer {
+    reads: u128,
+    writes: u128,
+    only_writes: bool,
 }
 
-#[inline(always)]
-fn live_before(item: &Item, live: u128) -> u128 {
-    live & !effects::writes(item) | effects::reads(item)
+impl Transfer {
+    #[inline(always)]
+    fn of(item: &Item) -> Self {
+        let only_writes = effects::only_writes_scalars(item);
+        Self { reads: effects::reads(item), writes: effects::writes(item), only_writes }
+    }
+
+    fn is_dead(&self, live: u128, tracked: u128) -> bool {
+        self.only_writes && self.writes & (live | !tracked) == 0
+    }
+
+    fn live_before(&self, live: u128) -> u128 {
+        live & !self.writes | self.reads
+    }
 }
 
 /// Turns `t = a op b; d = t` into `d = a op b`, if `t` is dead. Returns whether the move can go.
